@@ -1,0 +1,63 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+/** The folders of `src`, top to bottom. A folder imports only from its own row and the rows below. */
+const layers = [
+  ['cli'],
+  ['dashboard'],
+  ['sessions'],
+  ['supervisor'],
+  ['records'],
+  ['pipeline'],
+  ['runtimes', 'network', 'credentials', 'limits'],
+  ['image'],
+  ['agents', 'config', 'git', 'tmux'],
+  ['guest'],
+  ['base'],
+];
+
+const importsPointDown = layers.slice(1).map((row, index) => ({
+  files: row.map((folder) => `src/${folder}/**/*.ts`),
+  ignores: ['**/*.test.ts'],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: `^(\\.\\./)+(${layers
+              .slice(0, index + 1)
+              .flat()
+              .join('|')})/`,
+            message: 'Imports point down the list of layers in eslint.config.js.',
+          },
+        ],
+      },
+    ],
+  },
+}));
+
+export default defineConfig(
+  globalIgnores(['dist', '.cache']),
+  js.configs.recommended,
+  ts.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      eqeqeq: 'error',
+      // Terminal sequences are this program's daily input.
+      'no-control-regex': 'off',
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: ['**/*.test.ts'],
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+    },
+  },
+  importsPointDown,
+);

@@ -1,0 +1,19 @@
+# The system packages that only the tests need, by their Debian names.
+
+need git git
+need curl curl
+need ip iproute2
+need ps procps
+need openssl openssl
+need python3 python3
+need ssh openssh-client
+need socat socat
+need rg ripgrep
+need zsh zsh
+need fish fish
+need podman podman
+need runc runc
+need newuidmap uidmap
+need catatonit catatonit
+need dockerd docker.io
+need mmdebstrap mmdebstrap

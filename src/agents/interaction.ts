@@ -1,0 +1,5 @@
+/** How to talk to a running agent: its status rules, how it takes a prompt, and how it resumes a conversation. */
+export interface Interaction {
+  /** The arguments that give it a first prompt. Absent where it has none. */
+  firstPrompt?: (text: string) => string[];
+}

@@ -1,0 +1,5 @@
+/** What the supervisor's proxy allows. */
+export interface NetworkPlan {
+  allowedDomains: string[];
+  allowedPorts: number[];
+}

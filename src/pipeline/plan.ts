@@ -1,0 +1,79 @@
+import type { AgentName } from '../agents/agent.ts';
+import type { Env } from '../base/env.ts';
+import type { Prompter } from '../base/prompter.ts';
+import type { Settings } from '../config/settings.ts';
+import type { HomePlan } from '../credentials/home-plan.ts';
+import type { Project } from '../git/project.ts';
+import type { Worktree } from '../git/worktree.ts';
+import type { NetworkPlan } from '../network/network-plan.ts';
+import type { SandboxSpec } from '../runtimes/runtime.ts';
+import type { ConversationPlan } from './conversation.ts';
+import type { LaunchRequest } from './request.ts';
+
+/** All that one launch will do. Plain data: stages add to it, and only the supervisor and the runtime act on it. */
+export interface Plan extends SandboxSpec {
+  /** The agent that `argv` starts. `null` for a custom command and for a shell. */
+  agent: AgentName | null;
+  /** Every agent that is set up in the sandbox: the one above, those of the `agents` setting, or all for a shell. */
+  agents: AgentName[];
+  profile: string;
+  settings: Settings;
+  project: Project;
+  worktree?: Worktree;
+  /** Where in `argv` the user's own arguments begin. Stages put theirs before them; see `withArgs`. */
+  ownArgsAt: number;
+  /** The text that the agent is given, else `null`. */
+  instruction: string | null;
+  /** Set where there is an instruction that the command cannot take. It is among the warnings too. */
+  instructionRefusal?: string;
+  /** Names in `env` whose values are never shown. */
+  secretNames: string[];
+  /** Files to write in `runDir` before the start, by relative path. A mount brings one into the sandbox. */
+  runFiles: { path: string; content: string }[];
+  homePlan?: HomePlan;
+  network: SandboxSpec['network'] & NetworkPlan;
+  conversation?: ConversationPlan;
+  /** Why `auto` took this runtime. */
+  runtimeReason?: string;
+  warnings: string[];
+}
+
+/** What stages may read besides the plan. */
+export interface Context {
+  request: LaunchRequest;
+  /** The caller's environment. */
+  env: Env;
+  /** Absent without a terminal, and for `plan`. */
+  prompter?: Prompter;
+  /** `window` is a session in tmux, `inline` is `run`, and `preview` is `plan`, which must change nothing. */
+  purpose: 'window' | 'inline' | 'preview';
+  /** Set on a restart. */
+  previous?: { conversation?: ConversationPlan; worktree?: Worktree; fresh: boolean };
+}
+
+export type Stage = (plan: Plan, context: Context) => Plan | Promise<Plan>;
+
+export function isSandboxed(plan: Pick<Plan, 'runtime'>): boolean {
+  return plan.runtime !== 'host';
+}
+
+/** Adds arguments before the user's own, which may hold a `--` and should have the last word. */
+export function withArgs(plan: Plan, args: string[] = []): Plan {
+  return { ...plan, argv: plan.argv.toSpliced(plan.ownArgsAt, 0, ...args), ownArgsAt: plan.ownArgsAt + args.length };
+}
+
+export function ownArgs(plan: Plan): string[] {
+  return plan.argv.slice(plan.ownArgsAt);
+}
+
+export function withEnv(plan: Plan, env: Record<string, string> = {}): Plan {
+  return { ...plan, env: { ...plan.env, ...env } };
+}
+
+export function withMounts(plan: Plan, ...mounts: Plan['mounts']): Plan {
+  return { ...plan, mounts: [...plan.mounts, ...mounts] };
+}
+
+export function withWarnings(plan: Plan, ...warnings: string[]): Plan {
+  return { ...plan, warnings: [...plan.warnings, ...warnings] };
+}

@@ -1,0 +1,23 @@
+import type { RuntimeName } from '../config/settings.ts';
+
+/** What the user asked for, on the command line or in the form. Absent means "as the settings say". */
+export interface LaunchRequest {
+  /** Empty for the default agent. */
+  command: string[];
+  /** Absolute. */
+  dir: string;
+  name?: string;
+  profile?: string;
+  runtime?: RuntimeName | 'auto';
+  /** `false` for none. */
+  instruction?: string | false;
+  yolo?: boolean;
+  prompt?: string;
+  /** A branch. */
+  worktree?: string;
+  credentials?: string;
+  /** `NAME` or `NAME=value`. */
+  env?: string[];
+  publish?: number[];
+  shell?: boolean;
+}

@@ -1,0 +1,3 @@
+import type { Stage } from '../plan.ts';
+
+export const addCredentials: Stage = (plan) => plan;

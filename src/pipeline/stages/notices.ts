@@ -1,0 +1,3 @@
+import type { Stage } from '../plan.ts';
+
+export const addNotices: Stage = (plan) => plan;

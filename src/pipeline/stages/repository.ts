@@ -1,0 +1,3 @@
+import type { Stage } from '../plan.ts';
+
+export const protectRepository: Stage = (plan) => plan;

@@ -1,0 +1,3 @@
+import type { Stage } from '../plan.ts';
+
+export const disallowTools: Stage = (plan) => plan;

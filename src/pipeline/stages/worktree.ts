@@ -1,0 +1,3 @@
+import type { Stage } from '../plan.ts';
+
+export const useWorktree: Stage = (plan) => plan;

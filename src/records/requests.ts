@@ -1,0 +1,37 @@
+import type { HostCommand, Limits } from '../runtimes/runtime.ts';
+
+/** What can be asked of a running supervisor over its control socket: each request's arguments, and its result. */
+export interface Requests {
+  /** Ends the session. The result comes before the supervisor has exited. */
+  stop(): void;
+  /** Says that the record's name has changed. */
+  renamed(name: string): void;
+  /** The scrollback and the screen, as plain text. */
+  logs(): string;
+  /** The visible rows, each with SGR sequences of at most 256 colours and no other control code. */
+  screen(): string[];
+  /** Asks for a `screen` event on this connection whenever the screen has changed, a few a second at most. */
+  watchScreen(on: boolean): void;
+  /** Marks this connection as an open dashboard, which can answer a held connection. */
+  dashboard(): void;
+  /** Answers an inbox item with the key of one of its choices. It fails if the item is no longer there. */
+  answer(item: string, key: string): void;
+  /** The host command that runs a program in the session's sandbox. */
+  enter(argv: string[]): HostCommand;
+  /** Says that a prompt has been queued on disk. */
+  queued(): void;
+  allow(host: string, port?: number): void;
+  deny(host: string): void;
+  /** Raises limits, and lets a paused session go on. */
+  continue(limits: Partial<Limits>): void;
+  /** Looks at the workspace again, after a commit, a merge or an undo. */
+  refreshChanges(): void;
+}
+
+export type RequestName = keyof Requests;
+
+/** What a supervisor sends unasked. */
+export interface ControlEvent {
+  event: 'screen';
+  rows: string[];
+}

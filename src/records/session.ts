@@ -1,0 +1,112 @@
+import type { AgentName } from '../agents/agent.ts';
+import type { ProcessIdentity } from '../base/process-identity.ts';
+import type { RuntimeName } from '../config/settings.ts';
+import type { Worktree } from '../git/worktree.ts';
+import type { ConversationPlan } from '../pipeline/conversation.ts';
+import type { LaunchRequest } from '../pipeline/request.ts';
+import type { Limits } from '../runtimes/runtime.ts';
+
+export const STATUSES = ['starting', 'working', 'waiting', 'idle', 'paused', 'stopped', 'failed'] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** What a session is. Commands write it, under the lock of the records. */
+export interface SessionRecord {
+  id: string;
+  name: string;
+  createdAt: string;
+  agent: AgentName | null;
+  /** What to show for it: the agent's name, or a custom command's program. */
+  program: string;
+  profile: string;
+  runtime: RuntimeName;
+  dir: string;
+  /** The project's root. */
+  project: string;
+  worktree?: Worktree;
+  /** For the next start. It has no prompt, and its variables have no values. */
+  request: Omit<LaunchRequest, 'instruction'>;
+}
+
+/** Something that waits for the user. */
+export interface InboxItem {
+  /** Unique in its session. A question's changes when the question does, so a stale answer can be refused. */
+  id: string;
+  kind: 'question' | 'network' | 'limit';
+  /** One line. */
+  detail: string;
+  since: string;
+  /** As much of the screen, or of an explanation, as is needed to decide. */
+  context?: string[];
+  /** What can be answered, each with one key. The `answer` request takes the key. */
+  choices: { key: string; label: string }[];
+}
+
+export interface Usage {
+  diskMb?: number;
+  memoryMb?: number;
+  processes?: number;
+  /** Time that counted toward the timeout, as of `measuredAt`. */
+  seconds?: number;
+  measuredAt?: string;
+}
+
+export interface Conflict {
+  /** The other session's id, where it is not the base branch. */
+  session?: string;
+  /** Its name, or the base branch's. */
+  with: string;
+  files: string[];
+}
+
+/** How a session is doing. While a supervisor lives, it alone writes this. */
+export interface SessionState {
+  status: Status;
+  /** When the status last changed. */
+  since: string;
+  supervisor?: ProcessIdentity;
+  /** The control socket's path. */
+  socket?: string;
+  tmux?: { socket: string; server: ProcessIdentity; window: string; pane: string };
+  exitCode: number | null;
+  /** Why it failed, where that was not the command's own doing. */
+  error?: string;
+  /** It did not end by itself or by `stop`: tmux, the supervisor or the machine went down under it. */
+  interrupted?: boolean;
+  warnings: string[];
+  ports: { sandbox: number; host: number }[];
+  inbox: InboxItem[];
+  limits?: Limits;
+  usage?: Usage;
+  conversation?: ConversationPlan;
+  /** The branch that is checked out in its directory. */
+  branch?: string;
+  changes?: { added: number; removed: number; files: number };
+  /** The conflicts that were found when this session was last looked at. */
+  conflicts?: { checkedAt: string; found: Conflict[] };
+}
+
+/** A record with its state, corrected for a supervisor that is gone. */
+export interface Session extends SessionRecord {
+  state: SessionState;
+  /** Whether its supervisor lives. */
+  running: boolean;
+}
+
+/** The form that `list --json` prints. Its names are fixed. */
+export interface SessionJson {
+  id: string;
+  name: string;
+  agent: AgentName | null;
+  profile: string;
+  runtime: RuntimeName;
+  dir: string;
+  branch: string | null;
+  status: Status;
+  window: string | null;
+  pid: number | null;
+  exitCode: number | null;
+  createdAt: string;
+  ports: { sandbox: number; host: number }[];
+  conflicts: { with: string; files: string[] }[];
+  warnings: string[];
+}

@@ -1,0 +1,115 @@
+import type { Duplex } from 'node:stream';
+import type { Env } from '../base/env.ts';
+import type { SandmuxError } from '../base/errors.ts';
+import type { NetworkMode, RuntimeName } from '../config/settings.ts';
+
+export interface Mount {
+  /** A real path on the host. */
+  source: string;
+  target: string;
+  writable: boolean;
+}
+
+/** `null` means no limit. */
+export interface Limits {
+  diskMb: number | null;
+  memoryMb: number | null;
+  cpus: number | null;
+  maxProcesses: number | null;
+  timeoutSeconds: number | null;
+}
+
+/** The part of a launch plan that a runtime carries out. Plain data. */
+export interface SandboxSpec {
+  /** The session's id. */
+  id: string;
+  runtime: RuntimeName;
+  image: string | null;
+  argv: string[];
+  /** The working directory, which has the same path inside and out. */
+  dir: string;
+  /** The home's path inside. */
+  home: string;
+  /** The whole environment inside. It holds secrets, so it never goes on a command line or a disk. */
+  env: Record<string, string>;
+  /** Applied shallowest target first. Of two with one target the later wins. */
+  mounts: Mount[];
+  /** Paths inside that are covered with something empty and read-only. */
+  hidden: string[];
+  /** Symbolic links to make inside, outside any mount. */
+  links: { path: string; to: string }[];
+  network: {
+    /** Only `open` shares the host's network. */
+    mode: NetworkMode;
+    /** Ports of the sandbox's loopback whose connections the bridge brings out. */
+    bridgedPorts: number[];
+    /** Ports of the sandbox's loopback that `dial` will be asked for. */
+    publishedPorts: number[];
+  };
+  limits: Limits;
+  /** The session's private RAM folder on the host. It exists from just before the start until the end. */
+  runDir: string;
+}
+
+/** A command to run on the host, with its whole environment. */
+export interface HostCommand {
+  file: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd?: string;
+}
+
+/** A process that the supervisor has attached to a pty or to pipes. */
+export interface Attached {
+  pid: number;
+  /** Its exit code, or 128+N for a signal. Settles once all its output has been passed on. */
+  exited: Promise<number>;
+}
+
+export interface StartOptions {
+  /** The caller's environment on the host. */
+  env: Env;
+  /** Whether `attach` gives a terminal rather than pipes. */
+  terminal: boolean;
+  attach(command: HostCommand): Attached;
+  /** Takes each connection that something inside makes to one of the bridged ports. */
+  onConnection(port: number, stream: Duplex): void;
+  /** Shows a line of progress, such as an image pull's. */
+  report(text: string): void;
+  /** Records what the start found out, such as a limit that the engine ignores. */
+  warn(text: string): void;
+}
+
+export interface Sandbox {
+  /** The command's exit code, or 128+N for a signal. */
+  exited: Promise<number>;
+  /** The host's id of the sandbox's first process, from which all others descend. Absent in a virtual machine. */
+  rootPid: number | undefined;
+  /** Connects to one of the published ports inside. */
+  dial(port: number): Promise<Duplex>;
+  /** The host command that runs another program in this same sandbox, on a terminal of its own. */
+  enter(argv: string[]): HostCommand;
+  /** Signals the command. */
+  signal(signal: NodeJS.Signals): void;
+  /** Stops and continues every process inside, from outside. */
+  pause(): Promise<void>;
+  resume(): Promise<void>;
+  /** Applies raised limits to what the kernel or the engine enforces. */
+  setLimits(limits: Limits): Promise<void>;
+  /** Ends whatever still runs and frees what the sandbox held. It may be called twice. */
+  destroy(): Promise<void>;
+}
+
+export interface Runtime {
+  name: RuntimeName;
+  /** Why it cannot work on this machine, if it cannot. `quick` leaves out what the start would find anyway. */
+  problem(env: Env, options?: { quick?: boolean }): Promise<SandmuxError | undefined>;
+  /** The home's path inside. */
+  home(env: Env): string;
+  /** The runtime's own part of the plan, such as system mounts or the image. It changes nothing on the machine. */
+  complete(spec: SandboxSpec, env: Env): Promise<Partial<SandboxSpec> & { warnings?: string[] }>;
+  /** Resolves once the command runs. It throws, leaving nothing behind, if the sandbox could not be made. */
+  start(spec: SandboxSpec, options: StartOptions): Promise<Sandbox>;
+  /** Removes what is left of a session whose supervisor was killed. Its `runDir` is still there. */
+  sweep?(session: { id: string; runDir: string }, env: Env): Promise<void>;
+}
