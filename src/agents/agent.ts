@@ -1,5 +1,8 @@
+import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from './home.ts';
+import type { AgentHosts } from './hosts.ts';
 import type { Interaction } from './interaction.ts';
 import type { InstructionRoute } from './instruction.ts';
+import type { ToolRestriction } from './tools.ts';
 
 export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode', 'vibe'] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
@@ -19,7 +22,18 @@ export interface Agent {
   install: string;
   /** Skips its permission prompts. `unless` lists arguments with which the user has chosen a mode of their own. */
   yolo: Switch & { unless: string[] };
+  /** Settings to the same effect, for an image that is run without sandmux. */
+  ungated?: Record<string, Tree>;
   /** Absent where the agent has no flag for an instruction. */
   instruction?: InstructionRoute;
   interaction: Interaction;
+  hosts: AgentHosts;
+  /** Takes tools away, by Claude Code's names or the agent's own. `home` is the home's path inside. */
+  disallowTools(names: string[], home: string): ToolRestriction;
+  /** Names for `disallowTools` of the search and fetch tools that run on the provider's side, past any network policy. */
+  providerTools: string[];
+  home: AgentHome;
+  signIn: AgentSignIn;
+  /** What takes it straight to its prompt: no first-run dialog, telemetry, update check or daemon. */
+  setUp(situation: Situation): SetUp;
 }

@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { home, setUp, signIn } from './home.ts';
 import { instruction } from './instruction.ts';
 import { interaction } from './interaction.ts';
 
@@ -10,4 +11,17 @@ export const claude: Agent = {
   yolo: { args: ['--dangerously-skip-permissions'], unless: ['--dangerously-skip-permissions', '--permission-mode'] },
   instruction,
   interaction,
+  ungated: { '.claude/settings.json': { permissions: { defaultMode: 'bypassPermissions' } } },
+  hosts: {
+    model: ['api.anthropic.com'],
+    signIn: ['platform.claude.com', 'console.anthropic.com', 'claude.ai', 'claude.com'],
+    quiet: ['downloads.claude.ai', 'statsig.anthropic.com', '*.datadoghq.com', '*.sentry.io'],
+    baseUrlVariables: ['ANTHROPIC_BASE_URL'],
+  },
+  // Given as separate words, the names would swallow the arguments after them.
+  disallowTools: (names) => ({ args: [`--disallowedTools=${names.join(',')}`] }),
+  providerTools: ['WebSearch'],
+  home,
+  signIn,
+  setUp,
 };

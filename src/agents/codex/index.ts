@@ -1,6 +1,8 @@
 import type { Agent } from '../agent.ts';
+import { home, setUp, signIn } from './home.ts';
 import { instruction } from './instruction.ts';
 import { interaction } from './interaction.ts';
+import { disallowTools } from './tools.ts';
 
 export const codex: Agent = {
   name: 'codex',
@@ -21,4 +23,16 @@ export const codex: Agent = {
   },
   instruction,
   interaction,
+  ungated: { '.codex/config.toml': { approval_policy: 'never', sandbox_mode: 'danger-full-access' } },
+  hosts: {
+    model: ['api.openai.com', 'chatgpt.com'],
+    signIn: ['auth.openai.com'],
+    quiet: ['ab.chatgpt.com', '*.sentry.io'],
+    baseUrlVariables: ['OPENAI_BASE_URL'],
+  },
+  disallowTools,
+  providerTools: ['WebSearch', 'Apps'],
+  home,
+  signIn,
+  setUp,
 };

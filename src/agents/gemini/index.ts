@@ -1,5 +1,7 @@
 import type { Agent } from '../agent.ts';
+import { home, setUp, signIn } from './home.ts';
 import { interaction } from './interaction.ts';
+import { disallowTools } from './tools.ts';
 
 export const gemini: Agent = {
   name: 'gemini',
@@ -8,4 +10,18 @@ export const gemini: Agent = {
   install: 'npm install -g @google/gemini-cli',
   yolo: { args: ['--approval-mode', 'yolo'], unless: ['--approval-mode', '--yolo', '-y'] },
   interaction,
+  ungated: {
+    '.gemini/settings.json': { tools: { allowed: ['run_shell_command', 'write_file', 'replace', 'web_fetch'] } },
+  },
+  hosts: {
+    model: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com'],
+    signIn: ['oauth2.googleapis.com', 'www.googleapis.com'],
+    quiet: ['play.googleapis.com'],
+    baseUrlVariables: ['GOOGLE_GEMINI_BASE_URL'],
+  },
+  disallowTools,
+  providerTools: ['WebSearch', 'WebFetch'],
+  home,
+  signIn,
+  setUp,
 };

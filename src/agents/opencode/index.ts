@@ -1,5 +1,8 @@
 import type { Agent } from '../agent.ts';
+import { home, setUp, signIn } from './home.ts';
 import { interaction } from './interaction.ts';
+import { providers } from './providers.ts';
+import { disallowTools } from './tools.ts';
 
 export const opencode: Agent = {
   name: 'opencode',
@@ -8,4 +11,16 @@ export const opencode: Agent = {
   install: 'npm install -g opencode-ai',
   yolo: { env: { OPENCODE_PERMISSION: '{"*":"allow"}' }, unless: [] },
   interaction,
+  hosts: {
+    model: ['opencode.ai'],
+    signIn: [],
+    quiet: ['models.opencode.ai', 'models.dev'],
+    baseUrlVariables: ['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL'],
+    providers,
+  },
+  disallowTools,
+  providerTools: [],
+  home,
+  signIn,
+  setUp,
 };

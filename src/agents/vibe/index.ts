@@ -1,5 +1,7 @@
 import type { Agent } from '../agent.ts';
+import { home, setUp, signIn } from './home.ts';
 import { interaction } from './interaction.ts';
+import { disallowTools } from './tools.ts';
 
 export const vibe: Agent = {
   name: 'vibe',
@@ -8,4 +10,16 @@ export const vibe: Agent = {
   install: 'uv tool install mistral-vibe',
   yolo: { args: ['--agent', 'auto-approve'], unless: ['--agent'] },
   interaction,
+  ungated: { '.vibe/config.toml': { default_agent: 'auto-approve' } },
+  hosts: {
+    model: ['api.mistral.ai', 'codestral.mistral.ai'],
+    signIn: ['console.mistral.ai'],
+    quiet: [],
+    baseUrlVariables: [],
+  },
+  disallowTools,
+  providerTools: ['WebSearch'],
+  home,
+  signIn,
+  setUp,
 };

@@ -1,0 +1,70 @@
+import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
+
+const STATE_FILE = '.claude/.claude.json';
+const SETTINGS_FILE = '.claude/settings.json';
+
+export const home: AgentHome = {
+  stateDir: '.claude',
+  history: ['projects/', 'file-history/', 'plans/', 'tasks/', 'todos/', 'plugins/', 'history.jsonl'],
+  volatile: ['backups', 'shell-snapshots', 'session-env', 'sessions', 'debug', 'ide'],
+  settings: {
+    [STATE_FILE]: ['customApiKeyResponses', 'primaryApiKey', 'oauthAccount'],
+    [SETTINGS_FILE]: ['env.ANTHROPIC_API_KEY', 'env.ANTHROPIC_AUTH_TOKEN', 'env.CLAUDE_CODE_OAUTH_TOKEN'],
+  },
+  aliases: { '.claude.json': STATE_FILE },
+  promptFile: '.claude/CLAUDE.md',
+  user: {
+    movedBy: { '.claude': 'CLAUDE_CONFIG_DIR' },
+    copies: ['skills', 'commands', 'agents', 'rules', 'output-styles', 'themes', 'keybindings.json'].map(
+      (name) => `.claude/${name}`,
+    ),
+    keys: {
+      [STATE_FILE]: ['theme', 'editorMode'],
+      [SETTINGS_FILE]: [
+        'model',
+        'theme',
+        'editorMode',
+        'effortLevel',
+        'alwaysThinkingEnabled',
+        'outputStyle',
+        'language',
+        'attribution',
+        'includeCoAuthoredBy',
+        'cleanupPeriodDays',
+        'permissions.deny',
+      ],
+    },
+  },
+};
+
+export const signIn: AgentSignIn = {
+  files: ['.claude/.credentials.json'],
+  signsIn: 1,
+  // Given several, Claude would take the API key and bill it in place of the subscription.
+  keyVariables: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+  otherVariables: ['ANTHROPIC_MODEL'],
+  login: { args: ['setup-token'], token: { pattern: /sk-ant-oat[\w-]+/, variable: 'CLAUDE_CODE_OAUTH_TOKEN' } },
+};
+
+export function setUp({ home, trustedDirs, env }: Situation): SetUp {
+  const key = env.ANTHROPIC_API_KEY;
+  return {
+    env: {
+      // Moves ~/.claude.json, which can hold a key, into the state folder.
+      CLAUDE_CONFIG_DIR: `${home}/.claude`,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
+      DISABLE_INSTALLATION_CHECKS: '1',
+      // Without it, root may not skip permissions.
+      IS_SANDBOX: '1',
+    },
+    settings: {
+      [STATE_FILE]: {
+        hasCompletedOnboarding: true,
+        projects: Object.fromEntries(trustedDirs.map((dir) => [dir, { hasTrustDialogAccepted: true }])),
+        ...(key && { customApiKeyResponses: { approved: [key.slice(-20)], rejected: [] } }),
+      },
+      [SETTINGS_FILE]: { skipDangerousModePermissionPrompt: true },
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
+
+const OAUTH_FILE = '.gemini/oauth_creds.json';
+const SETTINGS_FILE = '.gemini/settings.json';
+
+export const home: AgentHome = {
+  stateDir: '.gemini',
+  history: ['tmp/', 'history/', 'extensions/'],
+  volatile: [],
+  settings: { [SETTINGS_FILE]: ['security.auth.selectedType'], '.gemini/projects.json': [] },
+  promptFile: '.gemini/GEMINI.md',
+  user: {
+    movedBy: { '': 'GEMINI_CLI_HOME' },
+    copies: ['.gemini/commands', '.gemini/skills', '.gemini/keybindings.json', '.agents/skills'],
+    keys: {
+      [SETTINGS_FILE]: ['model.name', 'ui.theme', 'ui.customThemes', 'general.vimMode', 'general.preferredEditor'],
+    },
+  },
+};
+
+export const signIn: AgentSignIn = {
+  files: [
+    OAUTH_FILE,
+    '.gemini/gemini-credentials.json',
+    '.gemini/.env',
+    '.gemini/google_accounts.json',
+    '.gemini/mcp-oauth-tokens.json',
+    '.gemini/a2a-oauth-tokens.json',
+  ],
+  signsIn: 3,
+  keyVariables: ['GEMINI_API_KEY'],
+  otherVariables: ['GEMINI_MODEL', 'GOOGLE_CLOUD_PROJECT'],
+  login: {
+    args: [],
+    hint: 'Gemini has no sign-in command. Once its prompt appears, type /quit.',
+    settings: { [SETTINGS_FILE]: authType('oauth-personal') },
+  },
+};
+
+export function setUp({ env, files }: Situation): SetUp {
+  return {
+    env: { NO_BROWSER: 'true', GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    settings: {
+      [SETTINGS_FILE]: {
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        ide: { hasSeenNudge: true },
+        ...(files.includes(OAUTH_FILE) && authType('oauth-personal')),
+        ...(env.GEMINI_API_KEY && authType('gemini-api-key')),
+      },
+    },
+  };
+}
+
+function authType(selectedType: string): Tree {
+  return { security: { auth: { selectedType } } };
+}

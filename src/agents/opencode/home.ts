@@ -1,0 +1,52 @@
+import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
+import { providers } from './providers.ts';
+
+const CONFIG_DIR = '.config/opencode';
+const DATA_DIR = '.local/share/opencode';
+const CARRIED_KEYS = ['model', 'small_model', 'theme', 'keybinds', 'username'];
+
+export const home: AgentHome = {
+  stateDir: DATA_DIR,
+  history: ['storage/', 'snapshot/', 'tool-output/', 'repos/', 'opencode.db'],
+  volatile: ['log'],
+  settings: {},
+  promptFile: `${CONFIG_DIR}/AGENTS.md`,
+  user: {
+    movedBy: { '.config': 'XDG_CONFIG_HOME', '.local/share': 'XDG_DATA_HOME' },
+    copies: [
+      ...['agent', 'agents', 'command', 'commands', 'skill', 'skills', 'themes'].map((name) => `${CONFIG_DIR}/${name}`),
+      '.agents/skills',
+    ],
+    keys: {
+      [`${CONFIG_DIR}/opencode.json`]: CARRIED_KEYS,
+      [`${CONFIG_DIR}/opencode.jsonc`]: CARRIED_KEYS,
+      [`${CONFIG_DIR}/tui.json`]: ['theme', 'keybinds'],
+    },
+  },
+};
+
+export const signIn: AgentSignIn = {
+  files: [`${DATA_DIR}/auth.json`, `${DATA_DIR}/mcp-auth.json`],
+  signsIn: 1,
+  keyVariables: Object.values(providers).flatMap(({ variables }) => variables),
+  manyProviders: true,
+  forwarded: true,
+  login: { args: ['auth', 'login'] },
+};
+
+export function setUp({ env }: Situation): SetUp {
+  const provider = {
+    // Claude Code reads the same variable, and wants it without the `/v1` that OpenCode needs.
+    ...(env.ANTHROPIC_BASE_URL && {
+      anthropic: { options: { baseURL: env.ANTHROPIC_BASE_URL.replace(/(\/v1)?\/*$/, '/v1') } },
+    }),
+    ...(env.OPENAI_BASE_URL && { openai: { options: { baseURL: env.OPENAI_BASE_URL } } }),
+  };
+  return {
+    env: {
+      OPENCODE_DISABLE_AUTOUPDATE: 'true',
+      OPENCODE_DISABLE_MODELS_FETCH: 'true',
+      ...(Object.keys(provider).length > 0 && { OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider }) }),
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
+
+const SETTINGS_FILE = '.vibe/config.toml';
+const TRUST_FILE = '.vibe/trusted_folders.toml';
+
+export const home: AgentHome = {
+  stateDir: '.vibe',
+  history: ['logs/', 'vibehistory'],
+  volatile: [],
+  settings: { [SETTINGS_FILE]: [], [TRUST_FILE]: [] },
+  promptFile: '.vibe/AGENTS.md',
+  user: {
+    movedBy: { '.vibe': 'VIBE_HOME' },
+    copies: ['.vibe/skills', '.vibe/prompts', '.agents/skills'],
+    keys: { [SETTINGS_FILE]: ['active_model', 'theme', 'textual_theme', 'vim_keybindings'] },
+  },
+};
+
+export const signIn: AgentSignIn = {
+  files: ['.vibe/.env'],
+  signsIn: 1,
+  keyVariables: ['MISTRAL_API_KEY'],
+  login: { args: ['--setup'] },
+};
+
+export function setUp({ trustedDirs }: Situation): SetUp {
+  return {
+    settings: {
+      [SETTINGS_FILE]: { enable_auto_update: false, enable_update_checks: false, enable_telemetry: false },
+      [TRUST_FILE]: { trusted: trustedDirs },
+    },
+  };
+}
