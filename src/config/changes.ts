@@ -1,0 +1,45 @@
+import type { Config } from './config.ts';
+import { type Layer, profileId } from './layer.ts';
+import { AGENT_KEYS, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { formatPath } from './source.ts';
+import { type Sheet, stackOf, trace } from './stack.ts';
+import { formatValue } from './format-value.ts';
+
+/**
+ * One line for each thing that a project's file says, beside what holds without it. Nothing is shortened and every
+ * line break is escaped, so that a file can hide no part of itself from the person who is asked to trust it.
+ */
+export function describeChanges(without: Config, project: Layer): string[] {
+  const sheets = (pick: (layer: Layer) => Sheet['values'] | undefined): Sheet[] =>
+    without.layers.map((layer) => ({ ...layer, values: pick(layer) ?? {} }));
+  const tops = sheets((layer) => layer.top);
+  const changes = [
+    ...describeTable([], project.top, TOP_KEYS, tops),
+    ...describeTable(['sandbox'], project.sandbox, SANDBOX_KEYS, stackOf(without)),
+  ];
+  for (const { name, values } of project.profiles.values()) {
+    const known = without.profiles.get(profileId(name));
+    const isNew = !known || profileId(known.name) !== profileId(name);
+    const path = ['profiles', name];
+    if (isNew) changes.push(`${formatPath(path)} is a new profile${known ? ` (was a role of ${known.name})` : ''}`);
+    changes.push(...describeTable(path, values, PROFILE_KEYS, stackOf(without, isNew ? undefined : known)));
+  }
+  for (const [agent, values] of project.agents) {
+    const below = sheets((layer) => layer.agents.get(agent));
+    changes.push(...describeTable(['agents', agent], values, AGENT_KEYS, below));
+  }
+  return changes;
+}
+
+function describeTable(path: string[], values: Sheet['values'], keys: KeyTable, below: Sheet[]): string[] {
+  return Object.entries(keys).flatMap(([name, key]) => {
+    const value = values[name];
+    if (value === undefined) return [];
+    const dotted = formatPath([...path, name]);
+    if (Array.isArray(value)) return value.length > 0 ? [`${dotted} adds ${value.map(formatValue).join(', ')}`] : [];
+    const before = trace(below, name, key).value;
+    const was = before === undefined || before === value ? '' : ` (was ${formatValue(before)})`;
+    const danger = name === 'runtime' && value === 'host' ? ': NO SANDBOX AT ALL' : '';
+    return [`${dotted} = ${formatValue(value)}${was}${danger}`];
+  });
+}

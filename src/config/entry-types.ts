@@ -1,0 +1,51 @@
+import { isIP } from 'node:net';
+import { isAbsolute, normalize } from 'node:path';
+import { domainToASCII } from 'node:url';
+import { matching, word } from './value-types.ts';
+
+export interface MountSetting {
+  /** As written: it may start with `~`, or be relative to the workspace. */
+  source: string;
+  /** Absent means the same path as on the host. */
+  target?: string;
+  writable: boolean;
+}
+
+/** Such a name becomes part of a path, so it can hold no slash and cannot be `..`. */
+export const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u;
+export const NAME_RULE = 'up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit';
+
+export const name = matching(`a name of ${NAME_RULE}`, NAME);
+export const line = matching('one line of text', /^[^\r\n]+$/);
+export const imageName = matching('an image name', /^[^\s-]\S*$/);
+export const mount = word('"PATH", "PATH:rw", "PATH:INSIDE" or "PATH:INSIDE:rw"', readMount);
+export const domain = word('a host with no scheme, port or path, "*.host", an IP address or "@npm"', readDomain);
+export const variable = word('"NAME" or "NAME=value"', (text) => (/^[A-Za-z_]\w*(=|$)/.test(text) ? text : undefined));
+export const innerPath = word('a relative path that stays inside the project', (text) => {
+  const leaves = isAbsolute(text) || /^(~|\.\.)(\/|$)/.test(normalize(text));
+  return text === '' || leaves ? undefined : text;
+});
+
+/** The inverse of reading a mount. */
+export function formatMount({ source, target, writable }: MountSetting): string {
+  return [source, target, writable && 'rw'].filter(Boolean).join(':');
+}
+
+function readMount(text: string): MountSetting | undefined {
+  const parts = text.trim().split(':');
+  const mode = parts.length > 1 && /^r[ow]$/i.test(parts.at(-1) ?? '') ? parts.pop() : 'ro';
+  const [source, target, ...extra] = parts;
+  const targetIsAbsolute = target === undefined || /^(\/|~$|~\/)/.test(target);
+  if (!source || !targetIsAbsolute || extra.length > 0) return undefined;
+  return { source, ...(target && { target }), writable: mode?.toLowerCase() === 'rw' };
+}
+
+function readDomain(text: string): string | undefined {
+  const entry = text.trim().toLowerCase();
+  if (entry === '@npm' || isIP(entry.replace(/^\[(.*)\]$/, '$1'))) return entry;
+  const host = entry.replace(/^\*\./, '').replace(/\.$/, '');
+  // The URL parser would cut a path off, decode %41 and read 1.2 as an address.
+  if (host.length > 253 || /[\s/\\?#%:@]/.test(host)) return undefined;
+  const ascii = domainToASCII(host);
+  return !isIP(ascii) && ascii.split('.').every((label) => /^[\w-]{1,63}$/.test(label)) ? entry : undefined;
+}

@@ -1,0 +1,23 @@
+import { AGENT_KEYS, IDENTITY_KEYS, type KeyTable, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { fold, suggest } from './suggest.ts';
+
+export const TABLES = ['sandbox', 'profiles', 'agents'] as const;
+
+const PLACES: [KeyTable, string][] = [
+  [SANDBOX_KEYS, 'under [sandbox] or [profiles.NAME]'],
+  [IDENTITY_KEYS, 'under [profiles.NAME]'],
+  [AGENT_KEYS, 'under [agents.NAME]'],
+  [TOP_KEYS, 'at the top of the file, above the first table'],
+];
+
+/** The known name of which `written` is a spelling. */
+export function findName<Name extends string>(names: readonly Name[], written: string): Name | undefined {
+  const folded = fold(written);
+  return names.find((name) => name === written) ?? names.find((name) => fold(name) === folded);
+}
+
+export function unknownKeyCure(written: string, keys: KeyTable): string {
+  const place = PLACES.find(([others]) => findName(Object.keys(others), written))?.[1];
+  if (place) return `It belongs ${place}.`;
+  return suggest(written, [...Object.keys(keys), ...(keys === TOP_KEYS ? TABLES : [])], 'keys here');
+}

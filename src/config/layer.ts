@@ -1,0 +1,99 @@
+import { AGENT_NAMES } from '../agents/agent.ts';
+import { BOUNDS } from './bounds.ts';
+import { brief, checkValue } from './check-value.ts';
+import { NAME, NAME_RULE } from './entry-types.ts';
+import { findName, TABLES, unknownKeyCure } from './key-names.ts';
+import { AGENT_KEYS, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS, type Values } from './schema.ts';
+import { errorAt, isTable, type KeyPath, parseToml, type Source, type Table } from './source.ts';
+import { fold, suggest } from './suggest.ts';
+
+export type Origin = 'built-in' | 'user' | 'project';
+
+/** What one settings file says, checked and with its keys in snake_case. */
+export interface Layer extends Source {
+  origin: Origin;
+  top: Values<typeof TOP_KEYS>;
+  sandbox: Values<typeof SANDBOX_KEYS>;
+  /** By `profileId`. */
+  profiles: Map<string, { name: string; values: Values<typeof PROFILE_KEYS> }>;
+  agents: Map<string, Values<typeof AGENT_KEYS>>;
+}
+
+export function parseLayer(origin: Origin, source: Source): Layer {
+  const layer: Layer = { ...source, origin, top: {}, sandbox: {}, profiles: new Map(), agents: new Map() };
+  const top: Table = Object.create(null) as Table;
+  for (const [written, value] of entriesOf(source, [], parseToml(source), fold)) {
+    const table = findName(TABLES, written);
+    if (table === 'sandbox') layer.sandbox = readTable(source, [written], value, SANDBOX_KEYS);
+    else if (table === 'profiles') layer.profiles = readProfiles(source, [written], value);
+    else if (table === 'agents' && !Array.isArray(value)) layer.agents = readAgents(source, [written], value);
+    else top[written] = value;
+  }
+  layer.top = readTable(source, [], top, TOP_KEYS);
+  if (origin === 'project' && layer.top.notify_command !== undefined) {
+    const cure = 'It runs on the host, so move it to your own file: `sandmux config edit`.';
+    throw errorAt(source, ['notify_command'], "cannot be set by a project's file", cure);
+  }
+  return layer;
+}
+
+/** Letter case does not tell profiles or roles apart. */
+export function profileId(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
+function readProfiles(source: Source, path: KeyPath, table: unknown): Layer['profiles'] {
+  const entries = entriesOf(source, path, table, profileId);
+  if (entries.length > BOUNDS.profiles) {
+    throw errorAt(source, path, `has ${entries.length} entries`, `A file takes at most ${BOUNDS.profiles} profiles.`);
+  }
+  return new Map(
+    entries.map(([name, value]) => {
+      if (!NAME.test(name)) throw errorAt(source, [...path, name], 'is not a usable name', `Use ${NAME_RULE}.`);
+      return [profileId(name), { name, values: readTable(source, [...path, name], value, PROFILE_KEYS) }];
+    }),
+  );
+}
+
+function readAgents(source: Source, path: KeyPath, table: unknown): Layer['agents'] {
+  return new Map(
+    entriesOf(source, path, table, fold).map(([written, value]) => {
+      const agent = findName(AGENT_NAMES, written);
+      if (!agent) throw errorAt(source, [...path, written], 'is not an agent', suggest(written, AGENT_NAMES, 'agents'));
+      return [agent, readTable(source, [...path, written], value, AGENT_KEYS)];
+    }),
+  );
+}
+
+function readTable<Keys extends KeyTable>(source: Source, path: KeyPath, table: unknown, keys: Keys): Values<Keys> {
+  const values: Table = {};
+  for (const [written, value] of entriesOf(source, path, table, fold)) {
+    const name = findName(Object.keys(keys), written);
+    const type = name && keys[name]?.type;
+    if (!type) throw errorAt(source, [...path, written], 'is not a setting', unknownKeyCure(written, keys));
+    if (value === '' && (type.form === 'prose' || type.form === 'word')) continue;
+    const checked = checkValue(type, value);
+    if ('problem' in checked) {
+      const entry = checked.index === undefined ? [] : [checked.index];
+      throw errorAt(source, [...path, written, ...entry], checked.problem, checked.cure);
+    }
+    values[name] = checked.value;
+  }
+  return values as Values<Keys>;
+}
+
+/** Refuses what is not a table, and two spellings of one name, of which either might be the one that was meant. */
+function entriesOf(source: Source, path: KeyPath, table: unknown, id: (name: string) => string): [string, unknown][] {
+  if (!isTable(table)) {
+    const header = path.length === 1 && fold(String(path[0])) !== 'sandbox' ? `${path[0]}.NAME` : path.join('.');
+    const cure = `It must be a table. Write its settings under a header such as [${header}].`;
+    throw errorAt(source, path, `is ${brief(table)}`, cure);
+  }
+  const seen = new Map<string, string>();
+  for (const written of Object.keys(table)) {
+    const earlier = seen.get(id(written));
+    if (earlier !== undefined) throw errorAt(source, [...path, written], `repeats ${earlier}`, 'Keep one of the two.');
+    seen.set(id(written), written);
+  }
+  return Object.entries(table);
+}

@@ -1,0 +1,149 @@
+import { AGENT_NAMES } from '../agents/agent.ts';
+import { domain, imageName, innerPath, line, mount, name, variable } from './entry-types.ts';
+import {
+  argument,
+  choice,
+  count,
+  duration,
+  flag,
+  fraction,
+  listOf,
+  orNone,
+  port,
+  prose,
+  size,
+  type ValueType,
+} from './value-types.ts';
+
+/** One setting. Validation, the Settings screen, the JSON Schema and the reference page all come from these. */
+export interface Key<T = unknown> {
+  type: ValueType<T>;
+  /** Absent means none, or for a list an empty one. */
+  default?: T;
+  help: string;
+  /** Ranks a value by how much it lets a sandbox do. */
+  looseness?: (value: unknown) => number;
+}
+
+export type KeyTable = Readonly<Record<string, Key>>;
+
+const NETWORK_MODES = ['open', 'restricted', 'denied'] as const;
+const ACCESS = ['read-write', 'read-only'] as const;
+
+const loosestFirst = (modes: readonly unknown[]) => (value: unknown) => -modes.indexOf(value);
+const largestFirst = (value: unknown): number => (typeof value === 'number' ? value : Infinity);
+
+/** The keys of `[sandbox]`, which every profile takes too. */
+export const SANDBOX_KEYS = {
+  custom_instruction: {
+    type: orNone(prose),
+    help: "Added to the agent's system prompt in every sandboxed session. Empty inherits.",
+  },
+  runtime: {
+    type: choice(['auto', 'bwrap', 'podman', 'docker', 'host']),
+    default: 'auto',
+    help: 'What isolates a session. auto takes the first that works of bwrap, podman and docker. host isolates nothing.',
+  },
+  image: { type: orNone(imageName), help: 'The image for podman and docker. None means the official image.' },
+  yolo: { type: flag, default: true, help: "Skips the agent's permission prompts in a sandbox." },
+  notices: { type: flag, default: true, help: 'Tells the agent, in its prompt file, what the sandbox allows.' },
+  network: {
+    type: choice(NETWORK_MODES),
+    default: 'restricted',
+    looseness: loosestFirst(NETWORK_MODES),
+    help: "open shares the host's network. restricted reaches the allowed domains. denied reaches only the agent's own hosts.",
+  },
+  allowed_domains: {
+    type: listOf(domain),
+    help: 'What a restricted sandbox may reach. *.host means subdomains only, and @npm the registry in your own npm settings.',
+  },
+  denied_domains: { type: listOf(domain), help: 'Hosts that are refused even where they are also allowed.' },
+  allowed_ports: { type: listOf(port), help: 'Ports toward allowed domains, besides 80 and 443.' },
+  host_ports: {
+    type: listOf(port),
+    help: "Ports of the host's loopback that appear on the sandbox's loopback, in every network mode.",
+  },
+  disk: { type: orNone(size), looseness: largestFirst, help: 'How much a session may add to the disk.' },
+  memory: { type: orNone(size), looseness: largestFirst, help: 'How much memory a session may use.' },
+  cpus: { type: orNone(fraction), looseness: largestFirst, help: 'How many processors a session may keep busy.' },
+  max_processes: {
+    type: orNone(count),
+    looseness: largestFirst,
+    help: 'How many processes a session may have at once. Threads do not count.',
+  },
+  timeout: {
+    type: orNone(duration),
+    looseness: largestFirst,
+    help: 'How long a session may run. Time spent paused does not count.',
+  },
+  workspace: {
+    type: choice(ACCESS),
+    default: 'read-write',
+    looseness: loosestFirst(ACCESS),
+    help: 'Whether a session may write its directory.',
+  },
+  git: {
+    type: choice(ACCESS),
+    default: 'read-only',
+    looseness: loosestFirst(ACCESS),
+    help: "Whether a session may commit. Git's hooks and configuration stay read-only either way.",
+  },
+  unprotected_paths: {
+    type: listOf(innerPath),
+    help: 'Paths such as .vscode that a session may write although the host later runs what is in them.',
+  },
+  disallowed_tools: { type: listOf(line), help: 'Tools that the agent may not use, by its own names for them.' },
+  mounts: { type: listOf(mount), help: 'Further paths of the host to show inside. Read-only unless marked rw.' },
+  optional_mounts: { type: listOf(mount), help: 'Like mounts, but a path that does not exist is passed over.' },
+  env: { type: listOf(variable), help: 'NAME passes a variable of yours on, and NAME=value sets one.' },
+  agents: { type: listOf(choice(AGENT_NAMES)), help: 'Further agents to set up in the same sandbox.' },
+  credentials: { type: line, default: 'default', help: 'The saved sign-in or cfg profile to use.' },
+  cfg: { type: flag, default: false, help: 'Asks the cfg program on PATH for credentials.' },
+  copy_user_settings: {
+    type: flag,
+    default: true,
+    help: 'Copies your own agent settings, git identity and editor into the sandbox, one way and without secrets.',
+  },
+  clipboard: {
+    type: flag,
+    default: false,
+    help: "Lets a sandbox write your terminal's clipboard. It can never read it.",
+  },
+  copy_files: { type: listOf(innerPath), help: 'Files that git ignores, such as .env, to copy into a new worktree.' },
+  setup: { type: orNone(prose), help: 'A shell command that runs first in a new worktree, inside the sandbox.' },
+  check: { type: orNone(prose), help: 'A shell command that must pass, inside the sandbox, before a merge.' },
+} as const satisfies KeyTable;
+
+/** The keys that say what a profile is. None of them is inherited. */
+export const IDENTITY_KEYS = {
+  extends: { type: name, help: 'The profile that this one lies on top of.' },
+  description: { type: prose, help: 'Shown beside the name in lists of profiles.' },
+  roles: { type: listOf(name), help: 'Other names for this profile.' },
+} as const satisfies KeyTable;
+
+export const PROFILE_KEYS = { ...SANDBOX_KEYS, ...IDENTITY_KEYS };
+
+/** The keys above the first table. */
+export const TOP_KEYS = {
+  default_agent: { type: choice(AGENT_NAMES), default: 'claude', help: 'What starts when a launch names no command.' },
+  default_profile: { type: name, default: 'default', help: 'The profile or role of a launch that names none.' },
+  notify_command: {
+    type: prose,
+    help: 'A shell command that runs on the host when a session needs you. Only your own file may set it.',
+  },
+} as const satisfies KeyTable;
+
+/** The keys of `[agents.NAME]`. */
+export const AGENT_KEYS = {
+  command: { type: line, help: "The program to start in place of the agent's usual one: a name on PATH, or a path." },
+  args: { type: listOf(argument), help: 'Arguments that the agent gets at every launch.' },
+} as const satisfies KeyTable;
+
+/** What one table of one file says, checked. */
+export type Values<Table extends KeyTable> = {
+  -readonly [Name in keyof Table]?: Table[Name]['type'] extends ValueType<infer T> ? T : never;
+};
+
+export function defaultOf(key: Key): unknown {
+  return key.type.form === 'list' ? [] : key.default;
+}
