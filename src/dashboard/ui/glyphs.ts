@@ -1,0 +1,77 @@
+import stringWidth from 'string-width';
+
+/** How one code point appears on the screen. Width 0 with text is a mark that joins the cell before it. */
+export interface Glyph {
+  text: string;
+  width: number;
+}
+
+const TAB: Glyph = { text: '    ', width: 4 };
+const DROPPED: Glyph = { text: '', width: 0 };
+const UNPRINTABLE: Glyph = { text: '\uFFFD', width: 1 };
+const CONTROL = /[\p{Control}\p{Bidi_Control}\p{Surrogate}\p{Line_Separator}\p{Paragraph_Separator}]/u;
+/** Terminals disagree on the width of emoji that these join or restyle, and agree on the parts. */
+const JOINER = /[\p{Default_Ignorable_Code_Point}\p{Format}\p{Emoji_Modifier}]/u;
+const LATIN_AND_LINES = /[\x20-\x7e·…↑↓\u2500-\u25fc]/;
+
+export function glyphOf(char: string): Glyph {
+  if (LATIN_AND_LINES.test(char)) return { text: char, width: 1 };
+  if (char === '\t') return TAB;
+  if (CONTROL.test(char)) return UNPRINTABLE;
+  if (JOINER.test(char)) return DROPPED;
+  return { text: char, width: measure(char) };
+}
+
+export function textWidth(text: string): number {
+  if (/^[\x20-\x7e]*$/.test(text)) return text.length;
+  let width = 0;
+  for (const char of text) width += glyphOf(char).width;
+  return width;
+}
+
+/** The longest start of the text that fits. */
+export function takeColumns(text: string, columns: number): string {
+  let end = 0;
+  let used = 0;
+  for (const char of text) {
+    used += glyphOf(char).width;
+    if (used > columns) break;
+    end += char.length;
+  }
+  return text.slice(0, end);
+}
+
+export interface Row {
+  start: number;
+  /** Before the line break, if one ends the row. */
+  end: number;
+}
+
+/** Cuts text into rows at line breaks and, where a line is too wide, after a space if it has one. */
+export function wrapRows(text: string, columns: number): Row[] {
+  const rows: Row[] = [];
+  let offset = 0;
+  for (const line of text.split('\n')) {
+    let start = 0;
+    do {
+      const end = start + rowLength(line.slice(start), columns);
+      rows.push({ start: offset + start, end: offset + end });
+      start = end;
+    } while (start < line.length);
+    offset += line.length + 1;
+  }
+  return rows;
+}
+
+function rowLength(rest: string, columns: number): number {
+  const fitting = takeColumns(rest, columns);
+  if (fitting.length === rest.length) return rest.length;
+  const [firstChar = ''] = rest;
+  return fitting.lastIndexOf(' ') + 1 || fitting.length || firstChar.length;
+}
+
+/** string-width takes microseconds a call, too slow for each character of a long text at each key. */
+const measure = ((known: Map<string, number>) => (char: string) => {
+  if (!known.has(char)) known.set(char, Math.min(stringWidth(char), 2));
+  return known.get(char) ?? 1;
+})(new Map());

@@ -1,0 +1,13 @@
+export type { Canvas, Size } from './canvas.ts';
+export { completed, completeFolders, type Completer } from './completion.ts';
+export { editText } from './editor.ts';
+export type { Mouse } from './input.ts';
+export { bind, type Binding, type Key, type KeyTable } from './keys.ts';
+export { askLine } from './line-input.ts';
+export { busy, choose, confirm, message, showError } from './message.ts';
+export { type Option, pick } from './picker.ts';
+export { clamp, List, movementKeys, Pager, scrollToShow, wheelRows } from './scrolling.ts';
+export { fieldKeys, TextField } from './text-field.ts';
+export * from './text.ts';
+export { Ui } from './ui.ts';
+export type { View } from './view.ts';

@@ -1,0 +1,130 @@
+import type { Canvas } from './canvas.ts';
+import * as edit from './draft.ts';
+import type { Mouse } from './input.ts';
+import type { Binding, KeyTable } from './keys.ts';
+import { scrollToShow, wheelRows } from './scrolling.ts';
+import { muted } from './text.ts';
+
+const UNDO_STEPS = 100;
+
+export interface FieldOptions {
+  multiline?: boolean;
+  /** Shown while the text is empty. */
+  placeholder?: string;
+}
+
+/** Editable text in a part of a view. Bind `fieldKeys` to it, and pass it the view's `onText`. */
+export class TextField {
+  private draft: edit.Draft;
+  private readonly history: edit.Draft[] = [];
+  private canvas: Canvas | undefined;
+  private top = 0;
+  /** The column that moves up and down aim for, across shorter rows. */
+  private goal: number | undefined;
+
+  constructor(
+    text = '',
+    readonly options: FieldOptions = {},
+  ) {
+    this.draft = edit.draftOf(text);
+  }
+
+  get text(): string {
+    return this.draft.text;
+  }
+
+  set text(text: string) {
+    this.change(edit.draftOf(text));
+  }
+
+  get pageRows(): number {
+    return this.canvas?.height ?? 1;
+  }
+
+  insert(text: string): void {
+    const added = this.options.multiline ? text : text.replace(/\n+$/, '').replaceAll('\n', ' ');
+    this.change(edit.insert(this.draft, added));
+  }
+
+  erase(motion: edit.Motion): void {
+    this.change(edit.erase(this.draft, motion));
+  }
+
+  move(motion: edit.Motion): void {
+    this.draft = edit.move(this.draft, motion);
+    this.goal = undefined;
+  }
+
+  moveRows(rows: number): void {
+    const { x, y } = edit.layOut(this.draft, this.columns);
+    const goal = this.goal ?? x;
+    this.move(edit.toPlace(goal, y + rows, this.columns));
+    this.goal = goal;
+  }
+
+  undo(): void {
+    this.draft = this.history.pop() ?? this.draft;
+  }
+
+  onMouse(mouse: Mouse): void {
+    const point = this.canvas?.locate(mouse);
+    if (wheelRows(mouse)) this.moveRows(wheelRows(mouse));
+    else if (point) this.move(edit.toPlace(point.x, this.top + point.y, this.columns));
+  }
+
+  /** A canvas of one row shows the row that has the cursor. */
+  draw(canvas: Canvas, focused = true): void {
+    this.canvas = canvas;
+    const { rows, x, y } = edit.layOut(this.draft, this.columns);
+    this.top = scrollToShow(y, this.top, canvas.height, rows.length);
+    const shown = rows.slice(this.top, this.top + canvas.height).map(({ start, end }) => this.text.slice(start, end));
+    canvas.lines(this.text ? shown : [muted(this.options.placeholder)]);
+    if (this.top > 0) canvas.right(0, muted('↑'));
+    if (this.top + canvas.height < rows.length) canvas.right(canvas.height - 1, muted('↓'));
+    if (focused) canvas.cursor(x, y - this.top);
+  }
+
+  /** One column is kept for the cursor at a row's end. */
+  private get columns(): number {
+    return Math.max(1, (this.canvas?.width ?? Infinity) - 1);
+  }
+
+  private change(draft: edit.Draft): void {
+    if (draft.text !== this.text && this.history.push(this.draft) > UNDO_STEPS) this.history.shift();
+    this.draft = draft;
+    this.goal = undefined;
+  }
+}
+
+const moves = (keys: string[], help: string, motion: edit.Motion): Binding<TextField> => ({
+  keys,
+  help,
+  run: (field) => field.move(motion),
+});
+
+const erases = (keys: string[], help: string, motion: edit.Motion): Binding<TextField> => ({
+  keys,
+  help,
+  run: (field) => field.erase(motion),
+});
+
+export const fieldKeys: KeyTable<TextField> = {
+  title: 'Any text field',
+  bindings: [
+    moves(['Left', 'C-b'], 'left', edit.charLeft),
+    moves(['Right', 'C-f'], 'right', edit.charRight),
+    moves(['C-Left', 'M-b'], 'a word left', edit.wordLeft),
+    moves(['C-Right', 'M-f'], 'a word right', edit.wordRight),
+    moves(['Home', 'C-a'], 'line start', edit.lineStart),
+    moves(['End', 'C-e'], 'line end', edit.lineEnd),
+    moves(['C-Home'], 'text start', edit.textStart),
+    moves(['C-End'], 'text end', edit.textEnd),
+    erases(['BSpace'], 'erase left', edit.charLeft),
+    erases(['Delete', 'C-d'], 'erase right', edit.charRight),
+    erases(['C-w', 'M-BSpace'], 'erase a word', edit.wordLeft),
+    erases(['C-u'], 'erase to line start', edit.lineStart),
+    erases(['C-k'], 'erase to line end', edit.lineEnd),
+    { keys: ['C-l'], help: 'clear', hint: 'clear', run: (field) => (field.text = '') },
+    { keys: ['C-z'], help: 'undo', run: (field) => field.undo() },
+  ],
+};
