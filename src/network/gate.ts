@@ -1,0 +1,56 @@
+import { isIP } from 'node:net';
+import { errorCode } from '../base/errors.ts';
+import type { Target } from './host.ts';
+import type { NetworkLog } from './log.ts';
+import type { ParentProxy, Traffic } from './parent-proxy.ts';
+import type { Allowance, Objection, Policy } from './policy.ts';
+import type { Route } from './proxy/dial.ts';
+import { Refusal } from './refusal.ts';
+import type { Resolve } from './resolver.ts';
+
+export interface Gate {
+  policy: Policy;
+  log: NetworkLog;
+  resolve: Resolve;
+  parentFor(target: Target, traffic: Traffic): ParentProxy | undefined;
+  /** Brings an unlisted target before the user. Resolves to true if there was an answer, and false if none came. */
+  ask(target: Target): Promise<boolean>;
+  refusal(target: Target, because: Objection): Refusal;
+}
+
+/**
+ * Finds the way to a target, or throws a `Refusal`. The name is judged before it is resolved, since a look-up already
+ * carries data out. It is resolved once, and only addresses that were checked are given.
+ */
+export async function admit(gate: Gate, target: Target, traffic: Traffic): Promise<Route> {
+  const by = await allowance(gate, target);
+  const parent = gate.parentFor(target, traffic);
+  if (isIP(target.host)) return parent ? { parent } : { addresses: [target.host] };
+
+  const found = await gate.resolve(target.host).catch((error: unknown) => {
+    // Behind a proxy, outside names often resolve only there.
+    if (parent) return [];
+    gate.log.record(target, 'failed');
+    throw new Refusal(502, `sandmux could not resolve ${target.host}: ${errorCode(error)}`);
+  });
+  const objections = found.map((address) => gate.policy.objectTo(address, by));
+  const addresses = found.filter((_, index) => !objections[index]);
+  const objection = objections.find(Boolean);
+  // A parent picks among the addresses itself, so there all of them must be good.
+  if (objection && (parent || addresses.length === 0)) throw refuse(gate, target, objection);
+  return parent ? { parent } : { addresses };
+}
+
+async function allowance(gate: Gate, target: Target): Promise<Allowance> {
+  for (;;) {
+    const verdict = gate.policy.judge(target);
+    if (verdict.allowed) return verdict.by;
+    const answered = verdict.because === 'unlisted' && (await gate.ask(target));
+    if (!answered) throw refuse(gate, target, verdict.because);
+  }
+}
+
+function refuse(gate: Gate, target: Target, because: Objection): Refusal {
+  gate.log.record(target, 'refused');
+  return gate.refusal(target, because);
+}

@@ -1,0 +1,62 @@
+import { isIP } from 'node:net';
+import { unescape } from 'node:querystring';
+import ipaddr from 'ipaddr.js';
+import { addressScope } from './address.ts';
+import type { Env } from '../base/env.ts';
+import { normalizeHost, splitPort, type Target, urlTarget } from './host.ts';
+
+/** The proxy through which the user's own machine reaches the network. */
+export interface ParentProxy extends Target {
+  tls: boolean;
+  /** Header lines for each request to it, with their line ends. */
+  headers: string;
+}
+
+/** A `tunnel` is CONNECT or SOCKS, and `http` is a plain request. */
+export type Traffic = 'tunnel' | 'http';
+
+const VARIABLES = { tunnel: ['https_proxy', 'HTTPS_PROXY'], http: ['http_proxy', 'HTTP_PROXY'] };
+
+/** Reads the usual variables, and gives the function that says which proxy a connection goes through, if any. */
+export function parentProxies(env: Env): (target: Target, traffic: Traffic) => ParentProxy | undefined {
+  const [tunnel, http] = [VARIABLES.tunnel, VARIABLES.http].map((names) =>
+    parseProxy(names.map((name) => env[name]).find(Boolean)),
+  );
+  const exceptions = (env.no_proxy || env.NO_PROXY || '').split(/[\s,]+/).filter(Boolean);
+  return (target, traffic) => {
+    const parent = traffic === 'tunnel' ? tunnel : http;
+    // Another machine's loopback is not the one that the user allowed.
+    if (!parent || (isIP(target.host) && addressScope(target.host) === 'local')) return undefined;
+    return exceptions.some((exception) => covers(exception, target)) ? undefined : parent;
+  };
+}
+
+/** The variables that name a proxy of a kind that cannot be chained to. */
+export function unusableProxyVariables(env: Env): string[] {
+  return Object.values(VARIABLES)
+    .flat()
+    .filter((name) => env[name] && !parseProxy(env[name]));
+}
+
+function parseProxy(text: string | undefined): ParentProxy | undefined {
+  if (!text) return undefined;
+  const url = text.includes('://') ? text : `http://${text}`;
+  const target = urlTarget(url);
+  if (!target) return undefined;
+  const { protocol, username, password } = new URL(url);
+  const credentials = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
+  const headers = username ? `Proxy-Authorization: Basic ${credentials}\r\n` : '';
+  return { ...target, tls: protocol === 'https:', headers };
+}
+
+/** As curl reads NO_PROXY: a name covers its subdomains too, and a range covers addresses. */
+function covers(exception: string, { host, port }: Target): boolean {
+  if (exception === '*') return true;
+  if (ipaddr.isValidCIDR(exception)) {
+    const range = ipaddr.parseCIDR(exception);
+    return isIP(host) !== 0 && ipaddr.parse(host).kind() === range[0].kind() && ipaddr.parse(host).match(range);
+  }
+  const parts = splitPort(exception.replace(/^\*?\./, ''));
+  const name = parts && normalizeHost(parts.host);
+  return name !== undefined && (parts?.port ?? port) === port && (host === name || host.endsWith(`.${name}`));
+}

@@ -1,0 +1,59 @@
+import type { Duplex } from 'node:stream';
+import type { Target } from '../host.ts';
+import { Refusal } from '../refusal.ts';
+import { Client, type ProxyOptions } from './client.ts';
+import { formatRefusal } from './http-head.ts';
+import { serveHttp } from './http.ts';
+import { bufferBudget } from './read-buffers.ts';
+import { serveSocks, SOCKS_VERSION, socksRefusal } from './socks.ts';
+
+export const MOST_CONNECTIONS = 1024;
+
+/** Speaks HTTP, CONNECT and SOCKS5 on whatever streams it is given. It listens nowhere itself. */
+export class EgressProxy {
+  private readonly clients = new Set<Client>();
+  private readonly budget = bufferBudget();
+
+  constructor(private readonly options: ProxyOptions) {}
+
+  accept(stream: Duplex): void {
+    stream.on('error', () => stream.destroy());
+    if (stream.destroyed || !this.makeRoom()) return void stream.destroy();
+    const client = new Client(stream, this.options, this.budget);
+    this.clients.add(client);
+    stream.once('close', () => this.clients.delete(client));
+    void serve(client);
+  }
+
+  /** Cuts the connections to targets that may no longer be reached. One that is being held gets its refusal. */
+  disconnect(unwanted: (target: Target) => boolean): void {
+    for (const client of this.clients) {
+      if (client.target && unwanted(client.target)) client.stream.destroy();
+    }
+  }
+
+  close(): void {
+    for (const client of this.clients) client.stream.destroy();
+  }
+
+  /** At the limit, the oldest connection that has reached no server gives way to the new one. */
+  private makeRoom(): boolean {
+    if (this.clients.size < MOST_CONNECTIONS) return true;
+    for (const client of this.clients) {
+      if (client.target) continue;
+      client.stream.destroy();
+      return this.clients.delete(client);
+    }
+    return false;
+  }
+}
+
+async function serve(client: Client): Promise<void> {
+  const socks = (await client.reader.peek()) === SOCKS_VERSION;
+  try {
+    await (socks ? serveSocks(client) : serveHttp(client));
+  } catch (error) {
+    if (error instanceof Refusal) client.finish(socks ? socksRefusal(error) : formatRefusal(error));
+    else client.stream.destroy();
+  }
+}
