@@ -16,6 +16,8 @@ export const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u;
 export const NAME_RULE = 'up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit';
 
 export const name = matching(`a name of ${NAME_RULE}`, NAME);
+/** Its own object, by which the Settings screen and completion know to offer the profiles. */
+export const profileName = { ...name };
 export const line = matching('one line of text', /^[^\r\n]+$/);
 export const imageName = matching('an image name', /^[^\s-]\S*$/);
 export const mount = word('"PATH", "PATH:rw", "PATH:INSIDE" or "PATH:INSIDE:rw"', readMount);
@@ -47,5 +49,5 @@ function readDomain(text: string): string | undefined {
   // The URL parser would cut a path off, decode %41 and read 1.2 as an address.
   if (host.length > 253 || /[\s/\\?#%:@]/.test(host)) return undefined;
   const ascii = domainToASCII(host);
-  return !isIP(ascii) && ascii.split('.').every((label) => /^[\w-]{1,63}$/.test(label)) ? entry : undefined;
+  return !isIP(ascii) && ascii.split('.').every((label) => /^\w[\w-]{0,62}$/.test(label)) ? entry : undefined;
 }

@@ -19,7 +19,7 @@ export function resolveProfile(config: Config, nameOrRole = config.defaultProfil
   const definition = findProfile(config, nameOrRole);
   const stack = stackOf(config, definition);
   const settings: Record<string, unknown> = {};
-  const warnings: string[] = [];
+  const warnings = hiddenRole(config, definition);
   for (const [name, key] of Object.entries<Key>(SANDBOX_KEYS)) {
     const { value } = trace(stack, name, key);
     if (value !== undefined) settings[name] = value;
@@ -55,5 +55,19 @@ function looserBuiltIn(stack: Sheet[], name: string, key: Key): string[] {
   return [
     `the built-in profile ${winner.profile} sets ${name} = ${loose}, which is looser than ${strict} in your [sandbox]. ` +
       `To keep yours: sandmux config set profiles.${winner.profile}.${name} ${String(written.value)}`,
+  ];
+}
+
+/** `[profiles.qa]` reads as if it adjusted the role, but it starts afresh, without the restrictions of `review`. */
+function hiddenRole({ layers }: Config, { name, parent, roles }: Definition): string[] {
+  const id = profileId(name);
+  if (parent || roles.some((role) => profileId(role) === id)) return [];
+  const holder = layers
+    .flatMap((layer) => [...layer.profiles.values()])
+    .find(({ values }) => values.roles?.some((role) => profileId(role) === id));
+  if (!holder) return [];
+  return [
+    `the profile ${name} hides the role of that name and has none of the settings of ${holder.name}. ` +
+      `To build on them: sandmux config set profiles.${name}.extends ${holder.name}`,
   ];
 }

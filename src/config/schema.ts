@@ -1,5 +1,5 @@
 import { AGENT_NAMES } from '../agents/agent.ts';
-import { domain, imageName, innerPath, line, mount, name, variable } from './entry-types.ts';
+import { domain, imageName, innerPath, line, mount, name, profileName, variable } from './entry-types.ts';
 import {
   argument,
   choice,
@@ -116,7 +116,7 @@ export const SANDBOX_KEYS = {
 
 /** The keys that say what a profile is. None of them is inherited. */
 export const IDENTITY_KEYS = {
-  extends: { type: name, help: 'The profile that this one lies on top of.' },
+  extends: { type: profileName, help: 'The profile that this one lies on top of.' },
   description: { type: prose, help: 'Shown beside the name in lists of profiles.' },
   roles: { type: listOf(name), help: 'Other names for this profile.' },
 } as const satisfies KeyTable;
@@ -126,7 +126,7 @@ export const PROFILE_KEYS = { ...SANDBOX_KEYS, ...IDENTITY_KEYS };
 /** The keys above the first table. */
 export const TOP_KEYS = {
   default_agent: { type: choice(AGENT_NAMES), default: 'claude', help: 'What starts when a launch names no command.' },
-  default_profile: { type: name, default: 'default', help: 'The profile or role of a launch that names none.' },
+  default_profile: { type: profileName, default: 'default', help: 'The profile or role of a launch that names none.' },
   notify_command: {
     type: prose,
     help: 'A shell command that runs on the host when a session needs you. Only your own file may set it.',

@@ -44,6 +44,17 @@ export function readDuration(value: string | number): number | undefined {
   return read === text.length ? aboveZero(seconds) : undefined;
 }
 
+/** Exact, in a form that `readSize` takes. */
+export function formatSize(megabytes: number): string {
+  return megabytes % 1024 === 0 ? `${megabytes / 1024}GB` : `${megabytes}MB`;
+}
+
+/** Exact, in a form that `readDuration` takes. */
+export function formatDuration(seconds: number): string {
+  if (seconds % 3600 === 0) return `${seconds / 3600}h`;
+  return seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`;
+}
+
 function aboveZero(amount: number): number | undefined {
   return amount > 0 && amount <= 2 ** 32 ? amount : undefined;
 }

@@ -16,7 +16,7 @@ import {
   union,
   type ZodMiniType,
 } from 'zod/mini';
-import { DURATION_FORMS, readDuration, readSize, SIZE_FORMS } from './units.ts';
+import { DURATION_FORMS, formatDuration, formatSize, readDuration, readSize, SIZE_FORMS } from './units.ts';
 import { fold, inWords } from './suggest.ts';
 
 /** A kind of value: how it is checked, described and edited. */
@@ -30,10 +30,13 @@ export interface ValueType<T = unknown> {
   /** Whether `false` means none, whatever lies below. */
   clearable?: boolean;
   item?: ValueType;
+  /** Writes an amount with its unit. */
+  format?: (amount: number) => string;
 }
 
 const plainText = string().check(
   refine((text) => !text.includes('\0'), 'No program can be given a NUL character. Remove it.'),
+  refine((text) => !/\p{Surrogate}/u.test(text), 'Half of a character in it cannot be saved as UTF-8. Remove it.'),
 );
 
 export const prose: ValueType<string> = { schema: plainText, takes: 'text', form: 'prose' };
@@ -50,8 +53,8 @@ export const flag: ValueType<boolean> = {
 export const port = amount('a port from 1 to 65535', int().check(minimum(1), maximum(65_535)));
 export const count = amount('a whole number above zero', int().check(minimum(1)));
 export const fraction = amount('a number above zero', number().check(positive()));
-export const size = measure(SIZE_FORMS, readSize);
-export const duration = measure(DURATION_FORMS, readDuration);
+export const size = { ...measure(SIZE_FORMS, readSize), format: formatSize };
+export const duration = { ...measure(DURATION_FORMS, readDuration), format: formatDuration };
 
 export function choice<const T extends string>(choices: readonly T[]): ValueType<T> {
   const schema = tidied((text) => choices.find((known) => fold(known) === fold(text)) ?? text, oneOf(choices));

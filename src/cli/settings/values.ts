@@ -1,0 +1,69 @@
+import { isUtf8 } from 'node:buffer';
+import { UsageError } from '../../base/errors.ts';
+import { printable } from '../../base/printable.ts';
+import { type Address, findAddress, splitKey } from '../../config/address.ts';
+import type { Config } from '../../config/config.ts';
+import { setSetting, unsetSetting } from '../../config/edit.ts';
+import { lookUp } from '../../config/editing/document.ts';
+import { openStore, readStore, validate } from '../../config/editing/store.ts';
+import { profileId } from '../../config/layer.ts';
+import { formatPath, parseToml } from '../../config/source.ts';
+import { fromBlock, fromWords } from '../../config/typed-value.ts';
+import { valueAt, withOwnName } from '../../config/view.ts';
+import { note, report } from '../output.ts';
+import type { FileOptions } from './commands.ts';
+import { readStdin } from './stdin.ts';
+import { targetOf, warnIfUntrusted } from './target.ts';
+
+export function getValue(key: string, options: FileOptions): void {
+  const given = findAddress(key);
+  const config = configUpTo(options);
+  const address = withOwnName(config, given);
+  const own = lookUp(parseToml(readStore(openStore(targetOf(options)))), address.path).value;
+  const value = own === undefined || own === '' ? valueAt(config, address).value : own;
+  if (options.json) return report(options, value ?? null, () => '');
+  const text = [value ?? []].flat().map((entry) => `${String(entry)}\n`);
+  // A script gets the very bytes, and a terminal nothing that it would obey.
+  process.stdout.write(process.stdout.isTTY ? printable(text.join('')) : text.join(''));
+}
+
+export async function setValue(key: string, words: string[], options: FileOptions): Promise<void> {
+  const given = findAddress(key);
+  const config = validConfig(options);
+  const address = config ? withOwnName(config, given) : given;
+  warnIfUntrusted(await setSetting(targetOf(options), address.path, await readValue(address, words)));
+  const [table, name = ''] = address.path;
+  if (table === 'profiles' && config && !config.profiles.has(profileId(name))) note(`created the profile ${name}`);
+}
+
+export async function unsetValue(key: string, options: FileOptions): Promise<void> {
+  const parts = splitKey(key);
+  const config = parts.length === 3 ? validConfig(options) : undefined;
+  warnIfUntrusted(await unsetSetting(targetOf(options), config ? withOwnName(config, findAddress(key)).path : parts));
+}
+
+async function readValue({ path, key: { type } }: Address, words: string[]): Promise<unknown> {
+  if (words.length > 1 && !type.item) {
+    throw new UsageError(`${formatPath(path)} takes one value, and got ${words.length}`, 'Put the value in quotes.');
+  }
+  if (words.length > 1 || words[0] !== '-') return fromWords(type, words);
+  const bytes = await readStdin();
+  if (!isUtf8(bytes)) throw new UsageError('stdin is not UTF-8 text', 'Convert it first, for example with iconv.');
+  return fromBlock(type, bytes.toString());
+}
+
+/** The chosen file on the layers below it. It is only shown or edited, so it needs no trust. */
+function configUpTo(options: FileOptions): Config {
+  const store = openStore(targetOf(options));
+  return validate(store, readStore(store).text);
+}
+
+/** A file with a fault can still be edited, since the edit may be what mends it. */
+function validConfig(options: FileOptions): Config | undefined {
+  try {
+    return configUpTo(options);
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}

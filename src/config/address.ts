@@ -1,0 +1,88 @@
+import { AGENT_NAMES } from '../agents/agent.ts';
+import { UsageError } from '../base/errors.ts';
+import { NAME, NAME_RULE } from './entry-types.ts';
+import { findName, TABLES } from './key-names.ts';
+import { AGENT_KEYS, IDENTITY_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { formatPath } from './source.ts';
+import { suggest } from './suggest.ts';
+
+/** A dotted key such as `profiles.work.network`, or its parts. */
+export type Dotted = string | readonly string[];
+
+/** A setting's place in a file, in its usual spelling. */
+export interface Address {
+  path: string[];
+  name: string;
+  key: Key;
+}
+
+const PLACES: [KeyTable, (name: string) => string][] = [
+  [SANDBOX_KEYS, (name) => `sandbox.${name} or profiles.NAME.${name}`],
+  [IDENTITY_KEYS, (name) => `profiles.NAME.${name}`],
+  [AGENT_KEYS, (name) => `agents.NAME.${name}`],
+  [TOP_KEYS, (name) => name],
+];
+
+export function findAddress(dotted: Dotted): Address {
+  const parts = splitKey(dotted);
+  const [first = '', second = ''] = parts;
+  const table = findName(TABLES, first);
+  const refuse = (cure: string): never => {
+    throw new UsageError(`${formatPath(parts)} is not a setting`, cure);
+  };
+  const within = (prefix: string[], keys: KeyTable): Address => {
+    const written = parts.at(-1) ?? '';
+    const name = findName(Object.keys(keys), written);
+    const key = name && keys[name];
+    if (name && key && parts.length === prefix.length + 1) return { path: [...prefix, name], name, key };
+    const isTable = parts.length === prefix.length;
+    const example = formatPath([...prefix, Object.keys(keys)[0] ?? '']);
+    return refuse(placeOf(written) ?? (isTable ? `Name a key in it, such as ${example}.` : nearKey(written, keys)));
+  };
+
+  if (table === 'sandbox') return within([table], SANDBOX_KEYS);
+  if (table && parts.length === 1) return refuse(`Write ${table}.NAME.KEY.`);
+  if (table === 'profiles') return within([table, checkProfileName(second)], PROFILE_KEYS);
+  if (table === 'agents') {
+    return within([table, findName(AGENT_NAMES, second) ?? refuse(suggest(second, AGENT_NAMES, 'agents'))], AGENT_KEYS);
+  }
+  return parts.length > 1 ? refuse(suggest(first, TABLES, 'tables')) : within([], TOP_KEYS);
+}
+
+/** The settings outside profiles or, given a profile, those of that profile. The instruction comes first. */
+export function listAddresses(profile?: string): Address[] {
+  const under = (prefix: string[], keys: KeyTable): Address[] =>
+    Object.entries(keys).map(([name, key]) => ({ path: [...prefix, name], name, key }));
+  if (profile !== undefined) return under(['profiles', profile], PROFILE_KEYS);
+  return [
+    ...under(['sandbox'], SANDBOX_KEYS),
+    ...under([], TOP_KEYS),
+    ...AGENT_NAMES.flatMap((agent) => under(['agents', agent], AGENT_KEYS)),
+  ];
+}
+
+/** A profile's name may hold dots, with or without quotes around it. */
+export function splitKey(dotted: Dotted): string[] {
+  if (typeof dotted !== 'string') return [...dotted];
+  const parts = (dotted.match(/"[^"]*"|[^.]+/g) ?? []).map((part) => part.replace(/^"(.*)"$/, '$1'));
+  if (parts.length <= 3 || findName(TABLES, parts[0] ?? '') !== 'profiles') return parts;
+  return [...parts.slice(0, 1), parts.slice(1, -1).join('.'), ...parts.slice(-1)];
+}
+
+export function checkProfileName(name: string): string {
+  if (NAME.test(name)) return name;
+  throw new UsageError(`${JSON.stringify(name)} is not a usable name for a profile`, `Use ${NAME_RULE}.`);
+}
+
+function placeOf(written: string): string | undefined {
+  for (const [keys, place] of PLACES) {
+    const name = findName(Object.keys(keys), written);
+    if (name) return `Write ${place(name)}.`;
+  }
+  return undefined;
+}
+
+function nearKey(written: string, keys: KeyTable): string {
+  const others = keys === TOP_KEYS ? Object.keys(SANDBOX_KEYS).map((name) => `sandbox.${name}`) : [];
+  return suggest(written, [...Object.keys(keys), ...others], 'keys');
+}

@@ -1,0 +1,46 @@
+import { toJSONSchema } from 'zod/mini';
+import { AGENT_NAMES } from '../agents/agent.ts';
+import { BOUNDS } from './bounds.ts';
+import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+
+type Schema = Record<string, unknown>;
+
+/** The JSON Schema of a settings file, for editors and linters. */
+export function jsonSchema(): Schema {
+  const agent = tableSchema(AGENT_KEYS);
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'sandmux settings (sandbox.toml)',
+    ...tableSchema(TOP_KEYS, {
+      sandbox: { description: 'For every sandboxed session.', ...tableSchema(SANDBOX_KEYS) },
+      profiles: { type: 'object', maxProperties: BOUNDS.profiles, additionalProperties: tableSchema(PROFILE_KEYS) },
+      agents: {
+        type: 'object',
+        properties: Object.fromEntries(AGENT_NAMES.map((name) => [name, agent])),
+        additionalProperties: false,
+      },
+    }),
+  };
+}
+
+/** The other spellings are patterns, so that an editor accepts them and offers only snake_case. */
+function tableSchema(keys: KeyTable, tables: Schema = {}): Schema {
+  const entries = Object.entries(keys).map(([name, key]) => [name, keySchema(key)] as const);
+  const respelled = entries
+    .filter(([name]) => name.includes('_'))
+    .map(([name, schema]) => {
+      const camelCase = name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+      return [`^(${camelCase}|${name.replaceAll('_', '-')})$`, schema];
+    });
+  return {
+    type: 'object',
+    properties: { ...Object.fromEntries(entries), ...tables },
+    patternProperties: Object.fromEntries(respelled),
+    additionalProperties: false,
+  };
+}
+
+function keySchema({ type, help, default: value }: Key): Schema {
+  const { $schema, ...shape } = toJSONSchema(type.schema, { io: 'input', target: 'draft-7' });
+  return { description: `${help} It takes ${type.takes}.`, ...shape, ...(value !== undefined && { default: value }) };
+}

@@ -1,0 +1,58 @@
+import type { Address } from './address.ts';
+import type { Config } from './config.ts';
+import { plainValue } from './format-value.ts';
+import { profileId } from './layer.ts';
+import { findProfile } from './profiles.ts';
+import { IDENTITY_KEYS } from './schema.ts';
+import { type Sheet, stackOf, trace } from './stack.ts';
+import type { ValueType } from './value-types.ts';
+
+/** The value that applies at an address, as a file would write it, and the tables that it comes from. */
+export function valueAt(config: Config, { path, name, key }: Address): { value: unknown; from: Sheet[] } {
+  const { value, from } = trace(sheetsAt(config, path, name), name, key);
+  return { value: plainValue(value), from };
+}
+
+/** What the user's own file says at exactly this address. `false` is kept, and `undefined` means nothing. */
+export function ownValue(config: Config, { path, name }: Address): unknown {
+  const profile = path[0] === 'profiles' ? path[1] : undefined;
+  const sheet = sheetsAt(config, path, name).find((one) => one.origin === 'user' && one.profile === profile);
+  return plainValue(sheet?.values[name]);
+}
+
+/** What would apply if the user's own file said nothing at this address. */
+export function inheritedValue(config: Config, { path, name, key }: Address): unknown {
+  const profile = path[0] === 'profiles' ? path[1] : undefined;
+  const others = sheetsAt(config, path, name).filter((one) => one.origin !== 'user' || one.profile !== profile);
+  return plainValue(trace(others, name, key).value);
+}
+
+/** A value for people: an amount with its unit, a list with commas, and `none` for nothing. */
+export function withUnit({ format }: ValueType, value: unknown): string {
+  if (format && typeof value === 'number') return format(value);
+  return [value ?? []].flat().join(', ') || 'none';
+}
+
+/** Such as `user [sandbox]` or `built-in coding`. */
+export function describeSources(from: Sheet[]): string {
+  return from.map(({ origin, profile }) => `${origin} ${profile ?? '[sandbox]'}`).join(' + ') || 'default';
+}
+
+/** A role stands for its profile in a key too. A table under the role's name would be a new profile that hides it. */
+export function withOwnName(config: Config, address: Address): Address {
+  const [table, given = ''] = address.path;
+  const definition = table === 'profiles' ? config.profiles.get(profileId(given)) : undefined;
+  return definition ? { ...address, path: address.path.with(1, definition.name) } : address;
+}
+
+function sheetsAt(config: Config, [table, owner = '']: string[], name: string): Sheet[] {
+  if (table === 'sandbox') return stackOf(config);
+  if (table === 'profiles') {
+    const definition = findProfile(config, owner);
+    const stack = stackOf(config, definition);
+    return name in IDENTITY_KEYS ? stack.filter(({ profile }) => profile === definition.name) : stack;
+  }
+  return config.layers.map(({ origin, file, top, agents }) => {
+    return { origin, file, values: table === 'agents' ? (agents.get(owner) ?? {}) : top };
+  });
+}
