@@ -1,0 +1,88 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { foldersOf, noteModes, readModes, saveModes } from './modes.ts';
+import { filteredAmong } from './open-repository.ts';
+import { joinFields, pathOf } from './run.ts';
+import { entryAt } from './small-file.ts';
+import { applyPending, copyIndex, findPending, inspectEach, whileFilesMove } from './staging.ts';
+import { readNote, writeNote, type Store } from './store.ts';
+
+/** The workspace's files at one moment, byte for byte. */
+export interface Snapshot {
+  tree: string;
+  /** The id of the modes that the tree cannot hold, if there are any. */
+  modes?: string;
+}
+
+export interface Capture extends Snapshot {
+  /** Raw names of what is not in it; see `Pending`. */
+  leftOut: string[];
+  /** When the newest change since the last capture was made. */
+  changedAt: number;
+}
+
+/** What goes with the store's index from one capture to the next. */
+interface Carried {
+  modes?: string;
+  unsettled: string[];
+}
+
+/** Reads only what has changed since the last call. The caller holds the store's lock. */
+export async function capture(store: Store): Promise<Capture> {
+  rmSync(join(store.dir, 'exact/index.lock'), { force: true });
+  const carried = readNote<Carried>(store.dir, 'index') ?? { unsettled: await seedIndex(store) };
+  const modes = readModes(store, carried.modes);
+  return whileFilesMove(async () => {
+    const pending = await findPending(store.exact, store);
+    const touched = [...pending.changed, ...pending.removed];
+    const unsettled = await noteModes(store, modes, [...carried.unsettled, ...touched]);
+    const next: Carried = { modes: saveModes(store, modes), unsettled };
+    // Saved before the index moves on, after which a crash would hide these files from the next capture.
+    if (JSON.stringify(next) !== JSON.stringify(carried)) writeNote(store.dir, 'index', next);
+    const changedAt = await newestChange(store, touched);
+    return { tree: await applyPending(store.exact, pending), modes: next.modes, leftOut: pending.leftOut, changedAt };
+  });
+}
+
+export function isSame(a: Snapshot, b: Snapshot): boolean {
+  return a.tree === b.tree && a.modes === b.modes;
+}
+
+/**
+ * Starts from the user's index, so that the first capture need not read every file. Where the blob is not the file's
+ * own bytes, or git was told to look away, the entry is reset so that the file is read. Returns every file's name.
+ */
+async function seedIndex(store: Store): Promise<string[]> {
+  const { exact, repository } = store;
+  rmSync(join(store.dir, 'exact/index'), { force: true });
+  copyIndex(store, join(store.dir, 'exact/index'), join(store.dir, 'exact'));
+  const entries = (await exact.fields(['ls-files', '-z', '-v', '--stage'])).map((line) => {
+    const tab = line.indexOf('\t');
+    const [tag, mode, id] = line.slice(0, tab).split(' ');
+    return { tag, mode, id, path: line.slice(tab + 1) };
+  });
+  const paths = entries.map(({ path }) => path);
+  const ids = entries.map(({ id }) => `${id}\n`).join('');
+  const sizes = (await exact.text(['cat-file', '--buffer', '--batch-check=%(objectsize)'], ids)).split('\n');
+  const converted = new Set(await filteredAmong(repository, paths));
+  let at = 0;
+  await inspectEach(repository.checkout, paths, (path, stat) => {
+    if (String(stat?.size) !== sizes[at++]) converted.add(path);
+  });
+  const reset = entries.filter(({ tag, path }) => tag !== 'H' || converted.has(path));
+  if (reset.length > 0) {
+    const lines = reset.map(({ mode, id, path }) => `${mode} ${id} 0\t${path}`);
+    await exact.text(['update-index', '-z', '--index-info'], joinFields(lines));
+  }
+  return store.scope === '.' ? paths : exact.fields(['ls-files', '-z', '--', store.scope]);
+}
+
+/** A file that is gone has left its time on the nearest folder that is still there. */
+async function newestChange({ repository: { checkout } }: Store, paths: string[]): Promise<number> {
+  let newest = 0;
+  await inspectEach(checkout, paths, (path, stat) => {
+    const folder = stat ? undefined : foldersOf(path).findLast((dir) => entryAt(pathOf(checkout, dir)));
+    newest = Math.max(newest, (stat ?? entryAt(pathOf(checkout, folder ?? '.')))?.ctimeMs ?? 0);
+  });
+  return newest;
+}

@@ -1,0 +1,58 @@
+import { capture, isSame, type Capture, type Snapshot } from './capture.ts';
+import { readHead } from './head.ts';
+import { entryAt } from './small-file.ts';
+import { readNote, withStoreLock, writeNote, type Store } from './store.ts';
+
+/** `edits` holds what changed outside any turn, and `undo` what an undo made of the files. */
+export type CheckpointKind = 'start' | 'turn' | 'exit' | 'edits' | 'undo';
+
+export interface Checkpoint extends Snapshot {
+  /** Counts from 1. */
+  number: number;
+  kind: CheckpointKind;
+  at: string;
+  /** The merge that was under way in the session's worktree, which an undo must begin or end with the files. */
+  merge?: { head?: string; merging?: string };
+}
+
+export function listCheckpoints(store: Pick<Store, 'dir'>): Checkpoint[] {
+  return readNote<Checkpoint[]>(store.dir, 'checkpoints') ?? [];
+}
+
+/** Adds a checkpoint, unless the files are as in the last one, or some changed after `unlessChangedAfter`. */
+export function takeCheckpoint(store: Store, kind: CheckpointKind, unlessChangedAfter = Infinity): Promise<Capture> {
+  return withStoreLock(store, async () => {
+    const now = await capture(store);
+    if (now.changedAt <= unlessChangedAfter) await addCheckpoint(store, kind, now);
+    return now;
+  });
+}
+
+/** The caller holds the store's lock. */
+export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, modes }: Snapshot): Promise<void> {
+  const checkpoints = listCheckpoints(store);
+  const last = checkpoints.at(-1);
+  if (last && isSame(last, { tree, modes })) return;
+  const isMerging = store.worktree && entryAt(`${store.repository.gitDir}/MERGE_HEAD`);
+  const head = isMerging ? await readHead(store.repository) : undefined;
+  const merge = head && { head: head.commit, merging: head.merging };
+  const added = { number: checkpoints.length + 1, kind, at: new Date().toISOString(), tree, modes, merge };
+  writeNote(store.dir, 'checkpoints', [...checkpoints, added]);
+}
+
+/**
+ * The last turn, or undo, that changed anything. What has changed since the last checkpoint is a step of its own in the
+ * middle of a turn, and where there is no other.
+ */
+export function lastStep(
+  checkpoints: Checkpoint[],
+  now: Snapshot,
+  midTurn: boolean,
+): { before: Checkpoint; after: Snapshot } | undefined {
+  const last = checkpoints.at(-1);
+  const at = checkpoints.findLastIndex(({ kind }) => kind !== 'start' && kind !== 'edits');
+  const [before, after] = [checkpoints[at - 1], checkpoints[at]];
+  const step = before && after && { before, after };
+  if (last && !isSame(last, now) && (midTurn || !step)) return { before: last, after: now };
+  return step;
+}

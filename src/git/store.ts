@@ -1,0 +1,138 @@
+import { mkdirSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { errorCode, SandmuxError } from '../base/errors.ts';
+import { readIfExists, writeAtomic } from '../base/files.ts';
+import { withLock } from '../base/lock.ts';
+import { dataDir } from '../base/paths.ts';
+import { openRepository, settingOf, type OpenRepository, type Setting } from './open-repository.ts';
+import type { Repository } from './project.ts';
+import { Git, type ConfigPair } from './run.ts';
+import { entryAt } from './small-file.ts';
+import type { Worktree } from './worktree.ts';
+
+/**
+ * A session's own git folders, outside the project and out of any sandbox's reach. They borrow the repository's objects
+ * but not its configuration, so no filter, diff driver or merge driver exists for an attribute to name.
+ */
+export interface Store {
+  dir: string;
+  repository: OpenRepository;
+  worktree?: Worktree;
+  /** The workspace, as a path from the top of the checkout. */
+  scope: string;
+  /** Takes files byte for byte, whatever their attributes. */
+  exact: Git;
+  /** Takes files as a commit would, with their line ends converted. */
+  normal: Git;
+  /** Like `normal`, but its objects go into the user's repository. */
+  writer: Git;
+}
+
+export interface StoreOwner {
+  id: string;
+  dir: string;
+  worktree?: Worktree;
+}
+
+const VERSION = 1;
+const EXACT_ATTRIBUTES = '* -text -crlf !eol -filter -ident !working-tree-encoding !diff\n';
+const HARMLESS =
+  /^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile|sharedrepository)|(user|author|committer)\.\w+|gpg\.format|i18n\.commitencoding)$/;
+
+export function storeDir(env: Env, id: string): string {
+  return join(dataDir(env), 'checkpoints', id);
+}
+
+export async function openStore(owner: StoreOwner, found: Repository, env: Env): Promise<Store> {
+  const repository = await openRepository(found, env);
+  const dir = storeDir(env, owner.id);
+  if (!entryAt(dir)) createStore(dir, repository);
+  const view = (name: string, objects: string): Git =>
+    Git.in(found.checkout, env).with({
+      env: {
+        GIT_DIR: join(dir, name),
+        GIT_WORK_TREE: found.checkout,
+        GIT_OBJECT_DIRECTORY: join(objects, 'objects'),
+        GIT_CONFIG_GLOBAL: '/dev/null',
+        GIT_CONFIG_NOSYSTEM: '1',
+      },
+      config: repository.settings.filter(isCarriedOver).map(({ key, value }): ConfigPair => [key, value]),
+    });
+  return {
+    dir,
+    repository,
+    worktree: owner.worktree,
+    scope: relative(found.checkout, owner.dir) || '.',
+    exact: view('exact', dir).with({ config: [['core.autocrlf', 'false']] }),
+    normal: view('normal', dir),
+    writer: view('normal', found.commonDir),
+  };
+}
+
+/** The supervisor and the commands take turns with a session's checkpoints. */
+export function withStoreLock<T>(store: Store, work: () => Promise<T>): Promise<T> {
+  return withLock(join(store.dir, 'checkpoints'), work);
+}
+
+export async function withScratch<T>(store: Store, work: (dir: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(store.dir, 'scratch-'));
+  try {
+    return await work(dir);
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+export function readNote<T>(dir: string, name: string): T | undefined {
+  const file = join(dir, `${name}.json`);
+  const text = readIfExists(file)?.toString();
+  if (text === undefined) return undefined;
+  const note = parseNote<T>(text);
+  if (note?.version === VERSION) return note.value;
+  throw new SandmuxError(
+    `${file} is damaged, or comes from a newer sandmux`,
+    `Upgrade sandmux, or remove ${dir} to go on without this session's checkpoints.`,
+  );
+}
+
+export function writeNote(dir: string, name: string, value: unknown): void {
+  writeAtomic(join(dir, `${name}.json`), JSON.stringify({ version: VERSION, value }));
+}
+
+function parseNote<T>(text: string): { version: number; value: T } | undefined {
+  try {
+    return JSON.parse(text) as { version: number; value: T };
+  } catch {
+    return undefined;
+  }
+}
+
+/** A signing program counts only from the user's own configuration, which no sandbox can have written. */
+function isCarriedOver({ key, scope }: Setting): boolean {
+  return HARMLESS.test(key) || (key.startsWith('gpg.') && ['system', 'global'].includes(scope));
+}
+
+function createStore(dir: string, repository: OpenRepository): void {
+  mkdirSync(dirname(dir), { recursive: true, mode: 0o700 });
+  const draft = mkdtempSync(`${dir}.draft-`);
+  const format = settingOf(repository, 'extensions.objectformat') === 'sha256' ? 'sha256' : 'sha1';
+  const config = `[core]\nrepositoryformatversion = 1\nsplitIndex = false\n[extensions]\nobjectformat = ${format}\n`;
+  mkdirSync(join(draft, 'objects/info'), { recursive: true });
+  writeFileSync(join(draft, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`);
+  for (const view of ['exact', 'normal'].map((name) => join(draft, name))) {
+    for (const name of ['refs', 'info']) mkdirSync(join(view, name), { recursive: true });
+    writeFileSync(join(view, 'HEAD'), 'ref: refs/heads/unused\n');
+    writeFileSync(join(view, 'config'), config);
+    for (const name of ['info/exclude', 'shallow']) symlinkSync(join(repository.commonDir, name), join(view, name));
+  }
+  writeFileSync(join(draft, 'exact/info/attributes'), EXACT_ATTRIBUTES);
+  symlinkSync(join(repository.commonDir, 'info/attributes'), join(draft, 'normal/info/attributes'));
+  try {
+    renameSync(draft, dir);
+  } catch (error) {
+    if (errorCode(error) !== 'ENOTEMPTY') throw error;
+    void rm(draft, { recursive: true });
+  }
+}

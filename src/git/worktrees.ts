@@ -1,0 +1,67 @@
+import { chmodSync, mkdirSync, rmdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { entriesOf, subfolders } from './git-folders.ts';
+import { filteredAmong, openRepository, type OpenRepository } from './open-repository.ts';
+import { readableName } from './run.ts';
+import { entryAt, readSmallFile } from './small-file.ts';
+import { worktreeRepository } from './worktree-place.ts';
+import { setupFolder } from './worktree.ts';
+
+/** Makes a worktree, and returns warnings. `start` is what follows the path in `git worktree add`. */
+export async function addWorktree(from: OpenRepository, path: string, start: string[], env: Env): Promise<string[]> {
+  if (entriesOf(path).length > 0) {
+    throw new SandmuxError(
+      `${path} holds files, but is no longer a worktree of ${from.checkout}`,
+      'Run `git worktree repair` with that path in the project, or move the folder away.',
+    );
+  }
+  await removeWorktree(from.commonDir, path);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // The files come in a second step, because the new worktree's configuration may name filters of its own.
+  await from.git.text(['worktree', 'add', '-q', '--no-checkout', path, ...start]);
+  try {
+    const made = await openRepository(worktreeRepository(path, from.commonDir), env);
+    await made.git.text(['read-tree', '--reset', '-u', 'HEAD']);
+    return filterWarnings(await filteredAmong(made, await made.git.fields(['ls-files', '-z'])), path);
+  } catch (error) {
+    await removeWorktree(from.commonDir, path);
+    throw error;
+  }
+}
+
+/** Not `git worktree remove`, which looks into submodules, nor `prune`, which would also drop the user's own. */
+export async function removeWorktree(commonDir: string | undefined, path: string): Promise<void> {
+  await removeTree(path);
+  await removeTree(setupFolder(path));
+  const gitDirs = commonDir ? subfolders(join(commonDir, 'worktrees')) : [];
+  const isOurs = (gitDir: string): boolean => readSmallFile(join(gitDir, 'gitdir'))?.trim() === join(path, '.git');
+  for (const gitDir of gitDirs.filter(isOurs)) await removeTree(gitDir);
+  if (entryAt(dirname(path)) && entriesOf(dirname(path)).length === 0) rmdirSync(dirname(path));
+}
+
+export function filterWarnings(rawNames: string[], checkout: string): string[] {
+  const [first, ...more] = rawNames.map(readableName);
+  if (first === undefined) return [];
+  const files = more.length > 0 ? `${first} and ${more.length} more` : first;
+  return [
+    `${files} in ${checkout}: written as git stores them, because sandmux runs no filter on the host. ` +
+      'For Git LFS run `git lfs checkout` there; otherwise delete and `git restore` them.',
+  ];
+}
+
+/** Some tools, Go among them, leave folders that even their owner may not write. */
+export async function removeTree(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
+  await remove().catch(() => {
+    openUp(path);
+    return remove();
+  });
+}
+
+function openUp(dir: string): void {
+  if (entryAt(dir)?.isDirectory()) chmodSync(dir, 0o700);
+  subfolders(dir).forEach(openUp);
+}
