@@ -62,6 +62,8 @@ export interface Situation {
   trustedDirs: string[];
   /** The sandbox's variables, with the agent's keys and base URLs. */
   env: Record<string, string>;
+  /** Names in `env` that the sandbox does not get, because another agent in it would take them over its sign-in. */
+  withheld: string[];
   /** Paths of the credential files that it will find. */
   files: string[];
 }

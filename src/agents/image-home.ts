@@ -10,7 +10,7 @@ export function imageHomeDefaults(home: string): { files: Record<string, string>
   const files: Record<string, string> = {};
   const env: Record<string, string> = {};
   for (const agent of Object.values(agents)) {
-    const setUp = agent.setUp({ home, lastingHome: home, trustedDirs: [home], env: {}, files: [] });
+    const setUp = agent.setUp({ home, lastingHome: home, trustedDirs: [home], env: {}, withheld: [], files: [] });
     Object.assign(env, setUp.env, agent.yolo.env);
     for (const [path, tree] of Object.entries(setUp.settings ?? {})) {
       const settings = { ...tree, ...agent.ungated?.[path] };

@@ -1,27 +1,54 @@
+import { join } from 'node:path';
 import type { Tree } from '../agents/home.ts';
+import type { Notices } from './notice-names.ts';
+
+/** Where a sandbox sees its lasting home a second time, with no folder covered by RAM. */
+export const LASTING_HOME = '/run/sandmux-home';
 
 /** What is done to the sandbox's home before the start. Paths are relative to the home. It holds secrets. */
 export interface HomePlan {
   /** The lasting home on the host. */
   dir: string;
+  /** The value for `--credentials` that gives this home again, where the user picked `cfg` profiles. */
+  picked?: string;
   /** Folders that this session has in RAM, with what lasts of them linked to the disk. */
   ramFolders: string[];
   /** Files that only this session has, in RAM. */
-  files: Record<string, string>;
+  files: Record<string, HomeFile>;
   /** What is laid over the agents' settings files, for this session only. */
   settings: Record<string, Tree>;
-  /** Sign-ins that are shared with other sessions, and saved back when they are refreshed. */
-  shared: SharedSignIn[];
+  /** Credential files that are shared with other sessions, and saved back when they are refreshed. */
+  shared: SharedFile[];
   /** The blocks for the agents' prompt files, by name. */
-  notices: Record<string, string>;
+  notices: Notices;
   /** The agents' model and sign-in hosts. */
   hosts: string[];
   /** The agents' base URLs, all from the host's side. */
   baseUrls: string[];
 }
 
-/** One credential file, and where it is kept between sessions. */
-export interface SharedSignIn {
+export interface HomeFile {
+  base64: string;
+  executable?: boolean;
+}
+
+export interface SharedFile {
   path: string;
+  /** The saved sign-in's file on the host. */
   store: string;
+  /** Which `login` it came from. */
+  id: string;
+}
+
+export function homeFile(content: string | Buffer): HomeFile {
+  return { base64: Buffer.from(content).toString('base64') };
+}
+
+export function fileContent(file: HomeFile): Buffer {
+  return Buffer.from(file.base64, 'base64');
+}
+
+/** The host's folder that holds all that a session has in RAM, laid out as under the home. */
+export function ramHome(runDir: string): string {
+  return join(runDir, 'home');
 }

@@ -1,6 +1,7 @@
 import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
 
 const OAUTH_FILE = '.gemini/oauth_creds.json';
+const ENCRYPTED_FILE = '.gemini/gemini-credentials.json';
 const SETTINGS_FILE = '.gemini/settings.json';
 
 export const home: AgentHome = {
@@ -21,7 +22,7 @@ export const home: AgentHome = {
 export const signIn: AgentSignIn = {
   files: [
     OAUTH_FILE,
-    '.gemini/gemini-credentials.json',
+    ENCRYPTED_FILE,
     '.gemini/.env',
     '.gemini/google_accounts.json',
     '.gemini/mcp-oauth-tokens.json',
@@ -45,7 +46,7 @@ export function setUp({ env, files }: Situation): SetUp {
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
         privacy: { usageStatisticsEnabled: false },
         ide: { hasSeenNudge: true },
-        ...(files.includes(OAUTH_FILE) && authType('oauth-personal')),
+        ...((files.includes(OAUTH_FILE) || files.includes(ENCRYPTED_FILE)) && authType('oauth-personal')),
         ...(env.GEMINI_API_KEY && authType('gemini-api-key')),
       },
     },

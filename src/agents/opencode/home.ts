@@ -1,4 +1,4 @@
-import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
+import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
 import { providers } from './providers.ts';
 
 const CONFIG_DIR = '.config/opencode';
@@ -34,14 +34,17 @@ export const signIn: AgentSignIn = {
   login: { args: ['auth', 'login'] },
 };
 
-export function setUp({ env }: Situation): SetUp {
-  const provider = {
+export function setUp({ env, withheld }: Situation): SetUp {
+  const baseUrls: Record<string, string | undefined> = {
     // Claude Code reads the same variable, and wants it without the `/v1` that OpenCode needs.
-    ...(env.ANTHROPIC_BASE_URL && {
-      anthropic: { options: { baseURL: env.ANTHROPIC_BASE_URL.replace(/(\/v1)?\/*$/, '/v1') } },
-    }),
-    ...(env.OPENAI_BASE_URL && { openai: { options: { baseURL: env.OPENAI_BASE_URL } } }),
+    anthropic: env.ANTHROPIC_BASE_URL && `${env.ANTHROPIC_BASE_URL.replace(/(\/v1)?\/*$/, '')}/v1`,
+    openai: env.OPENAI_BASE_URL,
   };
+  const provider: Tree = {};
+  for (const [id, { variables }] of Object.entries(providers)) {
+    const apiKey = variables.filter((name) => withheld.includes(name)).map((name) => env[name])[0];
+    if (apiKey ?? baseUrls[id]) provider[id] = { options: { apiKey, baseURL: baseUrls[id] } };
+  }
   return {
     env: {
       OPENCODE_DISABLE_AUTOUPDATE: 'true',

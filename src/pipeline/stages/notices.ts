@@ -1,3 +1,54 @@
-import type { Stage } from '../plan.ts';
+import type { Notices } from '../../credentials/notice-names.ts';
+import { withHomePlan } from '../home-files.ts';
+import type { Plan, Stage } from '../plan.ts';
 
-export const addNotices: Stage = (plan) => plan;
+/** Tells the agents what their sandbox allows, so that they do not spend turns finding out. */
+export const addNotices: Stage = (plan) => {
+  if (!plan.settings.notices || plan.agents.length === 0) return plan;
+  const notices: Notices = {
+    [plan.runtime === 'bwrap' ? 'sandbox-bwrap' : 'sandbox-container']: sandboxNotice(plan),
+    ...(isGitReadOnly(plan) && { 'git-readonly': GIT_NOTICE }),
+    'network-policy': networkNotice(plan),
+  };
+  return withHomePlan(plan, { notices });
+};
+
+const GIT_NOTICE = [
+  'The git repository is read-only here. status, diff, log and blame work; add, commit, checkout and stash fail.',
+  'Leave your changes in the working tree, where the user will review and commit them.',
+].join('\n');
+
+function isGitReadOnly({ project, settings }: Plan): boolean {
+  return project.repository !== undefined && (settings.git === 'read-only' || settings.workspace === 'read-only');
+}
+
+// Sessions that share a home read the same file, so nothing here names one session's directory.
+function sandboxNotice({ runtime, settings }: Plan): string {
+  return [
+    `You are running in a ${runtime === 'bwrap' ? 'bubblewrap sandbox' : 'container'}, started by sandmux.`,
+    settings.workspace === 'read-only'
+      ? 'The project is read-only. You can write to your home and to /tmp.'
+      : 'You can write to the directory that you started in, to your home and to /tmp.',
+    "The system is read-only, sudo does not work, and the user's other files are not visible.",
+    'Your home is kept between sessions, so install tools there. /tmp is not kept.',
+  ].join('\n');
+}
+
+function networkNotice({ settings, network }: Plan): string {
+  if (network.mode === 'open') return 'The network is open.';
+  const ports = settings.host_ports.join(', ');
+  const hostPorts = ports ? [`These ports of the user's machine are on localhost: ${ports}.`] : [];
+  if (network.mode === 'denied') {
+    return ['There is no network access, apart from your own model. Work with what is installed.', ...hostPorts].join(
+      '\n',
+    );
+  }
+  const list = (domains: string[]): string => domains.join(', ').replace('@npm', "the user's npm registry");
+  return [
+    'The network is restricted, and works only through the proxy in HTTPS_PROXY and HTTP_PROXY.',
+    `Allowed besides your own model: ${list(settings.allowed_domains) || 'nothing'}.`,
+    ...(settings.denied_domains.length > 0 ? [`Always refused: ${list(settings.denied_domains)}.`] : []),
+    ...hostPorts,
+    'If a host that you need is blocked, name it to the user, who can allow it while you run. Do not look for a way around.',
+  ].join('\n');
+}

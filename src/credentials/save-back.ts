@@ -1,0 +1,46 @@
+import { existsSync, rmSync } from 'node:fs';
+import type { Env } from '../base/env.ts';
+import { withLock } from '../base/lock.ts';
+import { Folder } from './folder.ts';
+import { ramHome } from './home-plan.ts';
+import { ledgerFile, type Ledger } from './ledger.ts';
+import { leaveLiveFile, saveLiveFile } from './live-file.ts';
+import { saveNewEntries } from './ram-folders.ts';
+import { knownSecrets } from './secrets.ts';
+import { saveSettings } from './session-settings.ts';
+import { readStored, writeStored } from './stored.ts';
+
+/** Saves the changes to a running session's settings, so that other sessions get them and a crash loses none. */
+export function saveChangedSettings(runDir: string): Promise<void> {
+  return withLedger(runDir, (ledger, home, ram) => {
+    const secrets = knownSecrets(ledger, ram);
+    writeStored(ledgerFile(runDir), { ...ledger, secrets, settings: saveSettings(ledger, secrets, home, ram) });
+  });
+}
+
+/** Saves all that should last of a session that has ended, and lets go of its shared sign-ins. */
+export async function putAway(runDir: string, env: Env): Promise<void> {
+  const sessionFiles = new Folder(ramHome(runDir));
+  const shared = readStored<Ledger>(ledgerFile(runDir))?.shared ?? [];
+  try {
+    for (const file of shared) await saveLiveFile(file, sessionFiles, env);
+    await withLedger(runDir, (ledger, home, ram) => {
+      const secrets = knownSecrets(ledger, ram);
+      saveSettings(ledger, secrets, home, ram);
+      saveNewEntries(ledger, secrets, home, ram);
+      rmSync(ledgerFile(runDir));
+    });
+  } finally {
+    for (const file of shared) await leaveLiveFile(file, sessionFiles, env);
+  }
+}
+
+async function withLedger(runDir: string, work: (ledger: Ledger, home: Folder, ram: Folder) => void): Promise<void> {
+  const dir = readStored<Ledger>(ledgerFile(runDir))?.dir;
+  if (!dir || !existsSync(dir)) return;
+  await withLock(dir, () => {
+    // Read again, since another command's sweep may have got here first.
+    const ledger = readStored<Ledger>(ledgerFile(runDir));
+    if (ledger) work(ledger, new Folder(dir), new Folder(ramHome(runDir)));
+  });
+}

@@ -1,0 +1,90 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Agent } from '../agents/agent.ts';
+import type { Env } from '../base/env.ts';
+import { withLock } from '../base/lock.ts';
+import { writeBlocks } from './blocks.ts';
+import { Folder } from './folder.ts';
+import { fileContent, ramHome, type HomePlan } from './home-plan.ts';
+import { ledgerFile, type Ledger } from './ledger.ts';
+import { joinLiveFile } from './live-file.ts';
+import { NOTICE_NAMES } from './notice-names.ts';
+import { linkLastingEntries } from './ram-folders.ts';
+import { MIN_SECRET_LENGTH } from './secrets.ts';
+import { copySettings } from './session-settings.ts';
+import { writeStored } from './stored.ts';
+import { carryUserSettings } from './user-settings.ts';
+
+export interface SessionHome {
+  plan: HomePlan;
+  agents: Agent[];
+  runDir: string;
+  /** Where the runtime will mount something, relative to the home. */
+  mountPoints: string[];
+  secrets: string[];
+  copyUserSettings: boolean;
+  env: Env;
+  warn(text: string): void;
+}
+
+/** Brings the lasting home up to date for the agents, and makes the session's RAM folders. */
+export async function prepareSessionHome(session: SessionHome): Promise<Ledger> {
+  const { plan, agents, runDir, env, warn } = session;
+  const [home, ram] = [new Folder(plan.dir), new Folder(ramHome(runDir))];
+  mkdirSync(ram.root, { recursive: true, mode: 0o700 });
+  for (const [path, file] of Object.entries(plan.files)) {
+    ram.write(path, fileContent(file), file.executable ? 0o700 : 0o600);
+  }
+  const ledger = await withLock(plan.dir, () => {
+    for (const agent of agents) {
+      carryUserSettings(agent, { home, env, warn, wanted: session.copyUserSettings });
+      writeNotices(agent, plan, agent.home.promptFile in plan.files ? ram : home);
+      for (const [alias, to] of Object.entries(agent.home.aliases ?? {})) {
+        if (!home.stat(alias)?.isFile() && home.readLink(alias) !== to) home.symlink(alias, to);
+      }
+    }
+    const made = makeLedger(session, copyAllSettings(session, home, ram));
+    linkLastingEntries(
+      made,
+      agents.flatMap(({ home }) => home.history.map((name) => join(home.stateDir, name))),
+      home,
+      ram,
+    );
+    return made;
+  });
+  writeStored(ledgerFile(runDir), ledger);
+  for (const shared of plan.shared) await joinLiveFile(shared, ram, env);
+  return ledger;
+}
+
+function writeNotices(agent: Agent, { notices }: HomePlan, folder: Folder): void {
+  writeBlocks(folder, agent.home.promptFile, Object.fromEntries(NOTICE_NAMES.map((name) => [name, notices[name]])));
+}
+
+function copyAllSettings({ plan, agents, warn }: SessionHome, home: Folder, ram: Folder): Ledger['settings'] {
+  const settings: Ledger['settings'] = {};
+  for (const [path, fleetingKeys] of agents.flatMap((agent) => Object.entries(agent.home.settings))) {
+    const overlay = plan.settings[path] ?? {};
+    // A file from `cfg` takes the lasting one's place, and nothing of it is saved.
+    const isGiven = path in plan.files;
+    const base = copySettings(path, overlay, isGiven ? ram : home, ram);
+    if (!isGiven) settings[path] = { base: base ?? overlay, fleetingKeys };
+    if (base) continue;
+    warn(`~/${path} in the sandbox is not valid, so it was put aside`);
+    if (!isGiven) home.moveAside(path);
+  }
+  return settings;
+}
+
+function makeLedger({ plan, agents, mountPoints, secrets }: SessionHome, settings: Ledger['settings']): Ledger {
+  const volatile = agents.flatMap(({ home }) => home.volatile.map((name) => join(home.stateDir, name)));
+  return {
+    dir: plan.dir,
+    ramFolders: plan.ramFolders,
+    fleeting: [...volatile, ...Object.keys(plan.files), ...mountPoints],
+    credentialFiles: agents.flatMap((agent) => agent.signIn.files),
+    secrets: secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH),
+    shared: plan.shared,
+    settings,
+  };
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Agent } from '../agents/agent.ts';
+import type { Tree } from '../agents/home.ts';
+import type { Env } from '../base/env.ts';
+import { readBoundedFile, readTextFile } from '../base/text-file.ts';
+import { writeBlocks } from './blocks.ts';
+import type { Folder } from './folder.ts';
+import { besideHome } from './home-location.ts';
+import { editSettings, parseSettings } from './settings-file.ts';
+import { readStored, writeStored } from './stored.ts';
+import { changesBetween, pickKeys } from './tree.ts';
+import { listUserFiles, userPath, type UserFile } from './user-paths.ts';
+
+/** What came along last time. Only what the user has changed since is carried, so the agent's own changes stay. */
+interface Carried {
+  keys: Record<string, Tree>;
+  /** Each copy's stamp. */
+  files: Record<string, string>;
+}
+
+export interface Carry {
+  home: Folder;
+  env: Env;
+  /** Where it is false, what came along earlier is taken out again. */
+  wanted: boolean;
+  warn(text: string): void;
+}
+
+/** Brings the user's own prompt file, skills, commands and chosen settings into the lasting home. */
+export function carryUserSettings(agent: Agent, carry: Carry): void {
+  const record = besideHome(carry.home.root, `${agent.name}.json`);
+  const before = readStored<Carried>(record) ?? { keys: {}, files: {} };
+  const keys = carryKeys(agent, before.keys, carry);
+  const files = carryFiles(agent, before.files, carry);
+  const { promptFile } = agent.home;
+  const prompt = fromUser(agent, promptFile, carry, readTextFile);
+  writeBlocks(carry.home, promptFile, { 'user-instructions': prompt });
+  writeStored(record, { keys, files } satisfies Carried);
+}
+
+function carryKeys(agent: Agent, before: Carried['keys'], carry: Carry): Carried['keys'] {
+  const entries = Object.entries(agent.home.user.keys).map(([path, keys]): [string, Tree] => {
+    const last = before[path] ?? {};
+    const theirs = fromUser(agent, path, carry, (file) => {
+      const tree = parseSettings(path, readBoundedFile(file));
+      if (!tree) throw new Error('it is not valid');
+      return pickKeys(tree, keys);
+    });
+    const now = theirs ?? (carry.wanted ? last : {});
+    editSettings(carry.home, path, changesBetween(last, now));
+    return [path, now];
+  });
+  return Object.fromEntries(entries);
+}
+
+function carryFiles(agent: Agent, before: Carried['files'], carry: Carry): Carried['files'] {
+  const stamps: Carried['files'] = {};
+  const copy = (path: string, { source, stat }: UserFile): void => {
+    const stamp = `${stat.ino}:${stat.ctimeMs}:${stat.size}`;
+    if (before[path] !== stamp) carry.home.write(path, readFileSync(source), (stat.mode & 0o700) | 0o600);
+    stamps[path] = stamp;
+  };
+  for (const top of agent.home.user.copies) {
+    fromUser(agent, top, carry, (source) => listUserFiles(source).forEach((file) => copy(join(top, file.path), file)));
+  }
+  for (const path of Object.keys(before)) if (!(path in stamps)) carry.home.unlink(path);
+  return stamps;
+}
+
+/** A fault in the user's own files is worth a warning, and no more: the agent works without them. */
+function fromUser<T>(agent: Agent, path: string, carry: Carry, read: (file: string) => T): T | undefined {
+  const file = userPath(agent.home, path, carry.env);
+  try {
+    return carry.wanted ? read(file) : undefined;
+  } catch (error) {
+    carry.warn(`${file} did not come along into the sandbox: ${(error as Error).message}`);
+    return undefined;
+  }
+}

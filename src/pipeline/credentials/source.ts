@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import { UsageError } from '../../base/errors.ts';
+import { ensureRuntimeDir } from '../../base/paths.ts';
+import { findHostProgram } from '../../base/programs.ts';
+import type { Cfg, Exported } from '../../credentials/cfg.ts';
+import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
+import type { Context, Plan } from '../plan.ts';
+
+/** What `credentials` stands for in one launch: a saved set, or `cfg` profiles. */
+export interface Source {
+  /** Tells this launch's home from others. */
+  name: string;
+  set: string;
+  exported: Exported;
+  /** Set where the user was asked. */
+  picked?: string;
+  /** Set for a preview, which neither asks nor exports. */
+  pending?: boolean;
+}
+
+export async function findSource(plan: Plan, context: Context): Promise<Source> {
+  const { env, request } = context;
+  const name = request.credentials ?? plan.settings.credentials;
+  const saved = { name, set: name, exported: { env: {}, files: {} } };
+  const isNamed = request.credentials !== undefined || name !== DEFAULT_SET;
+  if (plan.agents.length === 0 || (isNamed && (name === DEFAULT_SET || listSets(env).includes(name)))) return saved;
+
+  const { cfg, prefixes } = await findCfg(plan, context);
+  if (!cfg || prefixes.length === 0) {
+    if (isNamed) throw unknownSet(name, plan, context);
+    return saved;
+  }
+  if (context.purpose === 'preview') return { ...saved, set: DEFAULT_SET, pending: true };
+  const profiles = isNamed ? name.split(',') : await pickProfiles(cfg, prefixes, context);
+  const chosen = profiles.join() || DEFAULT_SET;
+  const exported = await exportProfiles(cfg, profiles, join(ensureRuntimeDir(env), `cfg-${plan.id}`));
+  return { name: chosen, set: DEFAULT_SET, exported, picked: isNamed ? undefined : chosen };
+}
+
+async function findCfg(plan: Plan, { env }: Context): Promise<{ cfg?: Cfg; prefixes: string[] }> {
+  const program = plan.settings.cfg && findHostProgram('cfg', env, [plan.dir, plan.project.root]);
+  if (!program) return { prefixes: [] };
+  const cfg = new (await import('../../credentials/cfg.ts')).Cfg(program, env);
+  const answers = await Promise.all(plan.agents.map((agent) => cfg.hasProfiles(agent)));
+  return { cfg, prefixes: plan.agents.filter((_, index) => answers[index]) };
+}
+
+function pickProfiles(cfg: Cfg, prefixes: string[], { prompter }: Context): Promise<string[]> {
+  if (!prompter) {
+    throw new UsageError(
+      `cfg has profiles for ${prefixes.join(' and ')}, and there is no terminal on which to pick one`,
+      'Name one with `--credentials NAME`, or pass `--credentials default` for none.',
+    );
+  }
+  return prompter.lendTerminal(async () => {
+    const profiles: (string | undefined)[] = [];
+    for (const prefix of prefixes) profiles.push(await cfg.select(prefix));
+    return profiles.filter((profile) => profile !== undefined);
+  });
+}
+
+async function exportProfiles(cfg: Cfg, profiles: string[], scratch: string): Promise<Exported> {
+  const all: Exported = { env: {}, files: {} };
+  for (const profile of profiles) {
+    if (!/^[^-]/.test(profile))
+      throw new UsageError(`"${profile}" cannot name a cfg profile`, 'Check the name with cfg.');
+    const { env, files } = await cfg.export(profile, scratch);
+    Object.assign(all.env, env);
+    Object.assign(all.files, files);
+  }
+  return all;
+}
+
+function unknownSet(name: string, plan: Plan, { env }: Context): UsageError {
+  const sets = listSets(env);
+  const others = sets.length > 0 ? ` The saved sets are: ${sets.join(', ')}.` : '';
+  return new UsageError(
+    `there is no credential set "${name}"`,
+    `Make it with \`sandmux login ${plan.agents[0]} --credentials ${name}\`.${others}`,
+  );
+}

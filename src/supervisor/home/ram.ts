@@ -1,0 +1,77 @@
+import { watch } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { agents } from '../../agents/table.ts';
+import { describeError } from '../../base/errors.ts';
+import { Folder } from '../../credentials/folder.ts';
+import { ramHome, type HomePlan } from '../../credentials/home-plan.ts';
+import { saveLiveFile } from '../../credentials/live-file.ts';
+import { placesInHome } from '../../credentials/mount-points.ts';
+import { putAway, saveChangedSettings } from '../../credentials/save-back.ts';
+import { prepareSessionHome } from '../../credentials/session-home.ts';
+import type { Cleanup, Supervised } from '../feature.ts';
+
+const SETTINGS_DELAY_MS = 1000;
+
+/** Makes the session's RAM folders, and saves refreshed sign-ins and changed settings as they are written. */
+export async function keepRamHome(session: Supervised, homePlan: HomePlan): Promise<Cleanup> {
+  const { plan, env } = session;
+  const ledger = await prepareSessionHome({
+    plan: homePlan,
+    agents: plan.agents.map((name) => agents[name]),
+    runDir: plan.runDir,
+    mountPoints: placesInHome(plan),
+    secrets: plan.secretNames.map((name) => plan.env[name] ?? ''),
+    copyUserSettings: plan.settings.copy_user_settings,
+    env,
+    warn: (text) => session.warn(text),
+  });
+  const ram = new Folder(ramHome(plan.runDir));
+  let hasWarned = false;
+  const failed = (error: unknown): void => {
+    if (!hasWarned) session.warn(`Could not save the agent's sign-in or settings: ${describeError(error)}`);
+    hasWarned = true;
+  };
+  const stops = [
+    ...ledger.shared.map((file) =>
+      onChange(join(ram.root, file.path), 0, () => saveLiveFile(file, ram, env).catch(failed)),
+    ),
+    ...Object.keys(ledger.settings).map((path) =>
+      onChange(join(ram.root, path), SETTINGS_DELAY_MS, () => saveChangedSettings(plan.runDir).catch(failed)),
+    ),
+  ];
+  return async () => {
+    await Promise.all(stops.map((stop) => stop()));
+    await putAway(plan.runDir, env).catch(failed);
+  };
+}
+
+/** Does the work after the file has changed, one run at a time. The result stops that, and waits for the last run. */
+function onChange(file: string, delayMs: number, work: () => Promise<void>): () => Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  let last = Promise.resolve();
+  const run = (): Promise<void> => {
+    timer = undefined;
+    return work();
+  };
+  const schedule = (): void => {
+    timer ??= setTimeout(() => (last = last.then(run)), delayMs);
+  };
+  const unwatch = watchFile(file, schedule);
+  return () => {
+    unwatch();
+    clearTimeout(timer);
+    return last;
+  };
+}
+
+/** The folder is watched, since the file may be replaced. Where the user's inotify watches are used up, it polls. */
+function watchFile(file: string, listener: () => void): () => void {
+  try {
+    const watcher = watch(dirname(file), { persistent: false }, (_, name) => name === basename(file) && listener());
+    watcher.on('error', listener);
+    return () => watcher.close();
+  } catch {
+    const poll = setInterval(listener, 1000).unref();
+    return () => clearInterval(poll);
+  }
+}
