@@ -32,6 +32,8 @@ export interface Agent {
   disallowTools(names: string[], home: string): ToolRestriction;
   /** Names for `disallowTools` of the search and fetch tools that run on the provider's side, past any network policy. */
   providerTools: string[];
+  /** Its settings in a project, which the user's own agent would obey on the host. */
+  projectFiles: string[];
   home: AgentHome;
   signIn: AgentSignIn;
   /** What takes it straight to its prompt: no first-run dialog, telemetry, update check or daemon. */

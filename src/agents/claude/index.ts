@@ -21,6 +21,7 @@ export const claude: Agent = {
   // Given as separate words, the names would swallow the arguments after them.
   disallowTools: (names) => ({ args: [`--disallowedTools=${names.join(',')}`] }),
   providerTools: ['WebSearch'],
+  projectFiles: ['.claude', '.mcp.json'],
   home,
   signIn,
   setUp,

@@ -32,6 +32,7 @@ export const codex: Agent = {
   },
   disallowTools,
   providerTools: ['WebSearch', 'Apps'],
+  projectFiles: ['.codex'],
   home,
   signIn,
   setUp,

@@ -21,6 +21,7 @@ export const gemini: Agent = {
   },
   disallowTools,
   providerTools: ['WebSearch', 'WebFetch'],
+  projectFiles: ['.gemini'],
   home,
   signIn,
   setUp,

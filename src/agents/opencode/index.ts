@@ -20,6 +20,7 @@ export const opencode: Agent = {
   },
   disallowTools,
   providerTools: [],
+  projectFiles: ['.opencode', 'opencode.json', 'opencode.jsonc'],
   home,
   signIn,
   setUp,

@@ -19,6 +19,7 @@ export const vibe: Agent = {
   },
   disallowTools,
   providerTools: ['WebSearch'],
+  projectFiles: ['.vibe'],
   home,
   signIn,
   setUp,
