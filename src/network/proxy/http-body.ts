@@ -18,7 +18,7 @@ export async function forwardBody(body: PlainRequest['body'], reader: Reader, se
 }
 
 async function forwardBytes(count: number, reader: Reader, send: Send): Promise<void> {
-  for (let left = count; left > 0; ) {
+  for (let left = count; left > 0;) {
     const piece = await reader.atMost(left);
     left -= piece.length;
     await send(piece);

@@ -1,3 +1,27 @@
+import { SandmuxError } from '../../base/errors.ts';
+import { WATCHED_LIMITS } from '../../limits/watched.ts';
 import type { Feature } from '../feature.ts';
+import { Gauges } from './gauges.ts';
+import { Watch } from './watch.ts';
 
-export const watchdog: Feature = () => undefined;
+/** Pauses a session that reaches a limit. Without limits it measures nothing and sets no timer. */
+export const watchdog: Feature = (session) => {
+  const { limits } = session.plan;
+  let watch: Watch | undefined;
+  session.handle('continue', (_client, asked) => {
+    if (watch) return watch.raise(asked);
+    throw new SandmuxError(`${session.name} is not paused, and no limit of it is being watched`);
+  });
+  if (Object.values(limits).some((limit) => limit !== null)) session.update({ limits });
+  if (WATCHED_LIMITS.every((name) => limits[name] === null)) return undefined;
+
+  const gauges = new Gauges(session.plan);
+  session.events.once('started', (sandbox) => {
+    for (const warning of gauges.attach(sandbox)) session.warn(warning);
+    watch = new Watch(session, sandbox, gauges);
+  });
+  return () => {
+    watch?.close();
+    gauges.close();
+  };
+};

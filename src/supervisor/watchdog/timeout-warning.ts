@@ -1,0 +1,49 @@
+import { WATCHED } from '../../limits/watched.ts';
+import type { Limits } from '../../runtimes/runtime.ts';
+import type { Supervised } from '../feature.ts';
+import type { Readings } from './gauges.ts';
+import { defaultRaise } from './raise.ts';
+
+const ITEM_ID = 'timeout-warning';
+const WARN_AHEAD_SECONDS = 300;
+
+/** Warns once, five minutes before the timeout. A timeout that was never further off than that gets no warning. */
+export class TimeoutWarning {
+  private armed = false;
+  private shown = false;
+
+  constructor(
+    private readonly session: Pick<Supervised, 'ask' | 'withdraw' | 'say'>,
+    private readonly raise: (limits: Partial<Limits>) => Promise<void>,
+  ) {}
+
+  update(limits: Limits, readings: Readings): void {
+    if (limits.timeoutSeconds === null) return;
+    if (limits.timeoutSeconds - (readings.timeoutSeconds ?? 0) > WARN_AHEAD_SECONDS) {
+      this.armed = true;
+      this.withdraw();
+    } else if (this.armed) {
+      this.armed = false;
+      this.show(limits.timeoutSeconds, defaultRaise('timeoutSeconds', limits, readings));
+    }
+  }
+
+  withdraw(): void {
+    if (this.shown) this.session.withdraw(ITEM_ID);
+    this.shown = false;
+  }
+
+  private show(limit: number, timeoutSeconds: number): void {
+    const { format } = WATCHED.timeoutSeconds;
+    const detail = `5 minutes are left of the timeout of ${format(limit)}`;
+    const choices = [
+      { key: 'c', label: `extend to ${format(timeoutSeconds)}` },
+      { key: 'd', label: 'dismiss' },
+    ];
+    this.shown = true;
+    this.session.say(detail);
+    this.session.ask({ id: ITEM_ID, kind: 'limit', detail, choices }, (key) =>
+      key === 'c' ? this.raise({ timeoutSeconds }) : this.withdraw(),
+    );
+  }
+}

@@ -1,0 +1,127 @@
+import { describeError, UsageError } from '../../base/errors.ts';
+import type { Limits, Sandbox } from '../../runtimes/runtime.ts';
+import type { Supervised } from '../feature.ts';
+import { type Gauges, type Readings, SLOWEST_LOOK_MS } from './gauges.ts';
+import { announcePause, describePause, type Pause } from './pause-notice.ts';
+import { raiseLimits, reachedLimits } from './raise.ts';
+import { TimeoutWarning } from './timeout-warning.ts';
+import { usageReporter } from './usage.ts';
+
+const FASTEST_LOOK_MS = 100;
+
+/** Looks at a running sandbox, often while its use is rising and seldom at rest, and pauses it at a limit. */
+export class Watch {
+  private limits: Limits;
+  private readings: Readings = {};
+  private intervalMs = FASTEST_LOOK_MS;
+  private timer?: NodeJS.Timeout;
+  private phase: 'running' | 'paused' | 'closed' = 'running';
+  private endNotice?: () => void;
+  /** Pausing and continuing take a while, and must not overlap. */
+  private changes: Promise<unknown> = Promise.resolve();
+  private readonly reportUsage;
+  private readonly warning;
+
+  constructor(
+    private readonly session: Supervised,
+    private readonly sandbox: Sandbox,
+    private readonly gauges: Gauges,
+  ) {
+    this.limits = session.plan.limits;
+    this.reportUsage = usageReporter(session);
+    this.warning = new TimeoutWarning(session, (limits) => this.raise(limits));
+    gauges.clock.start();
+    this.look();
+  }
+
+  /** Raises limits, and lets the sandbox go on if it is paused. */
+  raise(asked: Partial<Limits>): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.phase !== 'paused' && Object.keys(asked).length === 0) throw notPaused(this.session);
+      if (this.phase === 'paused') this.readings = this.gauges.read(this.limits, this.look);
+      const limits = raiseLimits(this.limits, this.readings, asked);
+      await this.sandbox.setLimits(limits);
+      this.limits = limits;
+      this.session.update({ limits });
+      if (this.phase === 'paused') await this.resume();
+    });
+  }
+
+  close(): void {
+    this.phase = 'closed';
+    clearTimeout(this.timer);
+    this.endNotice?.();
+  }
+
+  private readonly look = (): void => {
+    if (this.phase !== 'running') return;
+    clearTimeout(this.timer);
+    const before = this.readings;
+    const { limits } = this;
+    const readings = (this.readings = this.gauges.read(limits, this.look));
+    const reached = reachedLimits(limits, readings);
+    this.reportUsage(readings, reached.length > 0);
+    if (reached.length > 0) return this.halt({ reached, limits, readings });
+
+    this.warning.update(limits, readings);
+    const busy = this.gauges.isWriting || isRising(before, readings);
+    this.intervalMs = busy ? FASTEST_LOOK_MS : Math.min(this.intervalMs * 1.25, SLOWEST_LOOK_MS);
+    const timeLeftMs = ((limits.timeoutSeconds ?? Infinity) - (readings.timeoutSeconds ?? 0)) * 1000;
+    this.timer = setTimeout(this.look, Math.min(this.intervalMs, timeLeftMs + 1)).unref();
+  };
+
+  private halt(pause: Pause): void {
+    const { session } = this;
+    this.phase = 'paused';
+    this.gauges.clock.stop();
+    this.warning.withdraw();
+    const outcome = { exitCode: pause.reached.includes('timeoutSeconds') ? 124 : 125, error: describePause(pause) };
+    // With no terminal and no inbox, no one could let it go on.
+    if (!session.terminal) return session.end(outcome);
+    this.inTurn(async () => {
+      await this.sandbox.pause();
+      if (this.phase === 'closed') return;
+      session.setPaused(true);
+      const stop = (): void => session.end(session.name === undefined ? outcome : undefined);
+      const readings = this.gauges.read(this.limits, this.look);
+      const settled = reachedLimits(this.limits, readings).length >= pause.reached.length;
+      this.endNotice = announcePause(session, settled ? { ...pause, readings } : pause, {
+        resume: () => this.raise({}),
+        stop,
+      });
+    }).catch((error: unknown) => {
+      session.end({ ...outcome, error: `${outcome.error}, and it could not be paused: ${describeError(error)}` });
+    });
+  }
+
+  private async resume(): Promise<void> {
+    await this.sandbox.resume();
+    this.endNotice?.();
+    this.endNotice = undefined;
+    this.session.setPaused(false);
+    this.session.say('continuing');
+    this.phase = 'running';
+    this.gauges.clock.start();
+    this.reportUsage(this.readings, true);
+    this.intervalMs = FASTEST_LOOK_MS;
+    this.look();
+  }
+
+  private inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.changes.then(change);
+    this.changes = done.catch(() => undefined);
+    return done;
+  }
+}
+
+function isRising(before: Readings, now: Readings): boolean {
+  const rise = (name: keyof Readings): number => (now[name] ?? 0) - (before[name] ?? 0);
+  return rise('maxProcesses') > 0 || rise('diskMb') >= 1 || rise('memoryMb') >= 8;
+}
+
+function notPaused({ name }: Supervised): UsageError {
+  return new UsageError(
+    `${name} is not paused`,
+    'To raise a limit ahead of time, give --disk, --memory, --max-processes or --timeout.',
+  );
+}
