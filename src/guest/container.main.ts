@@ -1,0 +1,47 @@
+// The main process of a container. Its stdin and stdout are the tunnel to the supervisor, and it ends with them.
+import { existsSync, statSync } from 'node:fs';
+import { findProgram } from '../base/programs.ts';
+import { readCgroupLimits } from './container/cgroup.ts';
+import { signalIfAlive, startPiped } from './container/piped-command.ts';
+import { bridgePort, dialPort } from './container/ports.ts';
+import { type Failure, GUEST_DIR, GUEST_TITLE, type Launch, type Report, type Request } from './container/protocol.ts';
+import { awaitStartScript, writeEnterScript } from './container/scripts.ts';
+import { Tunnel } from './tunnel/tunnel.ts';
+
+// An agent's `pkill node` must not end its own session, nor SIGUSR1 open Node's debugger.
+process.title = GUEST_TITLE;
+for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1']) process.on(signal, () => undefined);
+
+const tunnel = new Tunnel<Request, Report>('guest', process.stdin, process.stdout);
+let commandPid: number | undefined;
+
+tunnel.on('close', () => process.exit(0));
+tunnel.on('channel', (port, channel) => void dialPort(Number(port), channel));
+tunnel.on('message', (request) => {
+  if (request.type === 'start') {
+    start(request).catch((error: Error) => tunnel.send({ type: 'failed', reason: 'other', detail: error.message }));
+  } else if (commandPid) signalIfAlive(commandPid, request.signal);
+});
+
+async function start(given: Launch): Promise<void> {
+  // Podman sets `container`, and Docker `HOSTNAME`, which no other runtime has.
+  const { container: _container, HOSTNAME: _hostname, ...imageEnv } = process.env as Record<string, string>;
+  const launch = { ...given, env: { ...imageEnv, ...given.env } };
+  const failure = findFailure(launch);
+  if (failure) return tunnel.send(failure);
+  await Promise.all(launch.bridgedPorts.map((port) => bridgePort(port, () => tunnel.open(port))));
+  writeEnterScript(launch.env);
+  const started = launch.terminal ? awaitStartScript(launch.argv) : undefined;
+  tunnel.send({ type: 'ready', cgroup: readCgroupLimits() });
+  const piped = started ? undefined : await startPiped(launch, (stream) => tunnel.open(stream));
+  commandPid = piped?.pid ?? (await started);
+  tunnel.send({ type: 'started' });
+  if (piped) tunnel.send({ type: 'exited', code: await piped.exited });
+}
+
+function findFailure({ argv: [command = ''], env, dir, terminal }: Launch): Failure | undefined {
+  const { uid, gid } = statSync(GUEST_DIR);
+  if (uid === 0 && process.getuid?.() !== 0) return { type: 'failed', reason: 'owner', owner: { uid, gid } };
+  if (terminal && !existsSync('/bin/sh')) return { type: 'failed', reason: 'no-shell' };
+  return findProgram(command, env, dir) ? undefined : { type: 'failed', reason: 'not-found' };
+}

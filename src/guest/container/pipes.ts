@@ -1,0 +1,32 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, openSync } from 'node:fs';
+
+export interface Pipe {
+  read: number;
+  write: number;
+}
+
+/** Holds three pipes open as 0, 3 and 4, says which process does, and ends with its own input. */
+const HOLDER = `exec 5<&0; : | { : | { : | /bin/sh -c 'echo $$; read _ <&5'; } 4<&0; } 3<&0`;
+
+/**
+ * Three real pipes. Node gives a child sockets, on which `echo >/dev/stderr` fails, and has no call that makes a pipe.
+ * So a shell makes them, and they are opened through /proc. Absent in an image with no shell.
+ */
+export async function makePipes(): Promise<[Pipe, Pipe, Pipe] | undefined> {
+  const holder = spawn('/bin/sh', ['-c', HOLDER], { stdio: ['pipe', 'pipe', 'ignore'] });
+  try {
+    await once(holder, 'spawn');
+    const pid = Number(await once(holder.stdout, 'data'));
+    const open = (fd: number): Pipe => ({
+      read: openSync(`/proc/${pid}/fd/${fd}`, constants.O_RDONLY),
+      write: openSync(`/proc/${pid}/fd/${fd}`, constants.O_WRONLY),
+    });
+    return [open(0), open(3), open(4)];
+  } catch {
+    return undefined;
+  } finally {
+    holder.stdin?.destroy();
+  }
+}

@@ -1,0 +1,48 @@
+import { mkdirSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
+import { ENTER_SCRIPT, SCRIPT_DIR, START_SCRIPT } from './protocol.ts';
+
+const PID_FILE = `${SCRIPT_DIR}/pid`;
+
+/** An engine sizes a terminal only after it has started the program, which could see no size at all. */
+const AWAIT_SIZE = `
+tries=0
+while [ "$(stty size 2>/dev/null)" = '0 0' ] && [ $((tries += 1)) -lt 200 ]; do sleep 0.01; done`;
+
+/** The environment goes in a script on a RAM disk, since the engine would show and store what its `exec` is given. */
+export function writeEnterScript(env: Record<string, string | undefined>): void {
+  const assignments = Object.entries(env).map(([name, value]) => ({ name, word: quote(`${name}=${value}`) }));
+  const isPlain = ({ name }: { name: string }): boolean => /^[A-Za-z_]\w*$/.test(name);
+  const exports = assignments.filter(isPlain).map(({ word }) => `export ${word}`);
+  // A shell cannot set a name such as `a.b`.
+  const odd = assignments.filter((assignment) => !isPlain(assignment)).map(({ word }) => word);
+  const lines = [
+    AWAIT_SIZE,
+    ...exports,
+    // A shell is wanted, whichever the image has.
+    'if [ "$*" = bash ] && ! command -v bash >/dev/null; then set -- sh; fi',
+    `exec ${odd.length > 0 ? `/usr/bin/env -- ${odd.join(' ')} ` : ''}"$@"`,
+  ];
+  mkdirSync(SCRIPT_DIR, { recursive: true, mode: 0o700 });
+  writeFileSync(ENTER_SCRIPT, `${lines.join('\n')}\n`, { mode: 0o600 });
+}
+
+/** Writes the script that starts the command, and resolves with its process id once the engine has run it. */
+export function awaitStartScript(argv: string[]): Promise<number> {
+  const lines = [`set -- ${argv.map(quote).join(' ')}`, `echo $$ >${PID_FILE}`, `. ${ENTER_SCRIPT}`];
+  writeFileSync(START_SCRIPT, `${lines.join('\n')}\n`, { mode: 0o600 });
+  writeFileSync(PID_FILE, '');
+  return new Promise((resolve) => {
+    const watcher = watch(PID_FILE, () => {
+      const text = readFileSync(PID_FILE, 'latin1');
+      if (!text.endsWith('\n')) return;
+      watcher.close();
+      rmSync(PID_FILE);
+      resolve(Number(text));
+    });
+  });
+}
+
+/** Between single quotes every character but the quote stands for itself. */
+function quote(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}

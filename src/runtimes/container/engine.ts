@@ -1,0 +1,75 @@
+import { execFile } from 'node:child_process';
+import { type Env, pickEnv } from '../../base/env.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import { findHostProgram } from '../../base/programs.ts';
+import { IMAGE_USER } from '../../image/name.ts';
+
+/** All in which Podman and Docker differ. */
+export interface Engine {
+  name: 'podman' | 'docker';
+  title: string;
+  /** How to get it going when it is installed but does not answer. */
+  start: string;
+  /** Its own flags of `run`. */
+  runArgs: string[];
+  /** Flags that make the user's files belong to the user inside, and who that then is. */
+  identity(host: User): { user: User; args: string[] };
+  detachKeys: string;
+}
+
+export interface User {
+  uid: number;
+  gid: number;
+}
+
+export const ENGINES: Record<Engine['name'], Engine> = {
+  podman: {
+    name: 'podman',
+    title: 'Podman',
+    start: 'On macOS, run `podman machine init` once, then `podman machine start`. `podman info` shows more.',
+    // Left alone, Podman adds writable folders, and copies in the host's proxy variables with their passwords.
+    runArgs: ['--read-only-tmpfs=false', '--image-volume=ignore', '--http-proxy=false', '--systemd=false'],
+    identity: (host) =>
+      host.uid === 0
+        ? { user: host, args: [] }
+        : { user: IMAGE_USER, args: [`--userns=keep-id:uid=${IMAGE_USER.uid},gid=${IMAGE_USER.gid}`] },
+    detachKeys: '',
+  },
+  docker: {
+    name: 'docker',
+    title: 'Docker',
+    start: 'Start it with `sudo systemctl start docker`, or open Docker Desktop.',
+    runArgs: [],
+    identity: (host) => ({ user: host, args: ['--userns=host'] }),
+    // Docker reads an empty list as Ctrl-P Ctrl-Q, so it gets one that nobody types.
+    detachKeys: 'ctrl-^,ctrl-],ctrl-^,ctrl-_,ctrl-@,ctrl-],ctrl-_,ctrl-@',
+  },
+};
+
+/** The engine's program on this machine, with the environment that tells it where its settings and socket are. */
+export interface Client {
+  engine: Engine;
+  file: string;
+  env: Record<string, string>;
+}
+
+export function findClient(engine: Engine, env: Env, workspaces: string[] = []): Client {
+  const file = findHostProgram(engine.name, env, workspaces);
+  if (!file) {
+    throw new SandmuxError(
+      `${engine.title} is not installed`,
+      `Install ${engine.name} with your package manager, or choose another runtime.`,
+    );
+  }
+  // Newer Docker clients advertise on the terminal after a command.
+  return { engine, file, env: { ...pickEnv(env), DOCKER_CLI_HINTS: 'false' } };
+}
+
+/** Runs one command of the engine to its end. It never throws. */
+export function callEngine({ file, env }: Client, args: string[]): Promise<{ ok: boolean; output: string }> {
+  return new Promise((resolve) => {
+    execFile(file, args, { env, cwd: '/', timeout: 60_000, killSignal: 'SIGKILL' }, (error, stdout, stderr) =>
+      resolve({ ok: !error, output: (error ? stderr || 'It gave no answer.' : stdout).trim() }),
+    );
+  });
+}
