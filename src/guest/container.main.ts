@@ -1,10 +1,19 @@
 // The main process of a container. Its stdin and stdout are the tunnel to the supervisor, and it ends with them.
 import { existsSync, statSync } from 'node:fs';
-import { findProgram } from '../base/programs.ts';
+import { resolve } from 'node:path';
+import { pickEnv } from '../base/env.ts';
 import { readCgroupLimits } from './container/cgroup.ts';
 import { signalIfAlive, startPiped } from './container/piped-command.ts';
 import { bridgePort, dialPort } from './container/ports.ts';
-import { type Failure, GUEST_DIR, GUEST_TITLE, type Launch, type Report, type Request } from './container/protocol.ts';
+import {
+  type Failure,
+  GUEST_DIR,
+  GUEST_TITLE,
+  type Launch,
+  PLAIN_RUN_VARIABLES,
+  type Report,
+  type Request,
+} from './container/protocol.ts';
 import { awaitStartScript, writeEnterScript } from './container/scripts.ts';
 import { Tunnel } from './tunnel/tunnel.ts';
 
@@ -24,8 +33,8 @@ tunnel.on('message', (request) => {
 });
 
 async function start(given: Launch): Promise<void> {
-  // Podman sets `container`, and Docker `HOSTNAME`, which no other runtime has.
-  const { container: _container, HOSTNAME: _hostname, ...imageEnv } = process.env as Record<string, string>;
+  const unwanted = [PLAIN_RUN_VARIABLES, ...(process.env[PLAIN_RUN_VARIABLES]?.split(',') ?? [])];
+  const imageEnv = pickEnv(process.env, (name) => !unwanted.includes(name));
   const launch = { ...given, env: { ...imageEnv, ...given.env } };
   const failure = findFailure(launch);
   if (failure) return tunnel.send(failure);
@@ -43,5 +52,11 @@ function findFailure({ argv: [command = ''], env, dir, terminal }: Launch): Fail
   const { uid, gid } = statSync(GUEST_DIR);
   if (uid === 0 && process.getuid?.() !== 0) return { type: 'failed', reason: 'owner', owner: { uid, gid } };
   if (terminal && !existsSync('/bin/sh')) return { type: 'failed', reason: 'no-shell' };
-  return findProgram(command, env, dir) ? undefined : { type: 'failed', reason: 'not-found' };
+  const folders = command.includes('/') ? [''] : (env.PATH ?? '/usr/bin:/bin').split(':');
+  const found = folders.some((folder) => isProgram(resolve(dir, folder, command)));
+  return found ? undefined : { type: 'failed', reason: 'not-found' };
+}
+
+function isProgram(file: string): boolean {
+  return existsSync(file) && statSync(file).isFile() && (statSync(file).mode & 0o111) !== 0;
 }

@@ -12,10 +12,7 @@ export interface Launch {
 }
 
 export type Report =
-  | { type: 'ready'; cgroup: CgroupLimits }
-  | { type: 'started' }
-  | { type: 'exited'; code: number }
-  | Failure;
+  { type: 'ready'; cgroup: CgroupLimits } | { type: 'started' } | { type: 'exited'; code: number } | Failure;
 
 export type Failure =
   | { type: 'failed'; reason: 'not-found' | 'no-shell' }
@@ -30,6 +27,8 @@ export interface CgroupLimits {
   tasks: number | null;
 }
 
+/** In the official image, lists the variables that are there for a plain `run`. A session's profile decides those. */
+export const PLAIN_RUN_VARIABLES = 'SANDMUX_PLAIN_RUN_VARIABLES';
 export const GUEST_TITLE = 'sandmux-guest';
 /** Where the host mounts the guest's code. */
 export const GUEST_DIR = '/run/sandmux-guest';

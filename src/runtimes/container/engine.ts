@@ -12,14 +12,19 @@ export interface Engine {
   start: string;
   /** Its own flags of `run`. */
   runArgs: string[];
-  /** Flags that make the user's files belong to the user inside, and who that then is. */
-  identity(host: User): { user: User; args: string[] };
+  identity(host: User): Identity;
   detachKeys: string;
 }
 
 export interface User {
   uid: number;
   gid: number;
+}
+
+/** Who the host's user is inside, and the flags that make it so. */
+export interface Identity {
+  user: User;
+  args: string[];
 }
 
 export const ENGINES: Record<Engine['name'], Engine> = {

@@ -1,0 +1,106 @@
+import type { Duplex } from 'node:stream';
+import { SandmuxError } from '../../base/errors.ts';
+import { ENTER_SCRIPT, START_SCRIPT } from '../../guest/container/protocol.ts';
+import type { KernelLimits } from '../../limits/kernel-limits.ts';
+import type { HostCommand, Limits, Sandbox, SandboxSpec, StartOptions } from '../runtime.ts';
+import { Bridge, dial } from './bridge.ts';
+import { callEngine, type Engine, findClient } from './engine.ts';
+import type { GuestLink } from './guest-link.ts';
+import { describeFailure, launch } from './launch.ts';
+import { heldLimits, ignoredLimitWarnings, updateLimits } from './limits.ts';
+import { lastError } from './problem.ts';
+import { findInit, signalAll } from './processes.ts';
+
+/**
+ * The container's main process is the guest, with the tunnel on its stdio. On pipes the guest starts the command and
+ * the tunnel carries its streams, so one call of the engine does it all. A terminal takes an `exec` as well.
+ */
+export async function startContainer(engine: Engine, spec: SandboxSpec, options: StartOptions): Promise<Sandbox> {
+  const writable = spec.mounts.filter((mount) => mount.writable).map((mount) => mount.source);
+  const client = findClient(engine, options.env, writable);
+  const bridge = new Bridge(spec, options);
+  const { link, cgroup } = await launch(client, spec, options, (attempt) => bridge.serve(attempt));
+  try {
+    const held = heldLimits(spec.limits, cgroup);
+    for (const warning of ignoredLimitWarnings(engine, spec.limits, held)) options.warn(warning);
+    const exited = options.terminal
+      ? options.attach(execCommand(link, spec.dir, [START_SCRIPT])).exited
+      : pipedExit(link, bridge);
+    const outcome = await Promise.race([link.report('started'), link.report('failed'), exited.then(() => undefined)]);
+    if (outcome?.type === 'failed') throw describeFailure(outcome, spec);
+    return new ContainerSandbox(link, spec.dir, held, exited);
+  } catch (error) {
+    await link.close();
+    throw error;
+  }
+}
+
+class ContainerSandbox implements Sandbox {
+  private init: { pid: number | undefined } | undefined;
+  private pausedBy: 'engine' | 'signal' | undefined;
+
+  constructor(
+    private readonly link: GuestLink,
+    private readonly dir: string,
+    private held: KernelLimits,
+    readonly exited: Promise<number>,
+  ) {}
+
+  get rootPid(): number | undefined {
+    this.init ??= { pid: findInit(this.link.name) };
+    return this.init.pid;
+  }
+
+  dial(port: number): Promise<Duplex> {
+    return dial(this.link, port);
+  }
+
+  enter(argv: string[]): HostCommand {
+    return execCommand(this.link, this.dir, [ENTER_SCRIPT, ...argv]);
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    this.link.tunnel.send({ type: 'signal', signal });
+  }
+
+  async pause(): Promise<void> {
+    if (this.pausedBy) return;
+    const { client, name } = this.link;
+    const { ok, output } = await callEngine(client, ['pause', name]);
+    // A rootless engine has no freezer under cgroup v1.
+    if (!ok && this.rootPid) signalAll(this.rootPid, 'SIGSTOP');
+    else if (!ok) throw new SandmuxError(`${client.engine.title} could not pause the session: ${lastError(output)}`);
+    this.pausedBy = ok ? 'engine' : 'signal';
+  }
+
+  async resume(): Promise<void> {
+    const { client, name } = this.link;
+    if (this.pausedBy === 'engine') {
+      const { ok, output } = await callEngine(client, ['unpause', name]);
+      if (!ok) throw new SandmuxError(`${client.engine.title} could not continue the session: ${lastError(output)}`);
+    } else if (this.pausedBy && this.rootPid) signalAll(this.rootPid, 'SIGCONT');
+    this.pausedBy = undefined;
+  }
+
+  async setLimits(limits: Limits): Promise<void> {
+    const { client, name } = this.link;
+    this.held = await updateLimits({ client, name, initPid: this.rootPid }, this.held, limits);
+  }
+
+  destroy(): Promise<void> {
+    return this.link.close({ force: this.pausedBy !== undefined });
+  }
+}
+
+function execCommand({ client, name }: GuestLink, dir: string, script: string[]): HostCommand {
+  const flags = ['--interactive', '--tty', `--detach-keys=${client.engine.detachKeys}`, `--workdir=${dir}`];
+  return { file: client.file, args: ['exec', ...flags, name, '/bin/sh', ...script], env: client.env, cwd: '/' };
+}
+
+/** Where the guest never reports, as when the container was killed, the engine's own exit code tells why. */
+async function pipedExit(link: GuestLink, bridge: Bridge): Promise<number> {
+  const reported = link.report('exited').then(({ code }) => Number(code) & 255);
+  const code = await Promise.race([reported, link.ended.then((engineCode) => engineCode || 137)]);
+  await bridge.drained();
+  return code;
+}
