@@ -23,7 +23,7 @@ export async function setSetting(target: Target, dotted: Dotted, value: unknown)
 export async function addToList(target: Target, dotted: Dotted, entries: unknown): Promise<Saved> {
   const address = findAddress(dotted);
   return rewrite(openStore(target), (source) => {
-    const present = [lookUp(parseToml(source), address.path).value ?? []].flat();
+    const present: unknown[] = [lookUp(parseToml(source), address.path).value ?? []].flat();
     const added = [entries].flat().filter((entry) => !present.includes(entry));
     return withSetting(source, address, [...present, ...new Set(added)]);
   });

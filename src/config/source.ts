@@ -21,7 +21,7 @@ export function parseToml({ file, text }: Source): Table {
   } catch (error) {
     const { message, line, location } = error as Error & { line?: number; location?: { start: { line: number } } };
     const at = location?.start.line ?? line;
-    throw new UsageError(`${file}${at ? `:${at}` : ''}: this is not valid TOML`, message);
+    throw new UsageError(`${file}${at ? `:${at}` : ''}: this is not valid TOML`, syntaxCure(message));
   }
 }
 
@@ -40,6 +40,16 @@ export function formatPath(path: KeyPath): string {
     .filter((part) => typeof part === 'string')
     .map((part) => (/^[\w-]+$/.test(part) ? part : tomlString(part)))
     .join('.');
+}
+
+/** The parser lists every token that could have come next, which helps nobody. */
+function syntaxCure(message: string): string {
+  const found = /^Expected .* but (.*) found\.$/s.exec(message)?.[1];
+  if (!found) return message;
+  return (
+    `It goes wrong at ${found}. A line is \`key = value\`, a [header] or a # comment. ` +
+    'Text goes in straight double quotes, or in three of them if it has several lines.'
+  );
 }
 
 /** The line of the key, however it is spelled. Only errors need one, so the text is parsed again for it. */

@@ -67,10 +67,14 @@ function endLine(text: string): string {
 
 function patchWithin(text: string, holder: Pair, path: string[], value: unknown): string {
   const prefix = 'v = ';
-  const snippet = prefix + text.slice(...holder.value);
-  const data = parse(snippet) as Table;
-  assign(data, ['v', ...path.slice(holder.path.length)], value);
-  return replaceValue(text, holder, patch(snippet, data).slice(prefix.length).trimEnd());
+  let snippet = prefix + text.slice(...holder.value);
+  // toml-patch keeps the old text's kind of quotes even where they cannot hold the new one. A number has none.
+  for (const step of typeof value === 'string' ? [0, value] : [value]) {
+    const data = parse(snippet) as Table;
+    assign(data, ['v', ...path.slice(holder.path.length)], step);
+    snippet = patch(snippet, data);
+  }
+  return replaceValue(text, holder, snippet.slice(prefix.length).trimEnd());
 }
 
 function replaceValue(text: string, { value: [start, end] }: Pair, written: string): string {
