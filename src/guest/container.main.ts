@@ -39,7 +39,7 @@ async function start(given: Launch): Promise<void> {
   const failure = findFailure(launch);
   if (failure) return tunnel.send(failure);
   await Promise.all(launch.bridgedPorts.map((port) => bridgePort(port, () => tunnel.open(port))));
-  writeEnterScript(launch.env);
+  writeEnterScript(given.env, unwanted);
   const started = launch.terminal ? awaitStartScript(launch.argv) : undefined;
   tunnel.send({ type: 'ready', cgroup: readCgroupLimits() });
   const piped = started ? undefined : await startPiped(launch, (stream) => tunnel.open(stream));

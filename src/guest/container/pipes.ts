@@ -7,8 +7,8 @@ export interface Pipe {
   write: number;
 }
 
-/** Holds three pipes open as 0, 3 and 4, says which process does, and ends with its own input. */
-const HOLDER = `exec 5<&0; : | { : | { : | /bin/sh -c 'echo $$; read _ <&5'; } 4<&0; } 3<&0`;
+/** Holds three pipes open as 3, 4 and 5, says which process does, and ends with its own input. */
+const HOLDER = `exec 6<&0; : | { : | { : | /bin/sh -c 'echo $$; read _' 5<&0 <&6; } 4<&0; } 3<&0`;
 
 /**
  * Three real pipes. Node gives a child sockets, on which `echo >/dev/stderr` fails, and has no call that makes a pipe.
@@ -23,7 +23,7 @@ export async function makePipes(): Promise<[Pipe, Pipe, Pipe] | undefined> {
       read: openSync(`/proc/${pid}/fd/${fd}`, constants.O_RDONLY),
       write: openSync(`/proc/${pid}/fd/${fd}`, constants.O_WRONLY),
     });
-    return [open(0), open(3), open(4)];
+    return [open(3), open(4), open(5)];
   } catch {
     return undefined;
   } finally {

@@ -9,18 +9,14 @@ tries=0
 while [ "$(stty size 2>/dev/null)" = '0 0' ] && [ $((tries += 1)) -lt 200 ]; do sleep 0.01; done`;
 
 /** The environment goes in a script on a RAM disk, since the engine would show and store what its `exec` is given. */
-export function writeEnterScript(env: Record<string, string | undefined>): void {
-  const assignments = Object.entries(env).map(([name, value]) => ({ name, word: quote(`${name}=${value}`) }));
-  const isPlain = ({ name }: { name: string }): boolean => /^[A-Za-z_]\w*$/.test(name);
-  const exports = assignments.filter(isPlain).map(({ word }) => `export ${word}`);
-  // A shell cannot set a name such as `a.b`.
-  const odd = assignments.filter((assignment) => !isPlain(assignment)).map(({ word }) => word);
+export function writeEnterScript(env: Record<string, string>, unwanted: string[]): void {
   const lines = [
     AWAIT_SIZE,
-    ...exports,
+    ...unwanted.map((name) => `unset ${quote(name)}`),
+    ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
     // A shell is wanted, whichever the image has.
     'if [ "$*" = bash ] && ! command -v bash >/dev/null; then set -- sh; fi',
-    `exec ${odd.length > 0 ? `/usr/bin/env -- ${odd.join(' ')} ` : ''}"$@"`,
+    'exec "$@"',
   ];
   mkdirSync(SCRIPT_DIR, { recursive: true, mode: 0o700 });
   writeFileSync(ENTER_SCRIPT, `${lines.join('\n')}\n`, { mode: 0o600 });

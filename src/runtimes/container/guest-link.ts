@@ -1,13 +1,22 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { setTimeout as delay } from 'node:timers/promises';
+import { identify, isAlive } from '../../base/process-identity.ts';
 import type { Report, Request } from '../../guest/container/protocol.ts';
 import { Tunnel } from '../../guest/tunnel/tunnel.ts';
 import type { Client } from './engine.ts';
+import { findInit, killInit } from './processes.ts';
 import { removeContainer, removeOnDeath } from './removal.ts';
 
 type ReportOf<Type> = Extract<Report, { type: Type }>;
 
+/**
+ * `remove` waits until the engine has removed the container, and `force` does not give the guest time to end by itself.
+ * `stop` waits only until no process is left. The removal goes on without us, and is a third of a short run.
+ */
+export type Ending = 'stop' | 'remove' | 'force';
+
 const KEPT_OUTPUT = 8192;
-const PATIENCE_MS = 1500;
+const PATIENCE_MS = 2000;
 
 /** One `run` of the engine, and the tunnel over its stdio to the guest inside. */
 export class GuestLink {
@@ -16,8 +25,8 @@ export class GuestLink {
   readonly ended: Promise<number>;
   /** The end of what the engine and the guest wrote on stderr. */
   output = '';
+  private readonly engine: ChildProcessWithoutNullStreams;
   private readonly reports = new Map<Report['type'], Promise<Report>>();
-  private readonly kill: () => void;
   private readonly disarm: () => void;
   private closing: Promise<void> | undefined;
 
@@ -28,8 +37,8 @@ export class GuestLink {
   ) {
     // In a session of its own, it is not hit by a Ctrl-C or a hang-up that is meant for the command.
     const engine = spawn(client.file, args, { env: client.env, cwd: '/', detached: true });
+    this.engine = engine;
     this.disarm = removeOnDeath(client, name);
-    this.kill = () => void engine.kill('SIGKILL');
     this.tunnel = new Tunnel('host', engine.stdout, engine.stdin);
     engine.stderr.setEncoding('utf8').on('data', (text) => (this.output = (this.output + text).slice(-KEPT_OUTPUT)));
     engine.on('error', (error) => (this.output += error.message));
@@ -48,27 +57,37 @@ export class GuestLink {
   }
 
   /** Ends the container. The guest does that by itself when the tunnel closes, unless it is paused or tampered with. */
-  close({ force = false } = {}): Promise<void> {
-    this.closing ??= this.end(force);
+  close(ending: Ending = 'remove'): Promise<void> {
+    this.closing ??= this.end(ending);
     return this.closing;
   }
 
-  private async end(force: boolean): Promise<void> {
+  private async end(ending: Ending): Promise<void> {
+    const init = ending === 'stop' && !this.tunnel.closed ? findInit(this.name) : undefined;
     this.tunnel.close();
-    if (force || (await this.endedWithin(PATIENCE_MS)) !== 0) {
-      await removeContainer(this.client, this.name);
-      if ((await this.endedWithin(PATIENCE_MS)) === undefined) this.kill();
-    }
+    const done = init ? await vanishes(init) : ending !== 'force' && (await this.endedInTime()) === 0;
+    if (!done) await this.remove();
     this.disarm();
+    for (const stream of [this.engine.stdout, this.engine.stderr]) stream.destroy();
+    this.engine.unref();
   }
 
-  private endedWithin(ms: number): Promise<number | undefined> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(() => resolve(undefined), ms);
-      void this.ended.then((code) => {
-        clearTimeout(timer);
-        resolve(code);
-      });
-    });
+  private async remove(): Promise<void> {
+    // This works also when Docker's daemon has died, and left its containers running.
+    killInit(this.name);
+    await removeContainer(this.client, this.name);
+    if ((await this.endedInTime()) === undefined) this.engine.kill('SIGKILL');
   }
+
+  private endedInTime(): Promise<number | undefined> {
+    return Promise.race([this.ended, delay(PATIENCE_MS, undefined, { ref: false })]);
+  }
+}
+
+/** The kernel lets a namespace's init end only after all its other processes. */
+async function vanishes(pid: number): Promise<boolean> {
+  const init = identify(pid);
+  const deadline = Date.now() + PATIENCE_MS;
+  while (isAlive(init) && Date.now() < deadline) await delay(1);
+  return !isAlive(init);
 }

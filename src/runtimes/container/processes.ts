@@ -13,6 +13,11 @@ export function findInit(name: string): number | undefined {
   return candidates.sort((a, b) => a.ids.length - b.ids.length)[0]?.pid;
 }
 
+export function killInit(name: string): void {
+  const pid = findInit(name);
+  if (pid) ifAlive(() => process.kill(pid, 'SIGKILL'));
+}
+
 /** Signals every process of the init's namespace, over again until no new one has appeared. */
 export function signalAll(initPid: number, signal: NodeJS.Signals): void {
   const namespace = namespaceOf(initPid);

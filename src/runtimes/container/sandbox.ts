@@ -28,7 +28,7 @@ export async function startContainer(engine: Engine, spec: SandboxSpec, options:
       : pipedExit(link, bridge);
     const outcome = await Promise.race([link.report('started'), link.report('failed'), exited.then(() => undefined)]);
     if (outcome?.type === 'failed') throw describeFailure(outcome, spec);
-    return new ContainerSandbox(link, spec.dir, held, exited);
+    return new ContainerSandbox(link, spec.dir, options.terminal, held, exited);
   } catch (error) {
     await link.close();
     throw error;
@@ -42,6 +42,7 @@ class ContainerSandbox implements Sandbox {
   constructor(
     private readonly link: GuestLink,
     private readonly dir: string,
+    private readonly terminal: boolean,
     private held: KernelLimits,
     readonly exited: Promise<number>,
   ) {}
@@ -88,7 +89,8 @@ class ContainerSandbox implements Sandbox {
   }
 
   destroy(): Promise<void> {
-    return this.link.close({ force: this.pausedBy !== undefined });
+    if (this.pausedBy) return this.link.close('force');
+    return this.link.close(this.terminal ? 'remove' : 'stop');
   }
 }
 
