@@ -1,3 +1,4 @@
 import type { Interaction } from '../interaction.ts';
+import { status } from './status.ts';
 
-export const interaction: Interaction = { firstPrompt: (text) => [`--prompt-interactive=${text}`] };
+export const interaction: Interaction = { status, firstPrompt: (text) => [`--prompt-interactive=${text}`] };

@@ -1,3 +1,4 @@
 import type { Interaction } from '../interaction.ts';
+import { showsDialog } from '../status-rules.ts';
 
-export const interaction: Interaction = {};
+export const interaction: Interaction = { status: { asking: showsDialog } };

@@ -1,3 +1,28 @@
+import { findAgent } from '../../agents/table.ts';
 import type { Feature } from '../feature.ts';
+import { Delivery } from './delivery.ts';
+import { Monitor } from './monitor.ts';
+import { PromptQueue } from './prompt-queue.ts';
+import { Questions } from './questions.ts';
+import { serveScreen } from './screen-service.ts';
+import { Typist } from './typist.ts';
 
-export const interaction: Feature = () => undefined;
+/** All that depends on reading the agent's terminal: status, logs, questions, prompts and notifications. */
+export const interaction: Feature = (session) => {
+  const { terminal, filesDir, plan } = session;
+  if (!terminal || !filesDir) return undefined;
+  const monitor = new Monitor(session, terminal, findAgent(plan.agent)?.interaction.status);
+  const queue = new PromptQueue(filesDir);
+  const questions = new Questions(session, terminal, monitor);
+  const delivery = new Delivery(session, monitor, queue, new Typist(terminal, monitor));
+  const saveScreen = serveScreen(session, monitor, filesDir);
+  monitor.on('view', (view) => {
+    questions.update(view);
+    session.setActivity(delivery.busy && monitor.activity === 'idle' ? 'working' : monitor.activity);
+    delivery.update(view);
+  });
+  return async () => {
+    await monitor.stop();
+    saveScreen();
+  };
+};

@@ -1,0 +1,24 @@
+import { type InputBox, showsDialog, type StatusRules, type View } from '../status-rules.ts';
+
+/** The conversation is indented, so only Claude's own frame has a rule at the left edge. */
+const RULE = /^[─▔]{3}/;
+
+export const status: StatusRules = {
+  workingTitle: /^[◐-◓\u2800-\u28ff]/,
+  asking: showsDialog,
+  inputBox,
+  dialogTop: (rows) => {
+    const selected = rows.findLastIndex((row) => /^\s*❯ \d/.test(row));
+    return rows.findLastIndex((row, y) => RULE.test(row) && (selected < 0 || y < selected)) + 1;
+  },
+};
+
+function inputBox({ rows, brightRows }: View): InputBox | undefined {
+  const bottom = rows.findLastIndex((row) => RULE.test(row));
+  const top = rows.findLastIndex((row, y) => y < bottom && RULE.test(row));
+  if (top < 0) return undefined;
+  const first = rows[top + 1] ?? '';
+  if (first.startsWith('!') || /↑ \d+ more/.test(rows[top] ?? '')) return 'filled';
+  if (!/^[❯>]/.test(first)) return undefined;
+  return brightRows.slice(top + 1, bottom).some((row) => row.slice(1).trim()) ? 'filled' : 'empty';
+}

@@ -1,0 +1,58 @@
+/** What an agent's terminal shows at one moment. */
+export interface View {
+  title: string;
+  /** What the program last said of itself through OSC 7501 or OSC 9;4. */
+  report?: 'working' | 'blocked' | 'idle';
+  rows: string[];
+  /** The same rows with dim text blanked, which leaves out an input box's placeholder. */
+  brightRows: string[];
+  cursor: { x: number; y: number; visible: boolean };
+  bracketedPaste: boolean;
+}
+
+/** `filled` means that text has been typed and not sent. */
+export type InputBox = 'empty' | 'filled';
+
+export interface Choice {
+  key: string;
+  label: string;
+  /** What to type to the agent for it. */
+  input: string;
+}
+
+/** How to read an agent's state. A program's own report comes before these rules. */
+export interface StatusRules {
+  workingTitle?: RegExp;
+  /** For an agent that shows its work only on the screen. */
+  working?(view: View): boolean;
+  /** Whether a dialog is open. It is asked only while the input box is away, so a quoted dialog does not count. */
+  asking(view: View): boolean;
+  /** `undefined` while the box is not on the screen. Without this rule, any output counts as work. */
+  inputBox?(view: View): InputBox | undefined;
+  /** The row at which the dialog starts. */
+  dialogTop?(rows: string[]): number;
+  /** For answers that are not a numbered list. */
+  choices?(view: View): Choice[];
+}
+
+const SELECTED_OPTION = /^[\s│┃]*[❯›●>] +\d+\. /;
+const KEY_HINT = /\b(esc|enter)\b.{0,6}\b(cancel|back|close|exit|quit|confirm|continue|select|submit|dismiss)/i;
+
+/** The marks that nearly every dialog has: a selected option, or a hint of its keys at the foot. */
+export function showsDialog({ rows }: View): boolean {
+  return (
+    rows.some((row) => SELECTED_OPTION.test(row)) || KEY_HINT.test(lastRows(rows, 4).join(' ').replace(/ +/g, ' '))
+  );
+}
+
+export function lastRows(rows: string[], count: number): string[] {
+  return rows.filter((row) => row.trim()).slice(-count);
+}
+
+/** For a box whose first row starts with a mark, whose other rows are indented, and which holds the cursor. */
+export function boxAtCursor({ rows, brightRows, cursor }: View, mark: RegExp): InputBox | undefined {
+  const top = rows.findLastIndex((row, y) => y <= cursor.y && !/^( {2}|$)/.test(row));
+  const start = mark.exec(rows[top] ?? '')?.[0].length;
+  if (start === undefined) return undefined;
+  return top < cursor.y || brightRows[top]?.slice(start).trim() ? 'filled' : 'empty';
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode } from '../../base/errors.ts';
+import { writeAtomic } from '../../base/files.ts';
+
+const VERSION = 1;
+const ENTRY = /^\d{10}\.json(\.sent)?$/;
+
+export interface QueuedPrompt {
+  file: string;
+  /** Absent for a file that cannot be read, and for one that an earlier supervisor had begun to submit. */
+  text?: string;
+}
+
+/** A session's prompts that have not been taken yet, one numbered file each. Any process adds; the supervisor takes. */
+export class PromptQueue {
+  readonly dir: string;
+
+  constructor(filesDir: string) {
+    this.dir = join(filesDir, 'prompts');
+  }
+
+  get length(): number {
+    return this.names().length;
+  }
+
+  add(text: string): void {
+    const draft = join(this.dir, `${randomUUID()}.draft`);
+    writeAtomic(draft, JSON.stringify({ version: VERSION, text }));
+    let number = Number.parseInt(this.names().at(-1) ?? '0', 10) + 1;
+    try {
+      // Unlike a rename, a link fails where another sender has just taken the number.
+      while (!linked(draft, join(this.dir, `${String(number).padStart(10, '0')}.json`))) number++;
+    } finally {
+      rmSync(draft);
+    }
+  }
+
+  first(): QueuedPrompt | undefined {
+    const [name] = this.names();
+    if (name === undefined) return undefined;
+    const file = join(this.dir, name);
+    return { file, text: name.endsWith('.sent') ? undefined : readText(file) };
+  }
+
+  /** Called just before Enter is pressed, so that a crash cannot lead to a second delivery. */
+  markSent(prompt: QueuedPrompt): void {
+    renameSync(prompt.file, `${prompt.file}.sent`);
+    prompt.file += '.sent';
+  }
+
+  remove({ file }: QueuedPrompt): void {
+    rmSync(file, { force: true });
+  }
+
+  /** Takes a prompt out of the queue but keeps its text, and returns where. */
+  setAside({ file }: QueuedPrompt): string {
+    const kept = join(this.dir, `undelivered-${randomUUID().slice(0, 8)}.json`);
+    renameSync(file, kept);
+    return kept;
+  }
+
+  private names(): string[] {
+    return (existsSync(this.dir) ? readdirSync(this.dir) : []).filter((name) => ENTRY.test(name)).sort();
+  }
+}
+
+function linked(file: string, name: string): boolean {
+  try {
+    linkSync(file, name);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+function readText(file: string): string | undefined {
+  try {
+    const { version, text } = JSON.parse(readFileSync(file, 'utf8')) as { version: unknown; text: unknown };
+    return version === VERSION && typeof text === 'string' ? text : undefined;
+  } catch {
+    return undefined;
+  }
+}
