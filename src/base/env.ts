@@ -13,3 +13,9 @@ export function splitAssignment(text: string): [name: string, value?: string] {
   const at = text.indexOf('=');
   return at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
 }
+
+/** Makes this the process's own environment, and so that of every program that it starts. */
+export function adoptEnv(env: Env): void {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, pickEnv(env));
+}

@@ -18,6 +18,8 @@ export interface Plan extends SandboxSpec {
   agents: AgentName[];
   profile: string;
   settings: Settings;
+  /** The user's `notify_command`. */
+  notifyCommand?: string;
   project: Project;
   worktree?: Worktree;
   /** Where in `argv` the user's own arguments begin. Stages put theirs before them; see `withArgs`. */
@@ -47,6 +49,8 @@ export interface Context {
   prompter?: Prompter;
   /** `window` is a session in tmux, `inline` is `run`, and `preview` is `plan`, which must change nothing. */
   purpose: 'window' | 'inline' | 'preview';
+  /** The session's id, where it has one already. */
+  id?: string;
   /** Set on a restart. */
   previous?: { conversation?: ConversationPlan; worktree?: Worktree; fresh: boolean };
 }

@@ -1,4 +1,4 @@
-import type { Duplex } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import type { Env } from '../base/env.ts';
 import type { SandmuxError } from '../base/errors.ts';
 import type { NetworkMode, RuntimeName } from '../config/settings.ts';
@@ -72,6 +72,8 @@ export interface StartOptions {
   /** Whether `attach` gives a terminal rather than pipes. */
   terminal: boolean;
   attach(command: HostCommand): Attached;
+  /** Without a terminal: the command's stdio, for a runtime that carries the bytes itself in place of `attach`. */
+  pipes?(): { stdin: Readable | undefined; stdout: Writable; stderr: Writable };
   /** Takes each connection that something inside makes to one of the bridged ports. */
   onConnection(port: number, stream: Duplex): void;
   /** Shows a line of progress, such as an image pull's. */

@@ -9,6 +9,7 @@ export const instruction: InstructionRoute = {
     const path = `.sandmux/instruction-${id}.md`;
     return { path, content: text, args: [`${FLAG}-file`, `${home}/${path}`] };
   },
+  fileOptions: [`${FLAG}-file`],
   takeOwn: (args) => {
     const { value, rest } = takeOption(args, [FLAG]);
     return { text: value, rest };

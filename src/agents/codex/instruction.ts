@@ -13,6 +13,7 @@ export const instruction: InstructionRoute = {
     content: `${KEY} = ${tomlString(text)}\n`,
     args: ['--profile', `sandmux-${id}`],
   }),
+  fileOptions: ['--profile', '-p'],
   takeOwn: (args) => {
     const { value, rest } = takeOption(args, ['--config', '-c'], (pair) => pair.split('=')[0]?.trim() === KEY);
     return { text: value && decode(value.slice(value.indexOf('=') + 1)), rest };

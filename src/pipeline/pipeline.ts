@@ -1,0 +1,38 @@
+import type { Context, Plan, Stage } from './plan.ts';
+import { addCredentials } from './stages/credentials.ts';
+import { injectInstruction } from './stages/instruction.ts';
+import { planLimits } from './stages/limits.ts';
+import { planNetwork } from './stages/network.ts';
+import { addNotices } from './stages/notices.ts';
+import { protectRepository } from './stages/repository.ts';
+import { resumeConversation } from './stages/resume.ts';
+import { completeForRuntime } from './stages/runtime.ts';
+import { planFromSettings } from './stages/settings.ts';
+import { runSetup } from './stages/setup.ts';
+import { disallowTools } from './stages/tools.ts';
+import { shareWorkspace } from './stages/workspace.ts';
+import { useWorktree } from './stages/worktree.ts';
+import { skipPermissionPrompts } from './stages/yolo.ts';
+
+const stages: Stage[] = [
+  useWorktree,
+  shareWorkspace,
+  protectRepository,
+  addCredentials,
+  planNetwork,
+  planLimits,
+  disallowTools,
+  addNotices,
+  resumeConversation,
+  skipPermissionPrompts,
+  injectInstruction,
+  completeForRuntime,
+  runSetup,
+];
+
+/** The attach pipeline. Every start, restart, `run` and `plan` goes through it. It decides, and starts nothing. */
+export async function planLaunch(context: Context): Promise<Plan> {
+  let plan = await planFromSettings(context);
+  for (const stage of stages) plan = await stage(plan, context);
+  return plan;
+}

@@ -1,0 +1,41 @@
+import { basename } from 'node:path';
+import type { InstructionRoute } from '../../agents/instruction.ts';
+import { hasOption } from '../../agents/options.ts';
+import { findAgent } from '../../agents/table.ts';
+import { UsageError } from '../../base/errors.ts';
+import { withHomeFile } from '../home-files.ts';
+import { isSandboxed, ownArgs, type Plan, type Stage, withArgs, withWarnings } from '../plan.ts';
+
+/** Linux refuses an argument of 128 KiB. */
+const MAX_ARGUMENT_BYTES = 127 * 1024;
+
+/** Hands the user's instruction to agents that have a flag for it, and warns for the rest. */
+export const injectInstruction: Stage = (plan, { request }) => {
+  const text = plan.settings.custom_instruction;
+  if (!isSandboxed(plan) || text === undefined || request.shell) return plan;
+  if (text.includes('\0')) {
+    throw new UsageError('the custom instruction holds a NUL character, which no program can be given', 'Remove it.');
+  }
+  const route = findAgent(plan.agent)?.instruction;
+  return route ? { ...deliver(plan, route, text), instruction: text } : refuse(plan);
+};
+
+function deliver(plan: Plan, route: InstructionRoute, configured: string): Plan {
+  const own = route.takeOwn(ownArgs(plan));
+  const text = own.text ? `${configured}\n\n${own.text}` : configured;
+  const rest = { ...plan, argv: [...plan.argv.slice(0, plan.ownArgsAt), ...own.rest] };
+  const args = route.args(text);
+  if (args.every((arg) => Buffer.byteLength(arg) <= MAX_ARGUMENT_BYTES)) return withArgs(rest, args);
+  if (hasOption(own.rest, route.fileOptions)) {
+    const cause = `an instruction this long reaches ${plan.agent} by ${route.fileOptions[0]}, which your arguments use too`;
+    throw new UsageError(cause, 'Shorten the instruction to under 127 KB, or leave that argument out.');
+  }
+  const file = route.viaFile(text, plan);
+  return withArgs(withHomeFile(rest, file.path, file.content), file.args);
+}
+
+function refuse(plan: Plan): Plan {
+  const tool = plan.agent ?? basename(plan.argv[0] ?? '');
+  const instructionRefusal = `${tool} cannot take a custom instruction, so it starts without yours`;
+  return withWarnings({ ...plan, instructionRefusal }, instructionRefusal);
+}

@@ -1,0 +1,101 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
+import { findAgent } from '../../agents/table.ts';
+import { UsageError } from '../../base/errors.ts';
+import { expandHome, realPath } from '../../base/paths.ts';
+import { newSessionId, runDirOf } from '../../base/run-dir.ts';
+import { type Config, loadConfig } from '../../config/load.ts';
+import { resolveProfile } from '../../config/profiles.ts';
+import type { RuntimeName, Settings } from '../../config/settings.ts';
+import { UntrustedError } from '../../config/trust.ts';
+import { findProject } from '../../git/project.ts';
+import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
+import type { Context, Plan } from '../plan.ts';
+import type { LaunchRequest } from '../request.ts';
+import { shellArgv } from '../shell.ts';
+
+/** The first stage: reads the settings as they are now, lays the flags on top, and picks the command and runtime. */
+export async function planFromSettings(context: Context): Promise<Plan> {
+  const { request, env } = context;
+  const dir = existingDir(request.dir);
+  const project = findProject(dir);
+  const config = await loadTrustedConfig(context, dir);
+  const profile = resolveProfile(config, request.profile);
+  const settings = withFlags(profile.settings, request);
+  const chosen = settings.runtime === 'auto' ? await chooseRuntime(env) : undefined;
+  const runtime = chosen?.name ?? (settings.runtime as RuntimeName);
+  const id = context.id ?? newSessionId();
+  return {
+    id,
+    ...commandOf(context, config, settings, runtime),
+    profile: profile.name,
+    settings,
+    notifyCommand: config.notifyCommand,
+    project,
+    runtime,
+    runtimeReason: chosen?.reason,
+    image: null,
+    dir,
+    home: (await loadRuntime(runtime)).home(env),
+    runDir: runDirOf(env, id),
+    env: {},
+    secretNames: [],
+    mounts: [],
+    hidden: [],
+    links: [],
+    runFiles: [],
+    network: { mode: 'open', bridgedPorts: [], publishedPorts: [], allowedDomains: [], allowedPorts: [] },
+    limits: { diskMb: null, memoryMb: null, cpus: null, maxProcesses: null, timeoutSeconds: null },
+    instruction: null,
+    warnings: [...profile.warnings, ...(chosen?.passedOver ? [chosen.reason] : [])],
+  };
+}
+
+function existingDir(path: string): string {
+  const dir = realPath(path);
+  if (statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return dir;
+  throw new UsageError(`${path} is not a directory`, 'Create it, or choose another with --dir.');
+}
+
+async function loadTrustedConfig({ env, prompter }: Context, dir: string): Promise<Config> {
+  try {
+    return loadConfig(env, dir);
+  } catch (error) {
+    if (!(error instanceof UntrustedError) || !prompter) throw error;
+    if (!(await prompter.confirm("Trust this project's sandbox.toml?", [error.message, ...error.changes]))) throw error;
+    await error.trust();
+    return loadConfig(env, dir);
+  }
+}
+
+function withFlags(settings: Settings, request: LaunchRequest): Settings {
+  return {
+    ...settings,
+    runtime: request.runtime ?? settings.runtime,
+    credentials: request.credentials ?? settings.credentials,
+    custom_instruction: (request.instruction ?? settings.custom_instruction) || undefined,
+    env: [...settings.env, ...(request.env ?? [])],
+  };
+}
+
+function commandOf(
+  { request, env }: Context,
+  config: Config,
+  settings: Settings,
+  runtime: RuntimeName,
+): Pick<Plan, 'agent' | 'agents' | 'argv' | 'ownArgsAt'> {
+  const named = request.command[0] !== undefined && !request.command[0].startsWith('-');
+  const [program = '', ...args] = named ? request.command : [config.defaultAgent, ...request.command];
+  const agent = findAgent(basename(program));
+  const further = settings.agents.flatMap((name) => findAgent(name)?.name ?? []);
+  const agents: AgentName[] = [...new Set([...(agent ? [agent.name] : []), ...further])];
+  if (request.shell) {
+    const argv = shellArgv(runtime, env);
+    return { agent: null, agents: named ? agents : [...AGENT_NAMES], argv, ownArgsAt: argv.length };
+  }
+  if (!agent) return { agent: null, agents, argv: [program, ...args], ownArgsAt: 1 };
+  const configured = config.agents[agent.name];
+  const file = program === agent.name ? expandHome(configured?.command ?? agent.command, env) : program;
+  return { agent: agent.name, agents, argv: [file, ...(configured?.args ?? []), ...args], ownArgsAt: 1 };
+}

@@ -1,0 +1,15 @@
+import { realPath, userHome } from '../../base/paths.ts';
+import type { Runtime } from '../runtime.ts';
+import { bwrapProblem } from './requirements.ts';
+import { startSandbox, sweepSandbox } from './start.ts';
+import { hostView } from './view.ts';
+
+export const bwrap: Runtime = {
+  name: 'bwrap',
+  problem: bwrapProblem,
+  // The same path as outside, so that tools installed below the home find themselves.
+  home: (env) => realPath(userHome(env)),
+  complete: async (spec, env) => hostView(spec, env),
+  start: startSandbox,
+  sweep: sweepSandbox,
+};

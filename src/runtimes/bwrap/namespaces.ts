@@ -1,0 +1,84 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
+import { createServer, type Server, type Socket } from 'node:net';
+import { distFile } from '../../base/paths.ts';
+import type { ListenerMessage } from '../../guest/listen-protocol.ts';
+import type { SandboxSpec, StartOptions } from '../runtime.ts';
+import { startFailure } from './requirements.ts';
+
+export interface OuterNamespaces {
+  /** The options with which `nsenter` joins them. */
+  nsenterArgs: string[];
+  dial(port: number): Promise<Socket>;
+  close(): void;
+}
+
+/**
+ * Makes the user namespace that a sandbox is nested in and, unless the network is open, a network with only a loopback.
+ * A helper holds them just until the supervisor has opened them; it stays on only to dial published ports. The outer
+ * user namespace is also what lets a shell join the sandbox later.
+ */
+export async function openOuterNamespaces(
+  bwrap: string,
+  network: SandboxSpec['network'],
+  onConnection: StartOptions['onConnection'],
+): Promise<OuterNamespaces> {
+  const helper = startHelper(bwrap, network);
+  const servers: Server[] = [];
+  const dials = new Map<number, (socket?: Socket) => void>();
+  const pid = await new Promise<number>((resolve, reject) => {
+    let errors = '';
+    helper.stderr?.on('data', (data: Buffer) => (errors += data.toString()));
+    helper.stdout?.once('data', (data: Buffer) => resolve(Number(data.toString())));
+    helper.on('error', reject).on('close', () => reject(startFailure(errors)));
+    helper.on('message', (message: ListenerMessage, handle) => {
+      if (message.type === 'ready') resolve(message.pid);
+      else if (message.type === 'dialled') dials.get(message.id)?.(handle as Socket | undefined);
+      else servers.push(accept(handle as Server, (socket) => onConnection(message.port, socket)));
+    });
+  });
+  const kinds = network.mode === 'open' ? ['user'] : ['user', 'net'];
+  const held = kinds.map((kind) => ({ kind, fd: openSync(`/proc/${pid}/ns/${kind}`, 'r') }));
+  const dismiss = (): void => (helper.connected ? helper.disconnect() : void helper.stdin?.destroy());
+  if (network.publishedPorts.length === 0) dismiss();
+
+  let lastDial = 0;
+  return {
+    nsenterArgs: ['--preserve-credentials', ...held.map(({ kind, fd }) => `--${kind}=/proc/${process.pid}/fd/${fd}`)],
+    dial: (port) =>
+      new Promise((resolve, reject) => {
+        const id = ++lastDial;
+        const settle = (socket?: Socket): void => {
+          dials.delete(id);
+          if (socket) resolve(Object.assign(socket, { allowHalfOpen: true }));
+          else reject(new Error(`nothing listens on port ${port} in the sandbox`));
+        };
+        dials.set(id, settle);
+        helper.send({ id, port }, (error) => error && settle());
+      }),
+    close() {
+      dismiss();
+      for (const server of servers.splice(0)) server.close();
+      for (const { fd } of held.splice(0)) closeSync(fd);
+    },
+  };
+}
+
+function startHelper(bwrap: string, { mode, bridgedPorts, publishedPorts }: SandboxSpec['network']): ChildProcess {
+  const args = ['--unshare-user', '--die-with-parent', '--dev-bind', '/', '/'];
+  if (mode !== 'open') args.push('--unshare-net');
+  if (bridgedPorts.some((port) => port < 1024)) args.push('--cap-add', 'CAP_NET_BIND_SERVICE');
+  const options = { env: {}, cwd: '/', detached: true };
+  if (mode === 'open' || bridgedPorts.length + publishedPorts.length === 0) {
+    return spawn(bwrap, [...args, '/bin/sh', '-c', 'echo $$; read _'], options);
+  }
+  const listen = [process.execPath, distFile('guest/listen.cjs'), ...bridgedPorts.map(String)];
+  return spawn(bwrap, [...args, ...listen], { ...options, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
+}
+
+/** A server that arrives over IPC has default options, so its socket is moved to one that allows half-closing. */
+function accept(received: Server, onSocket: (socket: Socket) => void): Server {
+  return createServer({ allowHalfOpen: true, noDelay: true }, onSocket)
+    .on('error', () => undefined)
+    .listen(received);
+}
