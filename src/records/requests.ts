@@ -35,3 +35,16 @@ export interface ControlEvent {
   event: 'screen';
   rows: string[];
 }
+
+/** The messages on the control socket, one JSON object to a line. */
+export interface Call {
+  id: number;
+  name: RequestName;
+  args: unknown[];
+}
+
+export interface Reply {
+  id: number;
+  result?: unknown;
+  error?: { message: string; cure?: string };
+}

@@ -5,6 +5,7 @@ import type { Worktree } from '../git/worktree.ts';
 import type { ConversationPlan } from '../pipeline/conversation.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
 import type { Limits } from '../runtimes/runtime.ts';
+import type { Pane } from '../tmux/windows.ts';
 
 export const STATUSES = ['starting', 'working', 'waiting', 'idle', 'paused', 'stopped', 'failed'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -24,7 +25,7 @@ export interface SessionRecord {
   project: string;
   worktree?: Worktree;
   /** For the next start. It has no prompt, and its variables have no values. */
-  request: Omit<LaunchRequest, 'instruction'>;
+  request: LaunchRequest;
 }
 
 /** Something that waits for the user. */
@@ -63,13 +64,21 @@ export interface SessionState {
   status: Status;
   /** When the status last changed. */
   since: string;
+  /** The command that is starting it, until there is a supervisor. */
+  launcher?: ProcessIdentity;
   supervisor?: ProcessIdentity;
+  /** Whether the command has been started. */
+  launched?: boolean;
+  /** What a slow start is busy with. */
+  progress?: string;
   /** The control socket's path. */
   socket?: string;
-  tmux?: { socket: string; server: ProcessIdentity; window: string; pane: string };
+  tmux?: Pane;
   exitCode: number | null;
   /** Why it failed, where that was not the command's own doing. */
   error?: string;
+  /** What to do about that. */
+  cure?: string;
   /** It did not end by itself or by `stop`: tmux, the supervisor or the machine went down under it. */
   interrupted?: boolean;
   warnings: string[];
@@ -109,4 +118,8 @@ export interface SessionJson {
   ports: { sandbox: number; host: number }[];
   conflicts: { with: string; files: string[] }[];
   warnings: string[];
+}
+
+export function initialState(): SessionState {
+  return { status: 'starting', since: new Date().toISOString(), exitCode: null, warnings: [], ports: [], inbox: [] };
 }

@@ -75,6 +75,8 @@ export interface Supervised {
   readonly events: EventEmitter<Events>;
   readonly state: Readonly<SessionState>;
   readonly dashboardOpen: boolean;
+  /** Set once the end has been asked for. A command that ends by itself leaves it unset. */
+  readonly endedBy: object | undefined;
   /** Changes the state, and saves it. */
   update(change: Partial<Omit<SessionState, 'status' | 'since'>>): void;
   /** The status is the activity, unless the session is paused or has ended. */

@@ -1,1 +1,100 @@
-export {};
+// The process in each session's pane. Its one argument is the session's run folder.
+import { join } from 'node:path';
+import { adoptEnv, type Env, pickEnv } from '../base/env.ts';
+import { describeError, SandmuxError } from '../base/errors.ts';
+import { identify } from '../base/process-identity.ts';
+import type { Plan } from '../pipeline/plan.ts';
+import { NotRunningError } from '../records/control.ts';
+import { filesDir } from '../records/paths.ts';
+import { releaseRunDir, takeOverRunDir } from '../runtimes/run-dirs.ts';
+import type { SessionState } from '../records/session.ts';
+import { claimWindow } from '../tmux/windows.ts';
+import { checkpoints } from './checkpoints/feature.ts';
+import { serveControl } from './control-server.ts';
+import { withCommonFeatures } from './features.ts';
+import { takeHandover } from './handover.ts';
+import { interaction } from './interaction/feature.ts';
+import { supervise } from './lifecycle.ts';
+import { putOnTerminal } from './on-terminal.ts';
+import { SupervisedSession } from './session.ts';
+import { keepStateSaved, saveState } from './state-saver.ts';
+import { windowName } from './window-name.ts';
+
+const paneEnv = { ...process.env };
+const handover = takeHandover(process.argv[2] ?? '');
+takeOverRunDir(handover.plan);
+adoptEnv(handover.env);
+
+const session = new SupervisedSession(forThisPane(handover.plan, paneEnv), handover.env, handover.state);
+session.name = handover.name;
+session.filesDir = filesDir(session.env, session.plan.id);
+keepStateSaved(session);
+listenForEndings();
+const ending = await run().then(endingByExit, endingByFailure);
+const final = { ...session.state, ...ending, since: new Date().toISOString(), inbox: [], ports: [] };
+// The run folder goes first: whoever sees the session as ended may start it again at once.
+releaseRunDir(session.plan.runDir);
+saveState(session, final);
+process.exit();
+
+async function run(): Promise<number> {
+  const { plan } = session;
+  const { relay, features } = putOnTerminal(session);
+  session.handle('stop', () => session.end());
+  session.handle('renamed', (_client, name) => {
+    session.name = name;
+    session.events.emit('renamed', name);
+  });
+  session.handle('enter', (_client, argv) => {
+    if (!session.sandbox) throw new NotRunningError(handover.name);
+    return session.sandbox.enter(argv);
+  });
+  const socket = join(plan.runDir, 'control.sock');
+  await serveControl(session, socket);
+  session.update({ supervisor: identify(process.pid), socket });
+  session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
+  return supervise(session, withCommonFeatures(windowName, ...features, interaction, checkpoints), {
+    attach: (command) => relay.attach(command),
+    report: (progress) => {
+      session.say(progress);
+      session.update({ progress });
+    },
+  });
+}
+
+/** A hang-up or a shutdown interrupts the session. A fault in a feature is reported, and the agent goes on. */
+function listenForEndings(): void {
+  for (const signal of ['SIGHUP', 'SIGTERM', 'SIGINT'] as const) {
+    process.on(signal, () => {
+      if (!session.endedBy) session.update({ interrupted: true });
+      session.end();
+    });
+  }
+  process.on('uncaughtException', (error) => session.warn(`internal error: ${describeError(error)}`));
+}
+
+function endingByExit(exitCode: number): Partial<SessionState> {
+  const { endedBy } = session;
+  if (endedBy?.outcome) return { status: 'failed', ...endedBy.outcome };
+  return { status: endedBy || exitCode === 0 ? 'stopped' : 'failed', exitCode };
+}
+
+function endingByFailure(error: unknown): Partial<SessionState> {
+  const known = error instanceof SandmuxError;
+  return {
+    status: 'failed',
+    error: known ? error.message : describeError(error),
+    cure: known ? error.cure : undefined,
+  };
+}
+
+/** The command runs in this pane and not in the caller's terminal, so what describes the terminal is the pane's. */
+function forThisPane(plan: Plan, pane: Env): Plan {
+  const describesTerminal =
+    plan.runtime === 'host' ? /^(TERM|TERM_PROGRAM\w*|TMUX|TMUX_PANE)$/ : /^TERM(_PROGRAM\w*)?$/;
+  const isInherited = (name: string): boolean => plan.env[name] === undefined || plan.env[name] === handover.env[name];
+  return {
+    ...plan,
+    env: { ...plan.env, ...pickEnv(pane, (name) => describesTerminal.test(name) && isInherited(name)) },
+  };
+}

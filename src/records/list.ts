@@ -1,0 +1,68 @@
+import { existsSync, readdirSync } from 'node:fs';
+import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { withSharedConflicts } from './conflicts.ts';
+import { idOfFile, recordsDir } from './paths.ts';
+import { readSession } from './read.ts';
+import type { Session, SessionJson } from './session.ts';
+
+export interface Listing {
+  /** Oldest first. */
+  sessions: Session[];
+  /** What is wrong with records that could not be read. */
+  problems: string[];
+}
+
+export function listSessions(env: Env): Listing {
+  const problems: string[] = [];
+  const sessions = sessionIds(env).flatMap((id) => readSession(env, id, problems) ?? []);
+  return { sessions: arrange(sessions), problems };
+}
+
+export function sessionIds(env: Env): string[] {
+  const files = existsSync(recordsDir(env)) ? readdirSync(recordsDir(env)) : [];
+  return [...new Set(files.flatMap((file) => idOfFile(file) ?? []))];
+}
+
+/** Sorts sessions that were read one by one, and adds what each learns from the others. */
+export function arrange(sessions: Session[]): Session[] {
+  const key = ({ createdAt, id }: Session): string => createdAt + id;
+  return withSharedConflicts(sessions.toSorted((a, b) => (key(a) < key(b) ? -1 : 1)));
+}
+
+/** Finds a session by its name or its id. */
+export function findSession(env: Env, name: string): Session {
+  const { sessions } = listSessions(env);
+  const session = sessions.find((other) => other.name === name) ?? sessions.find((other) => other.id === name);
+  if (session) return session;
+  const names = sessions.map((other) => other.name);
+  const some = `${names.slice(0, 10).join(', ')}${names.length > 10 ? ' and more; see `sandmux list`' : ''}`;
+  const cure = names.length > 0 ? `The sessions are: ${some}.` : 'There are none yet. Start one with `sandmux new`.';
+  throw new SandmuxError(`there is no session named "${name}"`, cure);
+}
+
+export function toJson({
+  id,
+  name,
+  agent,
+  profile,
+  runtime,
+  dir,
+  createdAt,
+  worktree,
+  state,
+  running,
+}: Session): SessionJson {
+  return {
+    ...{ id, name, agent, profile, runtime, dir },
+    branch: worktree?.branch ?? null,
+    status: state.status,
+    window: (running && state.tmux?.window) || null,
+    pid: (running && state.supervisor?.pid) || null,
+    exitCode: state.exitCode,
+    createdAt,
+    ports: state.ports,
+    conflicts: (state.conflicts?.found ?? []).map((conflict) => ({ with: conflict.with, files: conflict.files })),
+    warnings: state.error ? [...state.warnings, state.error] : state.warnings,
+  };
+}

@@ -1,0 +1,30 @@
+import { basename } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { describeError } from '../base/errors.ts';
+import { runDirsOf } from '../base/run-dir.ts';
+import { abandonedRunDirs, releaseRunDir } from '../runtimes/run-dirs.ts';
+
+/** Clears away what killed supervisors left: processes, containers, sockets and credentials. Returns what went wrong. */
+export async function sweep(env: Env): Promise<string[]> {
+  if (abandonedRunDirs(env).length === 0) return [];
+  const [{ withLock }, { sweepCredentials }, { loadRuntime }] = await Promise.all([
+    import('../base/lock.ts'),
+    import('../credentials/sweep.ts'),
+    import('../runtimes/table.ts'),
+  ]);
+  const problems: string[] = [];
+  const note = (error: unknown): unknown =>
+    problems.push(`could not clear up after a session: ${describeError(error)}`);
+  await withLock(runDirsOf(env), async () => {
+    for (const { runDir, runtime } of abandonedRunDirs(env)) {
+      await (await loadRuntime(runtime)).sweep?.({ id: basename(runDir), runDir }, env).catch(note);
+      try {
+        await sweepCredentials(env, runDir);
+      } catch (error) {
+        note(error);
+      }
+      releaseRunDir(runDir);
+    }
+  }).catch(note);
+  return problems;
+}

@@ -1,0 +1,63 @@
+import { isatty } from 'node:tty';
+import type { Env } from '../base/env.ts';
+import type { Plan } from '../pipeline/plan.ts';
+import { claimRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
+import { initialState } from '../records/session.ts';
+import type { Feature } from './feature.ts';
+import { withCommonFeatures } from './features.ts';
+import { supervise } from './lifecycle.ts';
+import { attachToPipes, type Capture, pipeStreams } from './pipes.ts';
+import { SupervisedSession } from './session.ts';
+
+export interface InlineOptions {
+  /** Takes the output, and sandmux's own messages with stderr. This process's terminal and signals are left alone. */
+  capture?: Capture;
+  /** Further features, such as one that watches the output. */
+  features?: Feature[];
+}
+
+export interface InlineResult {
+  exitCode: number;
+  /** Set where sandmux ended it, as for a reached limit. */
+  error?: string;
+}
+
+const FORWARDED = ['SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+
+/** Supervises a launch in this process, without tmux or a record. It throws if the sandbox could not start. */
+export async function runInline(
+  plan: Plan,
+  env: Env,
+  { capture, features = [] }: InlineOptions = {},
+): Promise<InlineResult> {
+  const session = new SupervisedSession(plan, env, { ...initialState(), warnings: plan.warnings });
+  if (capture) session.say = (text) => capture.stderr(Buffer.from(`sandmux: ${text}\n`));
+  const interactive = !capture && isatty(0) && isatty(1);
+  const terminal = interactive ? (await import('./on-terminal.ts')).putOnTerminal(session) : undefined;
+  const own = [...(capture ? [] : [forwardSignals]), ...(terminal?.features ?? []), ...features];
+  claimRunDir(env, plan);
+  try {
+    const exitCode = await supervise(session, withCommonFeatures(...own), {
+      attach: (command) => terminal?.relay.attach(command) ?? attachToPipes(command, plan.runDir, capture),
+      pipes: terminal ? undefined : () => pipeStreams(capture),
+      report: (text) => session.say(text),
+    });
+    return session.endedBy?.outcome ?? { exitCode };
+  } finally {
+    terminal?.relay.close();
+    releaseRunDir(plan.runDir);
+  }
+}
+
+/** A signal for sandmux is meant for the command. Before the command runs, and after a hang-up, it ends the launch. */
+const forwardSignals: Feature = (session) => {
+  const end = (): void => session.end();
+  const forward = (signal: NodeJS.Signals): void =>
+    session.sandbox && session.state.status !== 'paused' ? session.sandbox.signal(signal) : end();
+  for (const signal of FORWARDED) process.on(signal, forward);
+  process.on('SIGHUP', end);
+  return () => {
+    for (const signal of FORWARDED) process.off(signal, forward);
+    process.off('SIGHUP', end);
+  };
+};

@@ -1,0 +1,91 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { findAgent } from '../agents/table.ts';
+import { CommandNotFoundError, describeError } from '../base/errors.ts';
+import type { Plan } from '../pipeline/plan.ts';
+import type { Sandbox, StartOptions } from '../runtimes/runtime.ts';
+import { loadRuntime } from '../runtimes/table.ts';
+import type { Cleanup, Feature } from './feature.ts';
+import type { SupervisedSession } from './session.ts';
+
+type Io = Pick<StartOptions, 'attach' | 'pipes' | 'report'>;
+
+/** How a session is ended: each signal in turn, with the time that the command gets to heed it. */
+const POLITE_STEPS = [
+  ['SIGTERM', 1000],
+  ['SIGHUP', 3000],
+] as const;
+
+/** Sets up the features, runs the sandbox to its end, and clears up. Returns the command's exit code. */
+export async function supervise(session: SupervisedSession, features: Feature[], io: Io): Promise<number> {
+  const cleanups: Cleanup[] = [];
+  try {
+    writeRunFiles(session.plan);
+    for (const feature of features) {
+      const cleanup = await feature(session);
+      if (cleanup) cleanups.unshift(cleanup);
+    }
+    const sandbox = await start(session, io);
+    cleanups.unshift(() => sandbox.destroy());
+    session.sandbox = sandbox;
+    session.update({ launched: true, progress: undefined });
+    session.events.emit('started', sandbox);
+    if (await Promise.race([sandbox.exited.then(() => false), session.endRequested.then(() => true)]))
+      await stop(sandbox);
+    return await sandbox.exited;
+  } finally {
+    for (const cleanup of cleanups) {
+      try {
+        await cleanup();
+      } catch (error) {
+        session.warn(describeError(error));
+      }
+    }
+  }
+}
+
+async function start(session: SupervisedSession, io: Io): Promise<Sandbox> {
+  const { plan, env } = session;
+  const runtime = await loadRuntime(plan.runtime);
+  try {
+    return await runtime.start(plan, {
+      ...io,
+      env,
+      terminal: session.terminal !== undefined,
+      onConnection: (port, stream) => session.events.emit('connection', port, stream) || stream.destroy(),
+      warn: (text) => session.warn(text),
+    });
+  } catch (error) {
+    const agent = findAgent(plan.agent);
+    if (!(error instanceof CommandNotFoundError) || !agent || plan.image) throw error;
+    const cure = `Install ${agent.title} with \`${agent.install}\`, or set agents.${agent.name}.command.`;
+    throw new CommandNotFoundError(error.message, cure);
+  }
+}
+
+async function stop(sandbox: Sandbox): Promise<void> {
+  for (const [signal, patience] of POLITE_STEPS) {
+    sandbox.signal(signal);
+    // A paused command hears the signal only once it runs.
+    await sandbox.resume().catch(() => undefined);
+    if (await settlesWithin(sandbox.exited, patience)) return;
+  }
+  await sandbox.destroy();
+}
+
+function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms, false);
+    void promise.then(() => {
+      clearTimeout(timer);
+      resolve(true);
+    });
+  });
+}
+
+function writeRunFiles({ runDir, runFiles }: Plan): void {
+  for (const { path, content } of runFiles) {
+    mkdirSync(dirname(join(runDir, path)), { recursive: true, mode: 0o700 });
+    writeFileSync(join(runDir, path), content, { mode: 0o600 });
+  }
+}
