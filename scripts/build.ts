@@ -13,14 +13,21 @@ await Promise.all([
   // Split into chunks, so that each command loads only what it needs.
   build({
     ...common,
-    entryPoints: { sandmux: 'src/cli/main.ts', supervisor: 'src/supervisor/main.ts' },
+    entryPoints: { sandmux: 'src/cli/main.ts', window: 'src/cli/window.ts', supervisor: 'src/supervisor/main.ts' },
     outdir: dist,
     format: 'esm',
     splitting: true,
     minifyWhitespace: true,
     minifySyntax: true,
     mainFields: ['module', 'main'],
-    external: ['blessed', 'node-pty'],
+    external: [
+      'blessed',
+      'node-pty',
+      ...['dashboard/main.ts', 'cli/policy/network-log.ts', 'sessions/prompts.ts']
+        .filter((file) => !existsSync(join(root, 'src', file)))
+        .map((file) => `./src/${file}`),
+    ],
+    define: { __filename: 'import.meta.url' },
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",

@@ -1,0 +1,50 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { isAbsolute, resolve } from 'node:path';
+import { UsageError } from '../../base/errors.ts';
+import { expandHome } from '../../base/paths.ts';
+import type { LaunchRequest } from '../../pipeline/request.ts';
+import type { JsonOption } from '../output.ts';
+import { workingDirectory } from '../working-directory.ts';
+
+export type LaunchOptions = Omit<LaunchRequest, 'command' | 'dir'> & JsonOption & { dir?: string; attach?: boolean };
+
+/** The options that `new`, `run` and `plan` share. They end at `--` or at the first word that is not one. */
+export function withLaunchOptions(command: Command): Command {
+  const runtimes = ['auto', 'bwrap', 'podman', 'docker', 'host'];
+  return command
+    .passThroughOptions()
+    .argument('[command...]', 'an agent or any other program, with its arguments (default: the default agent)')
+    .option('-p, --profile <name>', 'a profile or a role')
+    .addOption(new Option('--runtime <name>', 'what isolates it; host isolates nothing').choices(runtimes))
+    .option('-n, --name <name>', "the session's name")
+    .option('-C, --dir <dir>', 'the directory to work in')
+    .option('--instruction <text>', 'replace the configured instruction')
+    .option('--no-instruction', 'pass no instruction')
+    .option('--yolo', "skip the agent's permission prompts (default in a sandbox)")
+    .option('--no-yolo', "keep the agent's permission prompts (default on the host)")
+    .option('--prompt <text>', 'the first prompt')
+    .option('-w, --worktree <branch>', 'work in a git worktree of its own, on that branch')
+    .option('--credentials <name>', 'which saved sign-in or cfg profile to use')
+    .option('-e, --env <name[=value]>', 'pass or set a variable; repeatable', collect(String))
+    .option(
+      '--publish <port>',
+      "make a port of the sandbox reachable on the host's loopback; repeatable",
+      collect(port),
+    )
+    .option('-s, --shell', 'a shell in the sandbox that the command would have had');
+}
+
+export function toRequest(command: string[], { json, attach, dir = '.', ...options }: LaunchOptions): LaunchRequest {
+  if (options.prompt?.trim() === '') throw new UsageError('--prompt is empty', 'Give it a text, or leave it out.');
+  const path = expandHome(dir, process.env);
+  return { ...options, command, dir: isAbsolute(path) ? resolve(path) : resolve(workingDirectory(), path) };
+}
+
+function collect<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}
+
+function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError('Give a port from 1 to 65535.');
+}

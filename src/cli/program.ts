@@ -1,0 +1,51 @@
+import { Command } from 'commander';
+import packageJson from '../../package.json' with { type: 'json' };
+import { UsageError } from '../base/errors.ts';
+import { suggest } from '../config/suggest.ts';
+import { containerCommands } from './containers/commands.ts';
+import { doctorCommands } from './doctor/commands.ts';
+import { policyCommands } from './policy/commands.ts';
+import { promptCommands } from './prompts/commands.ts';
+import { reviewCommands } from './review/commands.ts';
+import { launchCommands } from './launch/commands.ts';
+import { sessionCommands } from './sessions/commands.ts';
+import { settingsCommands } from './settings/commands.ts';
+import { signInCommands } from './sign-in/commands.ts';
+import { workingDirectory } from './working-directory.ts';
+
+/** Each under the heading that `--help` gives it. `profile test` joins a command that the settings group makes. */
+const groups = [
+  ['Starting:', launchCommands],
+  ['Sessions:', sessionCommands],
+  ['Prompts and attention:', promptCommands],
+  ['Reviewing and landing work:', reviewCommands],
+  ['Settings:', settingsCommands],
+  ['Network and limits:', policyCommands],
+  ['Signing in:', signInCommands],
+  ['This machine:', containerCommands],
+  ['This machine:', doctorCommands],
+] as const;
+
+/** The tree of commands. Help, completions and the reference page all come from it. */
+export function createProgram(): Command {
+  const program = new Command('sandmux')
+    .description(`${packageJson.description}.\nWith no command it opens the dashboard.`)
+    .version(packageJson.version)
+    .option('--popup', 'open a dashboard here that closes once a session is chosen')
+    .exitOverride()
+    .enablePositionalOptions()
+    .showHelpAfterError('  Add --help to see how it is called.')
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'sandmux: ')) });
+  for (const [heading, declare] of groups) declare(program.commandsGroup(heading));
+  return program.helpCommand(true).allowExcessArguments().action(openDashboard);
+}
+
+async function openDashboard(options: { popup?: boolean }, program: Command): Promise<void> {
+  const [word] = program.args;
+  if (word !== undefined) {
+    const names = program.commands.map((command) => command.name());
+    const cure = `${suggest(word, names, 'commands')}\nTo start a program of that name: sandmux new ${word}`;
+    throw new UsageError(`"${word}" is not a command`, cure);
+  }
+  await (await import('./dashboard.ts')).openDashboard(process.env, workingDirectory(), options);
+}

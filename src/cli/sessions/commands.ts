@@ -1,0 +1,68 @@
+import type { CommandGroup } from '../command.ts';
+import { JSON_FLAG, type JsonOption } from '../output.ts';
+
+export interface ManyOptions extends JsonOption {
+  all?: boolean;
+  fresh?: boolean;
+  force?: boolean;
+}
+
+const manage = (): Promise<typeof import('./manage.ts')> => import('./manage.ts');
+
+export const sessionCommands: CommandGroup = (program) => {
+  program
+    .command('list')
+    .alias('ls')
+    .description('list the sessions')
+    .option(...JSON_FLAG)
+    .action(async (options: JsonOption) => (await import('./list.ts')).list(options));
+
+  program
+    .command('attach <name>')
+    .description("go to a session's window, restarting it if it had stopped")
+    .action(async (name: string) => (await manage()).attach(name));
+
+  program
+    .command('stop [names...]')
+    .description('end the processes and keep the record')
+    .option('--all', 'every session')
+    .option(...JSON_FLAG)
+    .action(async (names: string[], options: ManyOptions) => (await manage()).stop(names, options));
+
+  program
+    .command('restart [names...]')
+    .description('start again in the same conversation, with the settings as they are now')
+    .option('--all', 'every session')
+    .option('--fresh', 'begin a new conversation')
+    .option(...JSON_FLAG)
+    .action(async (names: string[], options: ManyOptions) => (await manage()).restart(names, options));
+
+  program
+    .command('rename <name> <new>')
+    .description('give a session another name')
+    .option(...JSON_FLAG)
+    .action(async (name: string, to: string, options: JsonOption) => (await manage()).rename(name, to, options));
+
+  program
+    .command('rm <names...>')
+    .description('stop sessions and remove their records, logs, checkpoints and worktrees')
+    .option('-f, --force', 'also drop work that exists nowhere else')
+    .option(...JSON_FLAG)
+    .action(async (names: string[], options: ManyOptions) => (await manage()).remove(names, options));
+
+  program
+    .command('logs <name>')
+    .description('print the scrollback and screen as plain text, also after the session has ended')
+    .option('--network', 'print the hosts that were allowed and refused instead')
+    .option(...JSON_FLAG)
+    .action(async (name: string, options: JsonOption) => (await import('./logs.ts')).logs(name, options));
+
+  program
+    .command('shell <name> [command...]')
+    .description("open a shell, or run a command, inside a running session's sandbox")
+    .passThroughOptions()
+    .action(async (name: string, words: string[]) => {
+      const command = words[0] === '--' ? words.slice(1) : words;
+      process.exitCode = await (await import('./shell.ts')).shell(name, command, process.env);
+    });
+};

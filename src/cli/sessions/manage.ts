@@ -1,0 +1,77 @@
+import { describeError, SandmuxError, UsageError } from '../../base/errors.ts';
+import { findSession, listSessions, toJson } from '../../records/list.ts';
+import { readSession } from '../../records/read.ts';
+import type { Session } from '../../records/session.ts';
+import { attachSession } from '../../sessions/attach.ts';
+import { removeSession } from '../../sessions/remove.ts';
+import { renameSession } from '../../sessions/rename.ts';
+import { planRestart } from '../../sessions/start.ts';
+import { stopSession } from '../../sessions/stop.ts';
+import { startWithWarnings } from '../launch/new.ts';
+import { type JsonOption, note, report } from '../output.ts';
+import { terminalPrompter } from '../prompter.ts';
+import type { ManyOptions } from './commands.ts';
+
+const env = process.env;
+
+export async function attach(name: string): Promise<void> {
+  const session = findSession(env, name);
+  await attachSession(session.running ? session : await restartOne(session, {}), env);
+}
+
+export async function stop(names: string[], options: ManyOptions): Promise<void> {
+  const stopOne = async (session: Session): Promise<Session> => {
+    await stopSession(session, env);
+    return readSession(env, session.id) ?? session;
+  };
+  reportAll(await Promise.all(chosen(names, options).map((session) => attempt(session, stopOne))), options);
+}
+
+/** One after another, since a launch may ask something. */
+export async function restart(names: string[], options: ManyOptions): Promise<void> {
+  const done = [];
+  for (const session of chosen(names, options)) done.push(await attempt(session, () => restartOne(session, options)));
+  reportAll(done, options);
+}
+
+export async function remove(names: string[], options: ManyOptions): Promise<void> {
+  const removeOne = async (session: Session): Promise<Session> => {
+    for (const remark of await removeSession(session, env, options)) note(remark);
+    return { ...session, running: false, state: { ...session.state, status: 'stopped' } };
+  };
+  reportAll(await Promise.all(chosen(names, options).map((session) => attempt(session, removeOne))), options);
+}
+
+export async function rename(name: string, to: string, options: JsonOption): Promise<void> {
+  const session = await renameSession(findSession(env, name), to, env);
+  report(options, toJson(session), () => session.name);
+}
+
+async function restartOne(session: Session, { fresh }: ManyOptions): Promise<Session> {
+  return startWithWarnings(await planRestart(session, { env, prompter: terminalPrompter() }, { fresh }));
+}
+
+/** Every name is looked up before anything is done, so a slip in one of them changes nothing. */
+function chosen(names: string[], { all }: ManyOptions): Session[] {
+  if (all ? names.length > 0 : names.length === 0) {
+    throw new UsageError('say which sessions', 'Give either their names or --all.');
+  }
+  return all ? listSessions(env).sessions : [...new Set(names)].map((name) => findSession(env, name));
+}
+
+/** A failure with one session does not keep the command from the others. */
+async function attempt(session: Session, work: (session: Session) => Promise<Session>): Promise<Session | undefined> {
+  try {
+    return await work(session);
+  } catch (error) {
+    const text = describeError(error);
+    note(text.includes(session.name) ? text : `${session.name}: ${text}`);
+    process.exitCode = error instanceof SandmuxError ? error.exitCode : 1;
+    return undefined;
+  }
+}
+
+function reportAll(results: (Session | undefined)[], options: JsonOption): void {
+  const sessions = results.filter((session) => session !== undefined);
+  report(options, sessions.map(toJson), () => sessions.map(({ name }) => name).join('\n'));
+}

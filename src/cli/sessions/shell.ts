@@ -1,0 +1,37 @@
+import { EventEmitter } from 'node:events';
+import { isatty } from 'node:tty';
+import type { Env } from '../../base/env.ts';
+import { newSessionId, runDirOf } from '../../base/run-dir.ts';
+import { shellArgv } from '../../pipeline/shell.ts';
+import { request } from '../../records/control.ts';
+import { findSession } from '../../records/list.ts';
+import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
+import type { HostCommand } from '../../runtimes/runtime.ts';
+import { attachToPipes } from '../../supervisor/pipes.ts';
+import { Relay } from '../../supervisor/relay.ts';
+
+/** Runs a shell, or the given command, in a running session's sandbox, and returns its exit code. */
+export async function shell(name: string, argv: string[], env: Env): Promise<number> {
+  const session = findSession(env, name);
+  const command = await request(session, 'enter', argv.length > 0 ? argv : shellArgv(session.runtime, env));
+  return isatty(0) && isatty(1) ? onTerminal(command) : onPipes(command, env);
+}
+
+async function onTerminal(command: HostCommand): Promise<number> {
+  const relay = new Relay(new EventEmitter());
+  try {
+    return await relay.attach(command).exited;
+  } finally {
+    relay.close();
+  }
+}
+
+async function onPipes(command: HostCommand, env: Env): Promise<number> {
+  const runDir = runDirOf(env, newSessionId());
+  claimRunDir(env, { runDir, runtime: 'host' });
+  try {
+    return await attachToPipes(command, runDir).exited;
+  } finally {
+    releaseRunDir(runDir);
+  }
+}

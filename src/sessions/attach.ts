@@ -1,0 +1,16 @@
+import type { Env } from '../base/env.ts';
+import { poll } from '../base/poll.ts';
+import { NotRunningError } from '../records/control.ts';
+import { readSession } from '../records/read.ts';
+import type { Session } from '../records/session.ts';
+import { goToPane } from '../tmux/go-to.ts';
+
+/** Goes to a running session's window. The caller restarts one that has stopped, since that may need to ask. */
+export async function attachSession({ id, name }: Session, env: Env): Promise<void> {
+  const found = await poll(() => {
+    const session = readSession(env, id);
+    return session?.running ? session.state.tmux && { place: session.state.tmux } : { place: undefined };
+  });
+  if (!found?.place) throw new NotRunningError(name);
+  await goToPane({ env, socket: found.place.socket }, found.place.pane);
+}

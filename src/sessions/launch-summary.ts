@@ -1,0 +1,53 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { readIfExists, writeAtomic } from '../base/files.ts';
+import { loadConfig } from '../config/load.ts';
+import { resolveProfile } from '../config/profiles.ts';
+import type { Plan } from '../pipeline/plan.ts';
+import type { LaunchRequest } from '../pipeline/request.ts';
+import { type PlanSummary, summarise } from '../pipeline/summary.ts';
+import { filesDir } from '../records/paths.ts';
+import type { Session } from '../records/session.ts';
+
+/** What a session really got at its last start. Of its variables only the names are kept. */
+export interface LaunchSummary extends Omit<PlanSummary, 'env'> {
+  variables: string[];
+  /** Stands for the settings that applied. */
+  fingerprint: string;
+}
+
+export function saveLaunchSummary(plan: Plan, request: LaunchRequest, env: Env): void {
+  const { env: variables, ...summary } = summarise(plan);
+  const fingerprint = fingerprintOf(env, { ...plan, request });
+  const stored = { version: 1, ...summary, variables: Object.keys(variables), fingerprint };
+  writeAtomic(fileOf(env, plan.id), JSON.stringify(stored), { durable: false });
+}
+
+export function readLaunchSummary(session: Session, env: Env): LaunchSummary | undefined {
+  try {
+    return JSON.parse(readIfExists(fileOf(env, session.id))?.toString() ?? '') as LaunchSummary;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether a restart would get other settings than the session has. */
+export function settingsChanged(session: Session, env: Env): boolean {
+  const summary = readLaunchSummary(session, env);
+  return summary !== undefined && summary.fingerprint !== fingerprintOf(env, session);
+}
+
+function fingerprintOf(env: Env, { request, profile, agent }: Pick<Session, 'request' | 'profile' | 'agent'>): string {
+  try {
+    const config = loadConfig(env, request.dir);
+    const settings = [resolveProfile(config, profile).settings, agent && config.agents[agent]];
+    return createHash('sha256').update(JSON.stringify(settings)).digest('hex');
+  } catch {
+    return 'unreadable';
+  }
+}
+
+function fileOf(env: Env, id: string): string {
+  return join(filesDir(env, id), 'launch.json');
+}

@@ -1,0 +1,38 @@
+import { rmSync } from 'node:fs';
+import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { filesDir, recordFile, stateFile } from '../records/paths.ts';
+import type { Session } from '../records/session.ts';
+import { forgetVariables } from './kept-variables.ts';
+import { withRecords } from './names.ts';
+import { dropWork, unsavedWork } from './review/lifecycle.ts';
+import { stopSession } from './stop.ts';
+
+export class UnsavedWorkError extends SandmuxError {
+  constructor(
+    name: string,
+    readonly losses: string[],
+  ) {
+    const cure = `Land it with \`sandmux merge ${name}\`, or drop it with \`sandmux rm --force ${name}\`.`;
+    super(`${name} has work that exists nowhere else`, [...losses, cure].join('\n'));
+  }
+}
+
+/** Stops the session and removes its record, logs, checkpoints and worktree. Returns remarks on what stays. */
+export async function removeSession(session: Session, env: Env, { force = false } = {}): Promise<string[]> {
+  const refuseToLoseWork = async (): Promise<void> => {
+    const losses = force ? [] : await unsavedWork(session, env);
+    if (losses.length > 0) throw new UnsavedWorkError(session.name, losses);
+  };
+  // Before, so that a refusal leaves it running, and after, for what it wrote in its last moments.
+  if (session.running) await refuseToLoseWork();
+  await stopSession(session, env);
+  await refuseToLoseWork();
+  const remarks = await dropWork(session, env);
+  await withRecords(env, () => {
+    for (const path of [recordFile, stateFile, filesDir])
+      rmSync(path(env, session.id), { recursive: true, force: true });
+  });
+  forgetVariables(env, session.id);
+  return remarks;
+}

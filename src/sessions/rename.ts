@@ -1,0 +1,23 @@
+import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { request } from '../records/control.ts';
+import type { Session } from '../records/session.ts';
+import { writeRecord } from '../records/write.ts';
+import { checkName, withRecords } from './names.ts';
+
+export async function renameSession(session: Session, name: string, env: Env): Promise<Session> {
+  const renamed = await withRecords(env, (sessions) => {
+    const current = sessions.find(({ id }) => id === session.id);
+    if (!current) throw new SandmuxError(`${session.name} has been removed`, 'See `sandmux list`.');
+    checkName(
+      name,
+      sessions.filter((other) => other !== current),
+    );
+    const { state, running, ...record } = current;
+    writeRecord(env, { ...record, name });
+    return { ...current, name };
+  });
+  // A session that has ended has no window to rename.
+  await request(renamed, 'renamed', name).catch(() => undefined);
+  return renamed;
+}

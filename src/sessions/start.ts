@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { identify } from '../base/process-identity.ts';
+import type { Prompter } from '../base/prompter.ts';
+import { planLaunch } from '../pipeline/pipeline.ts';
+import type { Plan } from '../pipeline/plan.ts';
+import type { LaunchRequest } from '../pipeline/request.ts';
+import { listSessions } from '../records/list.ts';
+import { readSession } from '../records/read.ts';
+import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
+import { initialState, type Session, type SessionRecord, type SessionState } from '../records/session.ts';
+import { sweep } from '../records/sweep.ts';
+import { writeRecord, writeState } from '../records/write.ts';
+import { tmuxProgram } from '../tmux/tmux.ts';
+import { keepVariables, restoreVariables } from './kept-variables.ts';
+import { saveLaunchSummary } from './launch-summary.ts';
+import { checkName, freeName, withRecords } from './names.ts';
+import { removeSession } from './remove.ts';
+import { createWorktree } from './review/lifecycle.ts';
+import { stopSession } from './stop.ts';
+import { startSupervisor } from './supervisor-window.ts';
+
+export interface Caller {
+  env: Env;
+  prompter?: Prompter;
+}
+
+/** A start or a restart that has been planned, and that can still be shown to the user or called off. */
+export interface Launch {
+  plan: Plan;
+  request: LaunchRequest;
+  env: Env;
+  /** Set for a restart. */
+  session?: Session;
+}
+
+export async function planSession(request: LaunchRequest, { env, prompter }: Caller): Promise<Launch> {
+  if (request.name !== undefined) checkName(request.name, listSessions(env).sessions);
+  tmuxProgram(env);
+  return { plan: await planLaunch({ request, env, prompter, purpose: 'window' }), request, env };
+}
+
+/** Plans with the settings as they are now. A session that runs is left running, in case the plan fails. */
+export async function planRestart(
+  session: Session,
+  { env, prompter }: Caller,
+  { fresh = false } = {},
+): Promise<Launch> {
+  const { id, name, worktree, state } = session;
+  const request = { ...session.request, env: restoreVariables(env, id, session.request.env) };
+  if (!existsSync(request.dir)) {
+    throw new SandmuxError(`the directory of ${name}, ${request.dir}, is gone`, 'Put it back, or remove the session.');
+  }
+  const previous = { conversation: state.conversation, worktree, fresh };
+  return { plan: await planLaunch({ id, request, env, prompter, purpose: 'window', previous }), request, env, session };
+}
+
+/** Carries a launch out, and resolves once the command runs. A new session that could not start leaves nothing. */
+export async function startSession(launch: Launch, onProgress?: (text: string) => void): Promise<Session> {
+  const { env, request, session } = launch;
+  if (session) await stopSession(session, env);
+  await sweep(env);
+  claimRunDir(env, launch.plan);
+  try {
+    const plan = await createWorktree(launch.plan, env);
+    const { name, state } = await register({ ...launch, plan });
+    saveLaunchSummary(plan, request, env);
+    if (request.prompt !== undefined) await (await import('./prompts.ts')).queuePrompt(env, plan.id, request.prompt);
+    return await startSupervisor({ plan, env, name, state }, onProgress);
+  } catch (error) {
+    await abandon(launch, error);
+    throw error;
+  }
+}
+
+function register({ plan, request, env, session }: Launch): Promise<{ name: string; state: SessionState }> {
+  return withRecords(env, (sessions) => {
+    const earlier = sessions.find(({ id }) => id === plan.id);
+    if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
+    const program = plan.agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
+    const name =
+      earlier?.name ??
+      (request.name === undefined
+        ? freeName(plan.worktree?.branch ?? program, sessions)
+        : checkName(request.name, sessions));
+    const { id, agent, profile, runtime, dir, worktree } = plan;
+    const record: SessionRecord = {
+      ...{ id, name, createdAt: earlier?.createdAt ?? new Date().toISOString(), agent, program, profile, runtime, dir },
+      project: plan.project.root,
+      worktree,
+      request: {
+        ...request,
+        // A change of the default agent or profile must not turn the session into another.
+        command: agent && !/^[^-]/.test(request.command[0] ?? '') ? [agent, ...request.command] : request.command,
+        profile,
+        credentials: plan.homePlan?.picked ?? request.credentials,
+        name: undefined,
+        prompt: undefined,
+        env: keepVariables(env, id, request.env),
+      },
+    };
+    const { branch, changes, conflicts } = earlier?.state ?? {};
+    const state: SessionState = {
+      ...initialState(),
+      ...{ branch, changes, conflicts, warnings: plan.warnings, limits: plan.limits, conversation: plan.conversation },
+      launcher: identify(process.pid),
+    };
+    writeState(env, id, state);
+    writeRecord(env, record);
+    return { name, state };
+  });
+}
+
+async function abandon({ plan, env, session }: Launch, error: unknown): Promise<void> {
+  if (ownerOf(plan.runDir)?.pid === process.pid) releaseRunDir(plan.runDir);
+  try {
+    const left = readSession(env, plan.id);
+    if (left?.running && !left.state.supervisor) {
+      writeState(env, plan.id, { ...left.state, status: 'failed', error: (error as Error).message });
+    }
+    if (left && !session) await removeSession(left, env);
+  } catch {
+    // The first error is the one to report. What could not be removed stays listed as failed.
+  }
+}

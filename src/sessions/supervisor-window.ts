@@ -1,0 +1,33 @@
+import { SandmuxError } from '../base/errors.ts';
+import { distFile } from '../base/paths.ts';
+import { poll } from '../base/poll.ts';
+import { identify, isAlive } from '../base/process-identity.ts';
+import { readSession } from '../records/read.ts';
+import type { Session } from '../records/session.ts';
+import { type Handover, leaveHandover } from '../supervisor/handover.ts';
+import { openWindow } from '../tmux/windows.ts';
+
+/** The tmux server's own Node settings may be stale or slow, and are not meant for sandmux. */
+export const NODE = ['/usr/bin/env', '-u', 'NODE_OPTIONS', '-u', 'NODE_EXTRA_CA_CERTS', process.execPath];
+
+/** A supervisor keeps little alive, so a small young generation saves memory and costs no speed. */
+const SMALL_HEAP = ['--max-semi-space-size=2'];
+
+/** Opens the session's window, and waits until its supervisor has started the command or has failed to. */
+export async function startSupervisor(handover: Handover, onProgress?: (text: string) => void): Promise<Session> {
+  const { plan, env, name } = handover;
+  leaveHandover(handover);
+  const { pid } = await openWindow(env, 'starting', [...NODE, ...SMALL_HEAP, distFile('supervisor.js'), plan.runDir]);
+  const supervisor = identify(pid);
+  let shown: string | undefined;
+  const outcome = await poll(() => {
+    const alive = isAlive(supervisor);
+    const session = readSession(env, plan.id);
+    if (session?.state.progress && session.state.progress !== shown) onProgress?.((shown = session.state.progress));
+    return (!alive || session?.state.launched) && { session };
+  });
+  if (outcome?.session?.state.launched) return outcome.session;
+  const { error = `${name} ended before it could start`, cure = 'Run `sandmux doctor`.' } =
+    outcome?.session?.state ?? {};
+  throw new SandmuxError(error, cure);
+}

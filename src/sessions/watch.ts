@@ -1,0 +1,74 @@
+import { mkdirSync, watch } from 'node:fs';
+import type { Env } from '../base/env.ts';
+import { isAlive } from '../base/process-identity.ts';
+import { poll } from '../base/poll.ts';
+import { connect, type Connection } from '../records/control.ts';
+import { arrange, type Listing, sessionIds } from '../records/list.ts';
+import { idOfFile, recordsDir } from '../records/paths.ts';
+import { readSession } from '../records/read.ts';
+import type { Session } from '../records/session.ts';
+import { sweep } from '../records/sweep.ts';
+
+export interface Watch {
+  close(): void;
+}
+
+/**
+ * Calls the listener with the sessions now, and again after every change, without polling. A watch on the records tells
+ * of what was written, and a connection to each supervisor tells of one that was killed. With `dashboard`, supervisors
+ * also take that connection to mean that someone is there to answer.
+ */
+export function watchSessions(env: Env, listener: (listing: Listing) => void, { dashboard = true } = {}): Watch {
+  const sessions = new Map<string, Session>();
+  const connections = new Map<number, Promise<Connection | undefined>>();
+  const stale = new Set<string>();
+  let closed = false;
+
+  const reload = (): void => {
+    if (closed) return;
+    const problems: string[] = [];
+    for (const id of stale) {
+      const session = readSession(env, id, problems);
+      if (session) sessions.set(id, session);
+      else sessions.delete(id);
+      if (session?.running) setImmediate(follow, session);
+    }
+    stale.clear();
+    listener({ sessions: arrange([...sessions.values()]), problems });
+  };
+
+  const invalidate = (id: string | undefined): void => {
+    if (id === undefined) return;
+    if (stale.size === 0) setImmediate(reload);
+    stale.add(id);
+  };
+
+  const follow = (session: Session): void => {
+    const { supervisor } = session.state;
+    // The command that is starting it has no socket, and may be killed before it hands over.
+    if (!supervisor) return void setTimeout(invalidate, 1000, session.id).unref();
+    if (closed || connections.has(supervisor.pid)) return;
+    const connecting = connect(session).catch(() => undefined);
+    connections.set(supervisor.pid, connecting);
+    void connecting.then(async (connection) => {
+      if (dashboard) connection?.request('dashboard').catch(() => undefined);
+      await connection?.closed;
+      await poll(() => closed || !isAlive(supervisor), 5000);
+      connections.delete(supervisor.pid);
+      invalidate(session.id);
+      if (!closed) await sweep(env);
+    });
+  };
+
+  mkdirSync(recordsDir(env), { recursive: true, mode: 0o700 });
+  const watcher = watch(recordsDir(env), (_event, file) => invalidate(idOfFile(file ?? '')));
+  for (const id of sessionIds(env)) stale.add(id);
+  reload();
+  return {
+    close() {
+      closed = true;
+      watcher.close();
+      for (const connecting of connections.values()) void connecting.then((connection) => connection?.close());
+    },
+  };
+}
