@@ -69,6 +69,8 @@ for (const [text, cause, cure] of [
   ['profiles.a.roles = ["r"]\nprofiles.b.roles = ["r"]', '2: profiles.b.roles has "r"', 'one of them'],
   ['[sandbox]\nnetwork = open', '2: this is not valid TOML', 'in straight double quotes'],
   ['[sandbox]\nnetwork = “open”', '2: this is not valid TOML', 'in straight double quotes'],
+  ['[sandbox]\ndisk\u00a0= 1', '2: this is not valid TOML', 'no-break space'],
+  ['```toml\n[sandbox]\n```', '1: this is not valid TOML', 'Remove the ``` lines'],
   ['[sandbox]\ndisk = 1\ndisk = 2', '3: this is not valid TOML', 'sandbox.disk'],
 ]) {
   test(`the error for ${JSON.stringify(text)} names the line, the key and the cure`, async () => {

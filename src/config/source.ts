@@ -46,6 +46,10 @@ export function formatPath(path: KeyPath): string {
 function syntaxCure(message: string): string {
   const found = /^Expected .* but (.*) found\.$/s.exec(message)?.[1];
   if (!found) return message;
+  if (/^"(\\xa0|[\p{Z}\p{Cf}])"$/iu.test(found) && found !== '" "') {
+    return 'It has an invisible character, such as a no-break space from a web page. Type the line again.';
+  }
+  if (found === '"`"') return 'It has a backtick. Remove the ``` lines around what you pasted, and quote text with ".';
   return (
     `It goes wrong at ${found}. A line is \`key = value\`, a [header] or a # comment. ` +
     'Text goes in straight double quotes, or in three of them if it has several lines.'

@@ -16,7 +16,7 @@ export function inWords(words: readonly string[], conjunction = 'and'): string {
 
 /** What the snake_case, camelCase and kebab-case spellings of a word have in common. */
 export function fold(word: string): string {
-  return word.replace(/[-_ ]/g, '').toLowerCase();
+  return word.normalize('NFKC').replace(/[-_ ]/g, '').toLowerCase();
 }
 
 function nearest(word: string, known: readonly string[]): string | undefined {

@@ -52,6 +52,7 @@ test("import --save adds the matchers of Claude's settings as roles", async () =
 for (const [text, expected] of [
   ['profile: a\nsandbox:\n  maxProceses: 3', 'Did you mean "max_processes"?'],
   ['profile: a\nsandbox:\n  network: off', 'f: a.network is "off"'],
+  ['```yaml\nprofile: a\n```', 'Remove the ``` lines'],
   ['profile: a', 'sandbox is missing'],
   ['profile: a\nsandbox:\n  disk: 1\n  disk: 2', 'f:4: this is not valid YAML'],
   ['{\n"hooks": {', 'f:2: this is not valid JSON'],

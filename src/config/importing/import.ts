@@ -73,7 +73,7 @@ function translate(where: string, foreign: Table): Table {
     if (name in values) throw new UsageError(`${where}.${written} repeats ${name}`, 'Keep one of the two.');
     if (given === null) continue;
     // Claude writes a list of tools as `Write, Edit`.
-    const value = type.item && typeof given === 'string' ? fromWords(type, given.split(/,\s*/)) : given;
+    const value = typeof given === 'string' ? fromWords(type, type.item ? given.split(/,\s*/) : [given]) : given;
     const checked = checkValue(type, value);
     if ('problem' in checked) throw new UsageError(`${where}.${written} ${checked.problem}`, checked.cure);
     values[name] = value;
