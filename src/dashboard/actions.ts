@@ -1,0 +1,122 @@
+import { userHome } from '../base/paths.ts';
+import { findProject } from '../git/project.ts';
+import type { Session } from '../records/session.ts';
+import { attachSession } from '../sessions/attach.ts';
+import { sendPrompt } from '../sessions/prompts.ts';
+import { removeSession, UnsavedWorkError } from '../sessions/remove.ts';
+import { renameSession } from '../sessions/rename.ts';
+import { openShell } from '../sessions/shell.ts';
+import { stopSession } from '../sessions/stop.ts';
+import { counted } from './board/facts.ts';
+import type { Dashboard } from './dashboard.ts';
+import { FormView } from './launch/form-view.ts';
+import { askLine, choose, confirm, editText, muted } from './ui/index.ts';
+
+/** Goes to the session's window, restarting it first if it had stopped. */
+export async function attach(dashboard: Dashboard, session: Session): Promise<void> {
+  const { ui, board, launcher } = dashboard;
+  board.select(session.id);
+  if (!session.running) {
+    const { restarted } = await launcher.restart([session], false);
+    if ((await restarted).length === 0) return;
+  }
+  await attachSession(session, ui.env);
+  dashboard.wentAway();
+}
+
+export function newSession({ ui, cwd, board, launcher }: Dashboard): Promise<void> {
+  // The home cannot be a workspace, so the selected session's project is a better guess.
+  const dir = cwd === userHome(ui.env) ? (board.selected?.project ?? cwd) : cwd;
+  return ui.open(new FormView(ui, dir, launcher));
+}
+
+export function stop(dashboard: Dashboard): void {
+  const { ui, board } = dashboard;
+  const sessions = board.targets.filter(isStoppable);
+  board.clearMarks();
+  dashboard.report(`Stopping ${named(sessions)}…`, async () => {
+    await Promise.all(sessions.map((session) => stopSession(session, ui.env)));
+    return `Stopped ${named(sessions)}.`;
+  });
+}
+
+/** Stopping one that was interrupted takes it off the list of those to restore. */
+export function isStoppable({ running, state }: Session): boolean {
+  return running || state.interrupted === true;
+}
+
+export async function restart(dashboard: Dashboard, sessions: Session[], fresh = false): Promise<void> {
+  const { ui, board, launcher } = dashboard;
+  const lines = ['It starts a new conversation. The files stay as they are.'];
+  if (fresh && !(await confirm(ui, { title: `Restart ${named(sessions)} afresh?`, lines, yes: 'restart' }))) return;
+  board.clearMarks();
+  const { restarted } = await launcher.restart(sessions, fresh);
+  dashboard.report(`Restarting ${named(sessions)}…`, async () => {
+    const started = await restarted;
+    return started.length > 0 ? `Restarted ${named(started)}.` : undefined;
+  });
+}
+
+export async function rename({ ui }: Dashboard, session: Session): Promise<void> {
+  const accept = (name: string): unknown => renameSession(session, name.trim(), ui.env);
+  await askLine(ui, { title: `Rename ${session.name}`, text: session.name, accept });
+}
+
+export async function remove(dashboard: Dashboard): Promise<void> {
+  const { ui, board } = dashboard;
+  const sessions = board.targets;
+  const lines = [
+    ...(sessions.length > 1 ? [sessions.map(({ name }) => name).join(', '), ''] : []),
+    'This stops it, and removes its logs, checkpoints and worktree. If that would lose work, you are asked again.',
+  ];
+  if (!(await confirm(ui, { title: `Delete ${named(sessions)}?`, lines, yes: 'delete' }))) return;
+  board.clearMarks();
+  dashboard.report(`Deleting ${named(sessions)}…`, async () => {
+    const removed: Session[] = [];
+    for (const session of sessions) if (await removeOne(dashboard, session)) removed.push(session);
+    return removed.length > 0 ? `Deleted ${counted(removed.length, 'session')}.` : undefined;
+  });
+}
+
+export async function prompt({ ui, board }: Dashboard): Promise<void> {
+  const sessions = board.targets.filter(({ running }) => running);
+  const unsent = [...sessions];
+  const accept = async (text: string): Promise<void> => {
+    // After a failure the editor stays open, and a second try must not reach anyone twice.
+    for (let session = unsent[0]; session; unsent.shift(), session = unsent[0]) await sendPrompt(ui.env, session, text);
+  };
+  const note = 'A session that is busy gets it when it is idle.';
+  const sent = await editText(ui, { title: `Prompt for ${named(sessions)}`, note, enterSends: true, accept });
+  if (sent === undefined) return;
+  board.clearMarks();
+  ui.flash(`Sent to ${named(sessions)}.`);
+}
+
+export async function shell(dashboard: Dashboard, session: Session): Promise<void> {
+  await openShell(session, dashboard.ui.env);
+  dashboard.wentAway();
+}
+
+export async function settings(dashboard: Dashboard): Promise<void> {
+  const { ui, board, cwd } = dashboard;
+  const { openSettings } = await import('./settings/screen.ts');
+  await openSettings(ui, { env: ui.env, projectRoot: board.selected?.project ?? findProject(cwd).root });
+  dashboard.checkSettings();
+}
+
+async function removeOne({ ui }: Dashboard, session: Session): Promise<boolean> {
+  try {
+    await removeSession(session, ui.env);
+  } catch (error) {
+    if (!(error instanceof UnsavedWorkError)) throw error;
+    // Not `y`, which may have been pressed twice.
+    const drop = { keys: ['X'], label: 'delete it and lose this work', value: true };
+    if (!(await choose(ui, { title: error.message, lines: error.losses }, [drop]))) return false;
+    await removeSession(session, ui.env, { force: true });
+  }
+  return true;
+}
+
+function named(sessions: Session[]): string {
+  return sessions.length === 1 && sessions[0] ? sessions[0].name : counted(sessions.length, 'session');
+}

@@ -1,0 +1,94 @@
+import type { Session, Status } from '../../records/session.ts';
+import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/index.ts';
+
+/** Each status has a symbol of its own, so colour is never needed to tell them apart. */
+const STATUS_LOOKS: Record<Status, { symbol: string; paint(line: Line): Line }> = {
+  starting: { symbol: '◌', paint: muted },
+  working: { symbol: '●', paint: accent },
+  waiting: { symbol: '◆', paint: (line) => bold(attention(line)) },
+  idle: { symbol: '○', paint: good },
+  paused: { symbol: '‖', paint: (line) => bold(attention(line)) },
+  stopped: { symbol: '■', paint: muted },
+  failed: { symbol: '✗', paint: bad },
+};
+
+const NEARLY_USED_UP = 0.8;
+
+export function statusLabel(status: Status, text: string = status): Line {
+  const { symbol, paint } = STATUS_LOOKS[status];
+  return paint(`${symbol} ${text}`);
+}
+
+export function runtimeLabel({ runtime }: Pick<Session, 'runtime'>): Line {
+  return runtime === 'host' ? bold(bad('HOST')) : muted(runtime);
+}
+
+/** In whole minutes at the finest, so that a screen at rest does not flicker. */
+export function age(since: string, now: number): string {
+  const seconds = (now - Date.parse(since)) / 1000;
+  return seconds >= 60 ? duration(seconds) : 'now';
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 60) return `${Math.floor(seconds)}s`;
+  if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}
+
+export function size(megabytes: number): string {
+  return megabytes < 1024 ? `${Math.round(megabytes)}MB` : `${Number((megabytes / 1024).toFixed(1))}GB`;
+}
+
+export function changesLabel({ state: { changes } }: Session): Line {
+  return changes && changes.files > 0 && [good(`+${changes.added}`), ' ', bad(`-${changes.removed}`)];
+}
+
+export function branchOf({ state, worktree }: Session): string | undefined {
+  return state.branch ?? worktree?.branch;
+}
+
+/** Use against each limit that has been measured, the tightest first. */
+export function useLabels({ state, running }: Session, now: number): { short: Line; long: Line }[] {
+  const { usage, limits, status } = state;
+  if (!running || !usage || !limits) return [];
+  const unmeasured = usage.measuredAt && status !== 'paused' ? (now - Date.parse(usage.measuredAt)) / 1000 : 0;
+  const seconds = usage.seconds === undefined ? undefined : usage.seconds + Math.max(0, unmeasured);
+  const gauges = [
+    { name: 'disk', used: usage.diskMb, limit: limits.diskMb, format: size },
+    { name: 'memory', used: usage.memoryMb, limit: limits.memoryMb, format: size },
+    { name: 'processes', used: usage.processes, limit: limits.maxProcesses, format: String },
+    { name: 'time', used: seconds, limit: limits.timeoutSeconds, format: duration },
+  ];
+  return gauges
+    .flatMap(({ used, limit, ...rest }) => (used !== undefined && limit ? [{ ...rest, used, limit }] : []))
+    .sort((a, b) => b.used / b.limit - a.used / a.limit)
+    .map(({ name, used, limit, format }) => {
+      const paint = used / limit >= NEARLY_USED_UP ? attention : muted;
+      return {
+        short: paint(`${name} ${Math.floor((100 * used) / limit)}%`),
+        long: paint(`${name} ${format(used)}/${format(limit)}`),
+      };
+    });
+}
+
+export function endingLabel({ state, running }: Session): Line {
+  if (running) return undefined;
+  if (state.interrupted) return attention('interrupted');
+  return state.exitCode !== null && muted(`exit ${state.exitCode}`);
+}
+
+export function conflictLabels({ state }: Session): Line[] {
+  return (state.conflicts?.found ?? []).map((found) => bad(`conflicts with ${found.with}: ${found.files.join(', ')}`));
+}
+
+export function portLabels({ state }: Session): Line[] {
+  return state.ports.map(({ sandbox, host }) => `localhost:${host}${sandbox === host ? '' : ` → ${sandbox}`}`);
+}
+
+export function dotted(parts: Line[]): Line {
+  return joined(parts, muted(' · '));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

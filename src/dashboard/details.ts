@@ -1,0 +1,135 @@
+import { quote } from 'shell-quote';
+import type { Env } from '../base/env.ts';
+import { shortenHome } from '../base/paths.ts';
+import type { Session } from '../records/session.ts';
+import { type LaunchSummary, readLaunchSummary, settingsChanged } from '../sessions/launch-summary.ts';
+import {
+  branchOf,
+  changesLabel,
+  conflictLabels,
+  dotted,
+  duration,
+  endingLabel,
+  portLabels,
+  runtimeLabel,
+  size,
+  statusLabel,
+  useLabels,
+} from './board/facts.ts';
+import { keyTo } from './board/summary.ts';
+import type { Dashboard } from './dashboard.ts';
+import {
+  accent,
+  attention,
+  bad,
+  bind,
+  bold,
+  fit,
+  joined,
+  type KeyTable,
+  type Line,
+  movementKeys,
+  muted,
+  Pager,
+  plainText,
+  type View,
+  wrap,
+} from './ui/index.ts';
+
+type Section = [label: string, lines: Line[]];
+
+const LABEL_WIDTH = 13;
+const MAX_ARGUMENT_LENGTH = 80;
+
+export const detailKeys: KeyTable<() => void> = {
+  title: 'Details',
+  bindings: [{ keys: ['Escape', 'q', 'v'], help: 'back', hint: 'back', run: (close) => close() }],
+};
+
+/** Shows what the session really got at its last start. */
+export function openDetails({ ui, board }: Dashboard, opened: Session): Promise<void> {
+  const summary = readLaunchSummary(opened, ui.env);
+  const changed = settingsChanged(opened, ui.env);
+  const pager = new Pager();
+  const view: View = {
+    keys: () => [...bind(detailKeys, () => ui.close(view)), ...bind(movementKeys, pager)],
+    draw(screen) {
+      const canvas = screen.part({ x: 1, width: screen.width - 2 });
+      const session = board.all.find(({ id }) => id === opened.id) ?? opened;
+      const sections = [...stateSections(session, ui.env), ...(summary ? launchSections(summary, ui.env) : [])];
+      canvas.line(0, [bold(accent('sandmux')), '  ', bold(session.name)]);
+      if (changed)
+        canvas.line(1, [
+          attention('! Settings have changed since launch. '),
+          keyTo('e', 'on the main screen applies them.'),
+        ]);
+      pager.draw(
+        canvas.part({ y: 2 }),
+        sections.flatMap((section) => layOut(section, canvas.width)),
+      );
+    },
+    onMouse: (mouse) => pager.onMouse(mouse),
+  };
+  return ui.open(view);
+}
+
+function stateSections(session: Session, env: Env): Section[] {
+  const { state, program, profile, dir } = session;
+  return [
+    ['Status', [dotted([statusLabel(state.status), endingLabel(session)]), bad(state.error)]],
+    ['Warnings', state.warnings.map(attention)],
+    ['Session', [dotted([program, `profile ${profile}`, runtimeLabel(session)])]],
+    ['Directory', [dotted([shortenHome(dir, env), branchOf(session), changesLabel(session)])]],
+    ['Conflicts', conflictLabels(session)],
+    ['Ports', portLabels(session)],
+    ['Limits', [limitsLabel(session)]],
+    ['In use', [dotted(useLabels(session, Date.now()).map(({ long }) => long))]],
+  ];
+}
+
+function launchSections(summary: LaunchSummary, env: Env): Section[] {
+  const { network, instruction, argv, image, variables, mounts } = summary;
+  const mountLine = ({ source, target, writable }: LaunchSummary['mounts'][number]): Line => [
+    writable ? attention('rw ') : muted('ro '),
+    shortenHome(target, env),
+    source !== target && muted(` from ${shortenHome(source, env)}`),
+  ];
+  const shortened = argv.map((word) =>
+    word.length > MAX_ARGUMENT_LENGTH ? `${word.slice(0, MAX_ARGUMENT_LENGTH)}…` : word,
+  );
+  return [
+    [
+      'Network',
+      [dotted([network.mode, listed('more ports', network.allowedPorts), listed('host ports', network.hostPorts)])],
+    ],
+    ['Hosts', [joined(network.allowedDomains, ', ')]],
+    ['Instruction', [instruction ?? muted('none')]],
+    ['Command', [quote(shortened)]],
+    ['Image', [image ?? undefined]],
+    ['Variables', [muted(variables.join(' '))]],
+    ['Mounts', mounts.toSorted((a, b) => Number(b.writable) - Number(a.writable)).map(mountLine)],
+  ];
+}
+
+/** From the state, which knows of limits that were raised since the launch. */
+function limitsLabel({ state: { limits } }: Session): Line {
+  const labels = [
+    limits?.diskMb && `disk ${size(limits.diskMb)}`,
+    limits?.memoryMb && `memory ${size(limits.memoryMb)}`,
+    limits?.cpus && `${limits.cpus} CPUs`,
+    limits?.maxProcesses && `${limits.maxProcesses} processes`,
+    limits?.timeoutSeconds && `time ${duration(limits.timeoutSeconds)}`,
+  ].flatMap((label) => label || []);
+  return labels.length > 0 ? dotted(labels) : muted('none');
+}
+
+function listed(label: string, ports: number[]): Line {
+  return ports.length > 0 && `${label} ${ports.join(', ')}`;
+}
+
+function layOut([label, lines]: Section, columns: number): Line[] {
+  return lines
+    .filter(plainText)
+    .flatMap((line) => wrap(line, columns - LABEL_WIDTH))
+    .map((row, index) => [fit(index === 0 && muted(label), LABEL_WIDTH), row]);
+}

@@ -1,0 +1,76 @@
+import type { Session } from '../records/session.ts';
+import * as actions from './actions.ts';
+import { openFilter } from './board/filter.ts';
+import type { Dashboard } from './dashboard.ts';
+import { openDetails } from './details.ts';
+import type { Binding, KeyTable } from './ui/index.ts';
+
+type Rule = Pick<Binding<Dashboard>, 'when' | 'run'>;
+
+const anyShown = ({ board }: Dashboard): boolean => board.shown.length > 0;
+
+function onSelected(run: (dashboard: Dashboard, session: Session) => unknown, { running = false } = {}): Rule {
+  return {
+    when: ({ board: { selected } }) => selected !== undefined && (selected.running || !running),
+    run: (dashboard) => dashboard.board.selected && run(dashboard, dashboard.board.selected),
+  };
+}
+
+/** In the order of the hint bar, whose end is cut first. */
+export const mainKeys: KeyTable<Dashboard> = {
+  title: 'Main screen',
+  bindings: [
+    { keys: ['Enter'], help: 'attach', hint: 'attach', ...onSelected(actions.attach) },
+    { keys: ['n'], help: 'new session', hint: 'new', run: actions.newSession },
+    {
+      keys: ['Escape'],
+      help: 'clear marks or filter',
+      hint: 'clear',
+      when: ({ board }) => board.marked.length > 0 || board.filter !== '',
+      run: ({ board }) => (board.marked.length > 0 ? board.clearMarks() : board.setFilter('')),
+    },
+    {
+      keys: ['m'],
+      help: 'send a prompt',
+      hint: 'prompt',
+      when: ({ board }) => board.targets.some(({ running }) => running),
+      run: actions.prompt,
+    },
+    {
+      keys: ['x'],
+      help: 'stop',
+      hint: 'stop',
+      when: ({ board }) => board.targets.some(actions.isStoppable),
+      run: actions.stop,
+    },
+    {
+      keys: ['e'],
+      help: 'restart',
+      hint: 'restart',
+      when: anyShown,
+      run: (it) => actions.restart(it, it.board.targets),
+    },
+    { keys: ['E'], help: 'restart afresh', when: anyShown, run: (it) => actions.restart(it, it.board.targets, true) },
+    {
+      keys: ['R'],
+      help: 'restore all interrupted',
+      when: ({ board }) => board.interrupted.length > 0,
+      run: (it) => actions.restart(it, it.board.interrupted),
+    },
+    { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: actions.remove },
+    { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
+    { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
+    { keys: ['/'], help: 'filter', hint: 'filter', when: ({ board }) => board.all.length > 0, run: openFilter },
+    { keys: ['r'], help: 'rename', hint: 'rename', ...onSelected(actions.rename) },
+    { keys: ['t'], help: 'shell in the sandbox', hint: 'shell', ...onSelected(actions.shell, { running: true }) },
+    { keys: ['Space'], help: 'mark', hint: 'mark', when: anyShown, run: ({ board }) => board.toggleMark() },
+    { keys: ['a'], help: 'mark all', when: anyShown, run: ({ board }) => board.toggleAllMarks() },
+    {
+      keys: [...'123456789'],
+      help: 'select',
+      run: ({ board }, key) => Number(key) <= board.shown.length && board.selectAt(Number(key) - 1),
+    },
+    { keys: ['s'], help: 'settings', hint: 'settings', pinned: true, run: actions.settings },
+    { keys: ['q', 'C-c'], help: 'quit; sessions go on', hint: 'quit', pinned: true, run: (it) => it.quit() },
+  ],
+};

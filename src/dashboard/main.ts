@@ -1,0 +1,21 @@
+import type { Env } from '../base/env.ts';
+import { watchSessions } from '../sessions/watch.ts';
+import { Dashboard } from './dashboard.ts';
+import { Ui } from './ui/index.ts';
+
+const TICK_MS = 20_000;
+
+/** Shows the dashboard in this terminal, and resolves when it is quit. A popup also ends once it has attached. */
+export async function runDashboard(env: Env, cwd: string, { popup = false } = {}): Promise<void> {
+  const ui = new Ui(env);
+  try {
+    const dashboard = new Dashboard(ui, cwd, popup);
+    const watch = watchSessions(env, (listing) => dashboard.update(listing));
+    const clock = setInterval(() => dashboard.tick(), TICK_MS);
+    await ui.open(dashboard);
+    clearInterval(clock);
+    watch.close();
+  } finally {
+    ui.destroy();
+  }
+}

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import type { Env } from '../../base/env.ts';
+import { readIfExists } from '../../base/files.ts';
+import { connect, type Connection } from '../../records/control.ts';
+import { filesDir } from '../../records/paths.ts';
+import type { Session } from '../../records/session.ts';
+
+/** The screen of one session at a time: live from its supervisor, or as it was left. */
+export class PreviewFeed {
+  rows: string[] = [];
+  private source: { id: string; run: string; connection?: Connection } | undefined;
+
+  constructor(
+    private readonly env: Env,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Costs nothing when it is that session already, so it can be called for every frame. */
+  follow(session: Session | undefined): void {
+    const run = session?.running ? `pid ${session.state.supervisor?.pid}` : `ended ${session?.state.since}`;
+    if (session?.id === this.source?.id && (!session || run === this.source?.run)) return;
+    this.source?.connection?.close();
+    this.source = session && { id: session.id, run };
+    this.rows = [];
+    // A supervisor that ends meanwhile changes its record, and that leads here again.
+    if (session) this.read(session).catch(() => undefined);
+  }
+
+  private async read(session: Session): Promise<void> {
+    const { source } = this;
+    const show = (rows: string[]): void => {
+      if (this.source !== source) return;
+      this.rows = rows;
+      this.onChange();
+    };
+    if (!session.running) return show(lastScreen(session, this.env));
+    const connection = await connect(session);
+    if (!source || this.source !== source) return connection.close();
+    source.connection = connection;
+    connection.onEvent(({ rows }) => show(rows));
+    await Promise.all([connection.request('watchScreen', true), connection.request('screen').then(show)]);
+  }
+}
+
+function lastScreen({ id }: Session, env: Env): string[] {
+  const saved = readIfExists(join(filesDir(env, id), 'screen.json'));
+  return saved ? (JSON.parse(saved.toString()) as { rows: string[] }).rows : [];
+}
