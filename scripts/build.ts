@@ -19,7 +19,6 @@ await Promise.all([
     splitting: true,
     minifyWhitespace: true,
     minifySyntax: true,
-    mainFields: ['module', 'main'],
     external: [
       'blessed',
       'node-pty',

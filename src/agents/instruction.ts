@@ -8,3 +8,7 @@ export interface InstructionRoute {
   /** Takes the user's own instruction flag out of their arguments, since the agent would heed only one of the two. */
   takeOwn(args: string[]): { text?: string; rest: string[] };
 }
+
+export function instructionRefusal(tool: string): string {
+  return `${tool} cannot take a custom instruction, so it starts without yours`;
+}

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { InstructionRoute } from '../../agents/instruction.ts';
+import { instructionRefusal, type InstructionRoute } from '../../agents/instruction.ts';
 import { hasOption } from '../../agents/options.ts';
 import { findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
@@ -35,7 +35,6 @@ function deliver(plan: Plan, route: InstructionRoute, configured: string): Plan 
 }
 
 function refuse(plan: Plan): Plan {
-  const tool = plan.agent ?? basename(plan.argv[0] ?? '');
-  const instructionRefusal = `${tool} cannot take a custom instruction, so it starts without yours`;
-  return withWarnings({ ...plan, instructionRefusal }, instructionRefusal);
+  const refusal = instructionRefusal(plan.agent ?? basename(plan.argv[0] ?? ''));
+  return withWarnings({ ...plan, instructionRefusal: refusal }, refusal);
 }
