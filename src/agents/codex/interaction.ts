@@ -1,4 +1,5 @@
 import type { Interaction } from '../interaction.ts';
+import { conversations } from './conversations.ts';
 import { status } from './status.ts';
 
-export const interaction: Interaction = { status, firstPrompt: (text) => ['--', text] };
+export const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };

@@ -1,4 +1,9 @@
 import type { Interaction } from '../interaction.ts';
+import { conversations } from './conversations.ts';
 import { status } from './status.ts';
 
-export const interaction: Interaction = { status, firstPrompt: (text) => [`--prompt-interactive=${text}`] };
+export const interaction: Interaction = {
+  status,
+  conversations,
+  firstPrompt: (text) => [`--prompt-interactive=${text}`],
+};

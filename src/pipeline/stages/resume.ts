@@ -1,3 +1,71 @@
-import type { Stage } from '../plan.ts';
+import { randomUUID } from 'node:crypto';
+import type { Conversations, Steering } from '../../agents/conversations.ts';
+import { hasOption } from '../../agents/options.ts';
+import { findAgent } from '../../agents/table.ts';
+import { normalizePrompt } from '../../base/prompt-text.ts';
+import { type ConversationPlan, instructionDigest, isConversationId } from '../conversation.ts';
+import { isSandboxed, ownArgs, type Plan, type Stage, withArgs, withEnv, withWarnings } from '../plan.ts';
+import { withFirstPrompt } from '../resume/first-prompt.ts';
+import { withFollower } from '../resume/follower.ts';
+import { historyOf } from '../resume/history.ts';
+import { argsForResume } from '../resume/own-arguments.ts';
 
-export const resumeConversation: Stage = (plan) => plan;
+/** Puts a restarted agent back into the session's own conversation, and starts any other so that it can be. */
+export const resumeConversation: Stage = (plan, { request, purpose, previous }) => {
+  if (purpose === 'inline') return request.prompt === undefined ? plan : withFirstPrompt(plan, request.prompt);
+  // A bad prompt is refused before anything is made for it.
+  if (request.prompt !== undefined) normalizePrompt(request.prompt);
+  const agent = findAgent(plan.agent);
+  if (!agent) return plan;
+  const { conversations } = agent.interaction;
+  const wanted = previous !== undefined && !previous.fresh;
+  if (!conversations)
+    return wanted ? withWarnings(plan, `sandmux cannot resume ${agent.name}, so it starts afresh.`) : plan;
+  if (hasOption(ownArgs(plan), conversations.otherUses)) return plan;
+
+  const resumed = wanted ? resume(plan, conversations, previous.conversation) : undefined;
+  if (resumed) return withFollower(resumed, conversations);
+  const picked = hasOption(ownArgs(plan), [...conversations.picks.flags, ...conversations.picks.withValue]);
+  const start = previous?.fresh && picked ? withOwnArgs(plan, argsForResume(ownArgs(plan), conversations.picks)) : plan;
+  const begun = withFollower(begin(start, conversations, picked && !previous?.fresh), conversations);
+  return wanted && !picked
+    ? withWarnings(begun, `There is no conversation to resume, so ${agent.name} starts afresh.`)
+    : begun;
+};
+
+function begin(plan: Plan, conversations: Conversations, pickedByUser: boolean): Plan {
+  const id = randomUUID();
+  const conversation = { instruction: presentInstruction(plan) };
+  if (conversations.idInTitle) return { ...steer(plan, conversations.begin(id)), conversation };
+  if (pickedByUser) return { ...plan, conversation };
+  return { ...steer(plan, conversations.begin(id)), conversation: { ...conversation, id } };
+}
+
+function resume(plan: Plan, conversations: Conversations, earlier: ConversationPlan = {}): Plan | undefined {
+  const { id, used, instruction } = earlier;
+  const steering = used && isConversationId(id) && conversations.resume(id, historyOf(plan, conversations));
+  if (!steering) return undefined;
+  const rest = withOwnArgs(plan, argsForResume(ownArgs(plan), conversations.picks));
+  const resumed = { ...steer(rest, steering), conversation: { id, used, instruction } };
+  if (instruction === presentInstruction(plan)) return resumed;
+  if (conversations.renewInstruction) return withArgs(resumed, conversations.renewInstruction);
+  return withWarnings(
+    { ...resumed, conversation: { ...resumed.conversation, staleInstruction: true } },
+    `The instruction has changed, but ${plan.agent} keeps the one that a conversation began with. ` +
+      'Restart with --fresh to begin a new conversation with it.',
+  );
+}
+
+function presentInstruction(plan: Plan): string | undefined {
+  const isPassed = isSandboxed(plan) && findAgent(plan.agent)?.instruction;
+  return isPassed ? instructionDigest(plan.settings.custom_instruction) : undefined;
+}
+
+function steer(plan: Plan, { args, env, subcommand = [] }: Steering): Plan {
+  const argv = plan.argv.toSpliced(1, 0, ...subcommand);
+  return withEnv(withArgs({ ...plan, argv, ownArgsAt: plan.ownArgsAt + subcommand.length }, args), env);
+}
+
+function withOwnArgs(plan: Plan, args: string[]): Plan {
+  return { ...plan, argv: [...plan.argv.slice(0, plan.ownArgsAt), ...args] };
+}

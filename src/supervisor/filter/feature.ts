@@ -1,9 +1,14 @@
 import { isSandboxed } from '../../pipeline/plan.ts';
 import type { Feature } from '../feature.ts';
+import type { Permissions } from './allowed.ts';
 import { SequenceFilter } from './sequence-filter.ts';
 
 /** Keeps a sandbox's output from acting outside its own pane. A host session could reach all that anyway. */
 export const outputFilter: Feature = ({ plan, terminal }) => {
-  const filter = new SequenceFilter({ clipboard: plan.settings.clipboard });
-  if (isSandboxed(plan)) terminal?.filter((data) => filter.push(data));
+  if (isSandboxed(plan)) terminal?.filter(createOutputFilter({ clipboard: plan.settings.clipboard }));
 };
+
+export function createOutputFilter(permissions: Permissions): (data: Buffer) => Buffer {
+  const filter = new SequenceFilter(permissions);
+  return (data) => filter.push(data);
+}

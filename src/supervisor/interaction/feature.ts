@@ -1,7 +1,9 @@
 import { findAgent } from '../../agents/table.ts';
 import type { Feature } from '../feature.ts';
+import { followConversation } from './conversation.ts';
 import { Delivery } from './delivery.ts';
 import { Monitor } from './monitor.ts';
+import { notifyOfChanges } from './notify.ts';
 import { PromptQueue } from './prompt-queue.ts';
 import { Questions } from './questions.ts';
 import { serveScreen } from './screen-service.ts';
@@ -16,6 +18,8 @@ export const interaction: Feature = (session) => {
   const questions = new Questions(session, terminal, monitor);
   const delivery = new Delivery(session, monitor, queue, new Typist(terminal, monitor));
   const saveScreen = serveScreen(session, monitor, filesDir);
+  const noteConversation = followConversation(session, monitor);
+  const notifyOfEnd = notifyOfChanges(session, queue);
   monitor.on('view', (view) => {
     questions.update(view);
     session.setActivity(delivery.busy && monitor.activity === 'idle' ? 'working' : monitor.activity);
@@ -24,5 +28,7 @@ export const interaction: Feature = (session) => {
   return async () => {
     await monitor.stop();
     saveScreen();
+    noteConversation();
+    await notifyOfEnd();
   };
 };

@@ -1,4 +1,4 @@
-import unicode11 from '@xterm/addon-unicode11';
+import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type IMarker, type Terminal } from '@xterm/headless';
 import type { View } from '../../agents/status-rules.ts';
 import { brightRow, mapRows, plainLines, plainRow, styledRow, withoutTrailingBlanks } from './screen-text.ts';
@@ -20,7 +20,7 @@ export class Screen {
   constructor(columns: number, rows: number, onSignal: () => void = () => undefined) {
     const options = { scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' } as const;
     this.terminal = new xterm.Terminal({ cols: columns, rows, ...options });
-    this.terminal.loadAddon(new unicode11.Unicode11Addon());
+    this.terminal.loadAddon(new Unicode11Addon());
     this.terminal.unicode.activeVersion = '11';
     this.signals = new Signals(this.terminal, onSignal);
     const { parser } = this.terminal;

@@ -1,0 +1,49 @@
+import type { Tree } from './home.ts';
+
+/** The folder in which an agent keeps its conversations. Paths are relative to it. */
+export interface History {
+  list(path: string): string[];
+}
+
+export interface Steering {
+  args?: string[];
+  env?: Record<string, string>;
+  /** Goes before all other arguments. */
+  subcommand?: string[];
+}
+
+/** Makes an agent write JSON with a `session_id` to the note whenever it moves to another conversation. */
+export interface Follower {
+  /** Files for the folder, by relative path. */
+  files?: Record<string, string>;
+  args?: string[];
+  /** What to lay over its settings files, which can be done only in a sandbox. */
+  settings?: Record<string, Tree>;
+}
+
+/** How an agent is started in a conversation that can be found again, and put back into it. */
+export interface Conversations {
+  /** Relative to the home. */
+  historyDir: string;
+  /** The same on the host, where a variable has moved it. */
+  movedBy: { variable: string; path: string };
+  /** Arguments with which it holds no conversation on a screen. */
+  otherUses: string[];
+  /** Arguments with which the user has picked a conversation, and those of them that a value may follow. */
+  picks: { flags: string[]; withValue: string[] };
+  /** `id` is a new UUID, for an agent that lets its caller choose. */
+  begin(id: string): Steering;
+  /** `undefined` where the history does not have that conversation. */
+  resume(id: string, history: History): Steering | undefined;
+  /** For an agent that chooses the id itself. Its start is enough. */
+  idInTitle?: RegExp;
+  /** `folder` is the session's own, as the agent sees it. */
+  follow?(folder: string, command: string): Follower;
+  /** What makes a resumed conversation take a changed instruction. Absent where nothing does. */
+  renewInstruction?: string[];
+}
+
+/** The hooks of Claude Code and Gemini CLI have this form in common. */
+export function sessionStartHooks(command: string, ...matchers: string[]): Tree {
+  return { hooks: { SessionStart: matchers.map((matcher) => ({ matcher, hooks: [{ type: 'command', command }] })) } };
+}

@@ -1,0 +1,38 @@
+import { UsageError } from '../../base/errors.ts';
+import { parseDuration } from '../../config/units.ts';
+import { findSession, toJson } from '../../records/list.ts';
+import { type Status, STATUSES } from '../../records/session.ts';
+import { waitForStatus } from '../../sessions/wait.ts';
+import { type JsonOption, note, report } from '../output.ts';
+
+export interface WaitFlags extends JsonOption {
+  for?: string;
+  timeout?: string;
+}
+
+const TIMED_OUT = 124;
+
+export async function wait(name: string, options: WaitFlags): Promise<void> {
+  const statuses = options.for?.split(',').map(parseStatus);
+  const timeoutMs = options.timeout === undefined ? undefined : parseTimeout(options.timeout) * 1000;
+  const { session, reached } = await waitForStatus(findSession(process.env, name), process.env, {
+    statuses,
+    timeoutMs,
+    onHeldUp: ({ state }) => note(`${name} has prompts queued, and needs you: ${state.inbox[0]?.detail}`),
+  });
+  report(options, toJson(session), () => (reached ? session.state.status : ''));
+  if (reached) return;
+  note(`timed out: ${name} is still ${session.state.status}`);
+  process.exitCode = TIMED_OUT;
+}
+
+function parseStatus(word: string): Status {
+  const status = STATUSES.find((candidate) => candidate === word.trim().toLowerCase());
+  if (!status) throw new UsageError(`--for has "${word}", which is no status`, `They are: ${STATUSES.join(', ')}.`);
+  return status;
+}
+
+/** Zero means one look, which a limit in the settings cannot be. */
+function parseTimeout(text: string): number {
+  return /^0s?$/.test(text) ? 0 : parseDuration(text, '--timeout');
+}

@@ -1,0 +1,40 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { findAgent } from '../../agents/table.ts';
+import { Folder } from '../../credentials/folder.ts';
+import { instructionDigest, isConversationId, NOTE } from '../../pipeline/conversation.ts';
+import { isSandboxed } from '../../pipeline/plan.ts';
+import { hostHistoryDir } from '../../pipeline/resume/history.ts';
+import type { Supervised } from '../feature.ts';
+import type { Monitor } from './monitor.ts';
+
+/** Keeps the record's conversation in step with the agent's. Returns a last look, for the session's end. */
+export function followConversation(session: Supervised, monitor: Monitor): () => void {
+  const { plan } = session;
+  const conversations = findAgent(plan.agent)?.interaction.conversations;
+  if (!conversations || !plan.conversation) return () => undefined;
+  // OpenCode does not make the folder of its database.
+  if (!isSandboxed(plan)) mkdirSync(hostHistoryDir(plan, conversations), { recursive: true });
+
+  const moveTo = (id: unknown): void => {
+    if (!isConversationId(id) || session.state.conversation?.id?.startsWith(id)) return;
+    session.update({ conversation: { id, used: true, instruction: instructionDigest(plan.instruction) } });
+  };
+  const readNote = (): void => moveTo(conversations.follow && notedId(join(plan.runDir, NOTE.folder)));
+  session.events.on('status', readNote);
+  monitor.on('view', ({ title }) => {
+    moveTo(conversations.idInTitle?.exec(title)?.[0]);
+    const { conversation } = session.state;
+    if (monitor.workSeen > 0 && !conversation?.used) session.update({ conversation: { ...conversation, used: true } });
+  });
+  return readNote;
+}
+
+function notedId(folder: string): unknown {
+  try {
+    const note = new Folder(folder).read(NOTE.file)?.toString() ?? '';
+    return (JSON.parse(note) as { session_id?: unknown }).session_id;
+  } catch {
+    return undefined;
+  }
+}
