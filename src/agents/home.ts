@@ -45,6 +45,8 @@ export interface AgentSignIn {
   forwarded?: boolean;
   login: {
     args: string[];
+    /** The flow only prints, so it needs no terminal. */
+    asksNothing?: boolean;
     /** What to tell the user first. */
     hint?: string;
     settings?: Record<string, Tree>;

@@ -78,9 +78,9 @@ function overwrite(file: string, text: string): void {
 }
 
 /** A half-written or emptied file must not take the place of a working sign-in. */
-function isWhole(text: string | undefined, last: string): text is string {
+export function isWhole(text: string | undefined, last = text): text is string {
   if (!text?.trim() || text.length > 1024 * 1024) return false;
-  if (parseJson(last) === undefined) return true;
+  if (!last?.trimStart().startsWith('{')) return true;
   const parsed = parseJson(text);
   return isTree(parsed) && Object.keys(parsed).length > 0;
 }

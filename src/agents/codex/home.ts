@@ -30,7 +30,7 @@ export const signIn: AgentSignIn = {
   files: [AUTH_FILE, '.codex/.credentials.json', '.codex/.env'],
   signsIn: 1,
   keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
-  login: { args: ['login', '--device-auth'] },
+  login: { args: ['login', '--device-auth'], asksNothing: true },
 };
 
 export function setUp({ lastingHome, trustedDirs, env, files }: Situation): SetUp {

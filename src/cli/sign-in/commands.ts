@@ -1,3 +1,26 @@
+import { Argument, Option } from 'commander';
+import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
 import type { CommandGroup } from '../command.ts';
+import { JSON_FLAG } from '../output.ts';
+import type { LoginOptions } from './login.ts';
+import type { LogoutOptions } from './logout.ts';
 
-export const signInCommands: CommandGroup = () => undefined;
+export const signInCommands: CommandGroup = (program) => {
+  const agent = (): Argument => new Argument('<agent>').choices(AGENT_NAMES);
+  program
+    .command('login')
+    .description('sign an agent in once, for later sessions')
+    .addArgument(agent())
+    .option('--credentials <name>', "the set to save it in (default: the profile's)")
+    .option('-p, --profile <name>', 'the profile of the sandbox that it signs in from')
+    .addOption(new Option('--runtime <name>', 'what isolates that sandbox').choices(['auto', 'bwrap', 'podman', 'docker']))
+    .option(...JSON_FLAG)
+    .action(async (name: AgentName, options: LoginOptions) => (await import('./login.ts')).login(name, options));
+  program
+    .command('logout')
+    .description("forget an agent's saved sign-in")
+    .addArgument(agent())
+    .option('--credentials <name>', "the set to take it from (default: the profile's)")
+    .option(...JSON_FLAG)
+    .action(async (name: AgentName, options: LogoutOptions) => (await import('./logout.ts')).logout(name, options));
+};

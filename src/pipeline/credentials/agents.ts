@@ -46,7 +46,7 @@ function rivalKeys({ agent, credentials }: Chosen): string[] {
   return agent.signIn.keyVariables.filter((name) => !(name in credentials.keys));
 }
 
-function withSetUp(start: Plan, { agent, credentials }: Chosen): Plan {
+export function withSetUp(start: Plan, { agent, credentials }: Chosen): Plan {
   if (!start.homePlan) return start;
   const env = { ...credentials.keys, ...start.env };
   const setUp = agent.setUp({

@@ -1,7 +1,7 @@
 import type { Agent } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
-import { withEnv, type Context, type Plan } from '../plan.ts';
+import { withEnv, type Plan } from '../plan.ts';
 
 /** An agent's variables that are no keys. */
 export function plainVariables({ hosts, signIn }: Agent): string[] {
@@ -9,8 +9,8 @@ export function plainVariables({ hosts, signIn }: Agent): string[] {
 }
 
 /** The names that `env` or `-e` passes on and the environment does not have, which a `.env` file may. */
-export function unsetPassedNames(plan: Plan, { request }: Context): string[] {
-  return [...plan.settings.env, ...(request.env ?? [])].filter((entry) => !entry.includes('=') && !(entry in plan.env));
+export function unsetPassedNames(plan: Plan): string[] {
+  return plan.settings.env.filter((entry) => !entry.includes('=') && !(entry in plan.env));
 }
 
 /** Adds variables that the plan does not set already. */

@@ -5,6 +5,7 @@ import { homeDir } from '../../credentials/home-location.ts';
 import { DEFAULT_SET } from '../../credentials/sets.ts';
 import { withAgents } from '../credentials/agents.ts';
 import { withHome } from '../credentials/home.ts';
+import { forSigningIn, type SignInContext } from '../credentials/sign-in.ts';
 import { findSource, type Source } from '../credentials/source.ts';
 import {
   markSecrets,
@@ -17,16 +18,18 @@ import { withHomeFile, withHomePlan } from '../home-files.ts';
 import { isSandboxed, withWarnings, type Plan, type Stage } from '../plan.ts';
 
 /** Gives a sandbox its home, and each agent in it its own credentials and no other's. */
-export const addCredentials: Stage = async (start, context) => {
+export const addCredentials: Stage = async (start, context: SignInContext) => {
   const { env } = context;
+  if (context.signingIn && start.agent) return forSigningIn(start, agents[start.agent], env);
   const present = start.agents.map((name) => agents[name]);
   const keyNames = present.flatMap((agent) => agent.signIn.keyVariables);
   const plainNames = present.flatMap(plainVariables);
-  const passedNames = unsetPassedNames(start, context);
+  const passedNames = unsetPassedNames(start);
   const { values, warnings } = await lookUpVariables([...keyNames, ...plainNames, ...passedNames], env);
   const named = (names: string[]): Record<string, string> => pickEnv(values, (name) => names.includes(name));
 
-  let plan = withSecrets(withWarnings(start, ...warnings), named(passedNames));
+  const unset = passedNames.filter((name) => !(name in values)).map((name) => `${name} is not set here, so the session does not get it`);
+  let plan = withSecrets(withWarnings(start, ...warnings, ...unset), named(passedNames));
   if (!isSandboxed(plan)) return markSecrets(withHostKeys(withDefaultEnv(plan, named(plainNames)), values));
 
   const source = await findSource(plan, context);

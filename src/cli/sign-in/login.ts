@@ -1,0 +1,71 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Agent, AgentName } from '../../agents/agent.ts';
+import { agents } from '../../agents/table.ts';
+import type { Env } from '../../base/env.ts';
+import { SandmuxError, UsageError } from '../../base/errors.ts';
+import { withSignInLock } from '../../credentials/live-file.ts';
+import { DEFAULT_SET, storeFile, writeSignIn } from '../../credentials/sets.ts';
+import type { SignInContext } from '../../pipeline/credentials/sign-in.ts';
+import { planLaunch } from '../../pipeline/pipeline.ts';
+import { isSandboxed, type Plan } from '../../pipeline/plan.ts';
+import type { LaunchRequest } from '../../pipeline/request.ts';
+import { collectSignIn, type Collected } from '../../supervisor/home/collect-sign-in.ts';
+import { runInline } from '../../supervisor/inline.ts';
+import { note, report, type JsonOption } from '../output.ts';
+import { setName } from './set-name.ts';
+
+export interface LoginOptions extends JsonOption, Pick<LaunchRequest, 'credentials' | 'profile' | 'runtime'> {}
+
+/** Runs the agent's own flow in a sandbox with an empty workspace and a throwaway home, and saves what it leaves. */
+export async function login(name: AgentName, options: LoginOptions): Promise<void> {
+  const { env } = process;
+  const agent = agents[name];
+  const set = setName(env, options);
+  const store = storeFile(env, set, name);
+  refuseWithoutTerminal(agent);
+  const dir = mkdtempSync(join(tmpdir(), 'sandmux-login-'));
+  try {
+    const signIn = await runFlow(agent, await planFlow(agent, dir, options, env), env, options);
+    await withSignInLock(store, env, () => writeSignIn(store, signIn));
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+  const use = set === DEFAULT_SET ? 'New sessions will use it.' : `Use it with --credentials ${set}.`;
+  report(options, { agent: name, credentials: set, file: store }, () => `Saved ${agent.title}'s sign-in as "${set}". ${use}`);
+}
+
+function refuseWithoutTerminal({ name, signIn }: Agent): void {
+  const { isatty } = process.getBuiltinModule('node:tty');
+  if (signIn.login.asksNothing || (isatty(0) && isatty(1))) return;
+  throw new UsageError(
+    `signing ${name} in takes a terminal`,
+    `Run \`sandmux login ${name}\` in one, or set ${signIn.keyVariables[0]} instead.`,
+  );
+}
+
+async function planFlow(agent: Agent, dir: string, { profile, runtime }: LoginOptions, env: Env): Promise<Plan> {
+  const request = { command: [agent.name], dir, profile, runtime, instruction: false as const, yolo: false };
+  const context: SignInContext = { request, env, purpose: 'inline', signingIn: true };
+  const plan = await planLaunch(context);
+  if (!isSandboxed(plan)) {
+    throw new UsageError('login needs a sandbox, and this profile runs on the host', 'Add `--runtime auto`.');
+  }
+  return { ...plan, argv: [...plan.argv.slice(0, 1), ...agent.signIn.login.args] };
+}
+
+async function runFlow(agent: Agent, plan: Plan, env: Env, { json }: JsonOption): Promise<Collected> {
+  const { hint, asksNothing } = agent.signIn.login;
+  if (hint) note(hint);
+  const toStderr = (data: Buffer): boolean => process.stderr.write(data);
+  const capture = json && asksNothing ? { stdout: toStderr, stderr: toStderr } : undefined;
+  let collected: Collected | undefined;
+  const features = [collectSignIn(agent, (result) => (collected = result))];
+  const { exitCode } = await runInline(plan, env, { features, capture });
+  if (collected) return collected;
+  throw new SandmuxError(
+    `${agent.title} ended ${exitCode === 0 ? '' : `with status ${exitCode} `}before it had signed in, so nothing was saved`,
+    `Run \`sandmux login ${agent.name}\` again.`,
+  );
+}

@@ -1,0 +1,23 @@
+import { join } from 'node:path';
+import type { Agent } from '../../agents/agent.ts';
+import type { Tree } from '../../agents/home.ts';
+import { pickEnv, type Env } from '../../base/env.ts';
+import { merged } from '../../credentials/tree.ts';
+import { withHomePlan } from '../home-files.ts';
+import type { Context, Plan } from '../plan.ts';
+import { withSetUp } from './agents.ts';
+import { withHome } from './home.ts';
+
+export interface SignInContext extends Context {
+  /** Set by `login`. */
+  signingIn?: boolean;
+}
+
+/** A sandbox to sign in from: it has no credentials, which the agent would use instead, and its whole home is in RAM. */
+export function forSigningIn(start: Plan, agent: Agent, env: Env): Plan {
+  const bare = { ...start, agents: [agent.name], env: pickEnv(start.env, (name) => !agent.signIn.keyVariables.includes(name)) };
+  const housed = withHome(bare, join(start.runDir, 'sign-in/home'), env);
+  const plan = withSetUp(housed, { agent, credentials: { keys: {}, files: {}, shared: [] } });
+  const settings = merged(plan.homePlan?.settings ?? {}, agent.signIn.login.settings ?? {});
+  return withHomePlan(plan, { settings: settings as Record<string, Tree> });
+}

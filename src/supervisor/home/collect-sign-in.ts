@@ -1,0 +1,53 @@
+import xterm from '@xterm/headless';
+import type { Agent } from '../../agents/agent.ts';
+import { Folder } from '../../credentials/folder.ts';
+import { ramHome } from '../../credentials/home-plan.ts';
+import { isWhole } from '../../credentials/live-file.ts';
+import type { SavedSignIn } from '../../credentials/sets.ts';
+import type { Feature, Supervised } from '../feature.ts';
+
+export type Collected = Omit<SavedSignIn, 'id'>;
+
+/** At the end of a sign-in flow, hands over the credential files that it wrote and the token that it printed, if any. */
+export function collectSignIn({ signIn }: Agent, take: (collected: Collected) => void): Feature {
+  return (session) => {
+    const { token } = signIn.login;
+    const readScreen = token && recordScreen(session);
+    return async () => {
+      const ram = new Folder(ramHome(session.plan.runDir));
+      const files: Collected['files'] = {};
+      for (const path of signIn.files) {
+        const text = ram.read(path)?.toString();
+        if (isWhole(text)) files[path] = text;
+      }
+      const printed = token && readScreen && findToken(await readScreen(), token.pattern);
+      if (printed) take({ files: {}, env: { [token.variable]: printed } });
+      else if (signIn.files.slice(0, signIn.signsIn).some((path) => path in files)) take({ files, env: {} });
+    };
+  };
+}
+
+/** The agent draws with cursor movements, so only a terminal can tell what it printed. */
+function recordScreen({ terminal, events }: Supervised): () => Promise<string[]> {
+  const screen = new xterm.Terminal({ cols: terminal?.columns ?? 80, rows: terminal?.rows ?? 24, allowProposedApi: true });
+  events.on('output', (data) => screen.write(data));
+  events.on('resize', (columns, rows) => screen.resize(columns, rows));
+  return async () => {
+    await new Promise<void>((resolve) => screen.write('', resolve));
+    const { active } = screen.buffer;
+    const rows = Array.from({ length: active.length }, (_, row) => active.getLine(row)?.translateToString(true) ?? '');
+    screen.dispose();
+    return rows;
+  };
+}
+
+/** A token is longer than a row, so it goes on in the rows below it that hold nothing else and follow a full one. */
+export function findToken(rows: string[], pattern: RegExp): string | undefined {
+  const first = rows.findLastIndex((row) => pattern.test(row));
+  const width = rows[first]?.trimEnd().length ?? 0;
+  let text = rows[first]?.trim() ?? '';
+  for (let row = first + 1; rows[row - 1]?.trimEnd().length === width && /^\s*[\w-]+\s*$/.test(rows[row] ?? ''); row++) {
+    text += rows[row]?.trim();
+  }
+  return pattern.exec(text)?.[0];
+}
