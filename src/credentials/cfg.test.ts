@@ -45,7 +45,11 @@ test("a profile's files and variables are injected in RAM, and nothing is evalua
 
 test('the picker chooses a profile or none, and cancelling aborts the launch', async () => {
   const world = worldWithCfg();
-  const outcomes = { 'claude-home': 'profile: claude-home.', '': 'profile: none.', q: /nothing was started\s+\[exit 125/ };
+  const outcomes = {
+    'claude-home': 'profile: claude-home.',
+    '': 'profile: none.',
+    q: /nothing was started\s+\[exit 125/,
+  };
   for (const [typed, expected] of Object.entries(outcomes)) {
     const terminal = await world.terminal(['sandmux', 'run', '-p', 'ai-jail', 'claude']);
     await terminal.sees('Pick one');

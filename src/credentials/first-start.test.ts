@@ -44,7 +44,11 @@ const FINGERPRINT =
 for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) {
   test(`${title} starts at its prompt, works unasked, and leaves no secret`, async () => {
     const model = await startModelServer();
-    const urls = { ANTHROPIC_BASE_URL: model.url, OPENAI_BASE_URL: `${model.url}/v1`, GOOGLE_GEMINI_BASE_URL: model.url };
+    const urls = {
+      ANTHROPIC_BASE_URL: model.url,
+      OPENAI_BASE_URL: `${model.url}/v1`,
+      GOOGLE_GEMINI_BASE_URL: model.url,
+    };
     const world = new World({ realAgents: true, env: { ...FAKE_KEYS, ...urls, ...env } });
     for (const [path, text] of Object.entries(OWN_FILES)) world.write(join(world.home, path), text);
     const before = await world.sh(FINGERPRINT);
@@ -52,12 +56,21 @@ for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) 
     await world.ok(['new', '-n', 'a', title.split(' ')[0], ...args]);
     const terminal = await world.terminal(['sandmux', 'attach', 'a'], { columns: 120, rows: 40 });
     await terminal.sees(ready);
-    const prompt = model.script({ run: 'echo ran > ran.txt' }, { write: join(world.project, 'new.txt'), content: 'new' });
+    const prompt = model.script(
+      { run: 'echo ran > ran.txt' },
+      { write: join(world.project, 'new.txt'), content: 'new' },
+    );
     await terminal.paste(`Do ${prompt}`);
     await terminal.sees(prompt);
     await terminal.press('Enter');
     await terminal.sees('Mock reply');
-    if (process.env.ROUNDS) console.log(await terminal.screen(), await world.sh(`find ${world.runtimeDir}/sandmux ${world.dataDir} -maxdepth 6 -printf '%y %P\\n' | cut -c1-150| sed -E 's#(homes|run[a-z]*)/[^/]*/#\\1 #' | grep -v skills/; cat ${world.stateDir}/sessions/*/network*|| true`));
+    if (process.env.ROUNDS)
+      console.log(
+        await terminal.screen(),
+        await world.sh(
+          `find ${world.runtimeDir}/sandmux ${world.dataDir} -maxdepth 6 -printf '%y %P\\n' | cut -c1-150| sed -E 's#(homes|run[a-z]*)/[^/]*/#\\1 #' | grep -v skills/; cat ${world.stateDir}/sessions/*/network*|| true`,
+        ),
+      );
 
     assert.equal([world.read('ran.txt').trim(), world.read('new.txt').trim()], ['ran', 'new']);
     const turn = await model.untilTurn(prompt, 2);

@@ -35,9 +35,13 @@ for (const user of ['current', 'ordinary']) {
 
 test("first-run settings are merged into the agent's own, whose comments stay", async () => {
   const world = new World();
-  await run(world, `mkdir ~/.codex; printf '# mine\\nmodel = "a"\\n[features]\\nhooks = false\\n' > ~/.codex/config.toml`);
+  await run(
+    world,
+    `mkdir ~/.codex; printf '# mine\\nmodel = "a"\\n[features]\\nhooks = false\\n' > ~/.codex/config.toml`,
+  );
   const inside = await asAgent(world, 'codex', `sed -i 's/"a"/"b"/' .codex/config.toml; cat .codex/config.toml`);
-  for (const line of ['hooks = false', 'daemon_auto_start = false', 'trust_level = "trusted"']) assert.match(inside, line);
+  for (const line of ['hooks = false', 'daemon_auto_start = false', 'trust_level = "trusted"'])
+    assert.match(inside, line);
   assert.is(await run(world, 'cat ~/.codex/config.toml'), '# mine\nmodel = "b"\n[features]\nhooks = false');
 });
 
@@ -75,8 +79,12 @@ test("the user's own settings come along without their secrets, and what the age
   world.write('../.claude/commands/old.md', 'old');
   world.write('../.claude/CLAUDE.md', 'Be brief.\r\n');
 
-  const script = 'head -2 .claude/CLAUDE.md; .claude/skills/tidy/run; echo $EDITOR; git config user.email; ls .claude/commands';
-  assert.is(await asAgent(world, 'claude', script), '<user-instructions>\nBe brief.\ntidy\ned\ntest@example.com\nold.md');
+  const script =
+    'head -2 .claude/CLAUDE.md; .claude/skills/tidy/run; echo $EDITOR; git config user.email; ls .claude/commands';
+  assert.is(
+    await asAgent(world, 'claude', script),
+    '<user-instructions>\nBe brief.\ntidy\ned\ntest@example.com\nold.md',
+  );
   assert.is((await json(world, 'claude', '.claude.json')).editorMode, 'vim');
   assert.is(await asAgent(world, 'claude', `grep -Rl ${secret} .claude/ || echo none`), 'none');
   assert.equal(filesHolding(world.dataDir, [secret]), []);
@@ -130,7 +138,9 @@ test('links that a sandbox planted in its home are not followed', async () => {
 });
 
 test('each launch adds the notices that apply, removes the rest and leaves other text', async () => {
-  const world = new World({ settings: '[sandbox]\nallowed_domains = ["docs.example"]\ncustom_instruction = "Mine."\n' });
+  const world = new World({
+    settings: '[sandbox]\nallowed_domains = ["docs.example"]\ncustom_instruction = "Mine."\n',
+  });
   const first = await asAgent(world, 'gemini', 'echo Remember this. >> .gemini/GEMINI.md; cat .gemini/GEMINI.md');
   assert.equal(first.match(/^<[\w-]+>$/gm), ['<sandbox-bwrap>', '<git-readonly>', '<network-policy>']);
   assert.match(first, 'docs.example');

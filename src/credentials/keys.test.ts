@@ -56,7 +56,10 @@ test('the environment wins over the first .env file, and that over the second', 
 test('a host session gets its key from .env, and keeps the real home', async () => {
   const world = new World();
   world.write(ENV_FILE, 'MISTRAL_API_KEY=key\nGEMINI_API_KEY=other\n', 0o600);
-  world.program('vibe', 'echo $MISTRAL_API_KEY $GEMINI_API_KEY $HOME; ls -d ~/.vibe ~/.local/share/sandmux/homes; true');
+  world.program(
+    'vibe',
+    'echo $MISTRAL_API_KEY $GEMINI_API_KEY $HOME; ls -d ~/.vibe ~/.local/share/sandmux/homes; true',
+  );
   assert.is(await world.ok(['run', '--runtime', 'host', 'vibe']), `key ${world.home}`);
 });
 

@@ -93,7 +93,10 @@ test('sessions of a set share each refresh, however it is written, and it is sav
   await world.ok(['stop', '--all']);
   assert.match(world.read(store), 'fake-3-');
   assert.is(statSync(store).mode & 0o777, 0o600);
-  assert.equal(filesHolding(world.root, ['fake-3-']).filter((file) => !/\/out\d|sandmux\/sessions\//.test(file)), [store]);
+  assert.equal(
+    filesHolding(world.root, ['fake-3-']).filter((file) => !/\/out\d|sandmux\/sessions\//.test(file)),
+    [store],
+  );
 });
 
 test("a killed session's last refresh is saved by the next command", async () => {

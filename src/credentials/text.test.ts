@@ -30,7 +30,8 @@ test('the changes between two trees turn one into the other', () => {
   const { tree } = fc.letrec((tie) => ({
     tree: fc.dictionary(key, fc.oneof({ maxDepth: 3 }, fc.nat(2), fc.array(fc.nat(1)), tie('tree'))),
   }));
-  const holds = (before, after) => changesBetween(withChanges(before, changesBetween(before, after)), after).length === 0;
+  const holds = (before, after) =>
+    changesBetween(withChanges(before, changesBetween(before, after)), after).length === 0;
   fc.assert(fc.property(tree, tree, holds), seeded());
 });
 
@@ -58,7 +59,10 @@ test('other output of cfg is refused without being shown', () => {
 test("the image's settings files parse, and open the permission gates", () => {
   const { files, env } = imageHomeDefaults('/home/iteron');
   const read = (path) => parseSettings(path, Buffer.from(files[path]));
-  assert.equal(Object.keys(files).filter((path) => !read(path)), []);
+  assert.equal(
+    Object.keys(files).filter((path) => !read(path)),
+    [],
+  );
   assert.is(read('.codex/config.toml').approval_policy, 'never');
   assert.is(read('.codex/config.toml').projects['/home/iteron'].trust_level, 'trusted');
   assert.is(read('.claude.json').hasCompletedOnboarding, true);

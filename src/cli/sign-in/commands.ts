@@ -13,7 +13,9 @@ export const signInCommands: CommandGroup = (program) => {
     .addArgument(agent())
     .option('--credentials <name>', "the set to save it in (default: the profile's)")
     .option('-p, --profile <name>', 'the profile of the sandbox that it signs in from')
-    .addOption(new Option('--runtime <name>', 'what isolates that sandbox').choices(['auto', 'bwrap', 'podman', 'docker']))
+    .addOption(
+      new Option('--runtime <name>', 'what isolates that sandbox').choices(['auto', 'bwrap', 'podman', 'docker']),
+    )
     .option(...JSON_FLAG)
     .action(async (name: AgentName, options: LoginOptions) => (await import('./login.ts')).login(name, options));
   program

@@ -33,7 +33,11 @@ export async function login(name: AgentName, options: LoginOptions): Promise<voi
     rmSync(dir, { recursive: true, force: true });
   }
   const use = set === DEFAULT_SET ? 'New sessions will use it.' : `Use it with --credentials ${set}.`;
-  report(options, { agent: name, credentials: set, file: store }, () => `Saved ${agent.title}'s sign-in as "${set}". ${use}`);
+  report(
+    options,
+    { agent: name, credentials: set, file: store },
+    () => `Saved ${agent.title}'s sign-in as "${set}". ${use}`,
+  );
 }
 
 function refuseWithoutTerminal({ name, signIn }: Agent): void {

@@ -15,7 +15,11 @@ export interface SignInContext extends Context {
 
 /** A sandbox to sign in from: it has no credentials, which the agent would use instead, and its whole home is in RAM. */
 export function forSigningIn(start: Plan, agent: Agent, env: Env): Plan {
-  const bare = { ...start, agents: [agent.name], env: pickEnv(start.env, (name) => !agent.signIn.keyVariables.includes(name)) };
+  const bare = {
+    ...start,
+    agents: [agent.name],
+    env: pickEnv(start.env, (name) => !agent.signIn.keyVariables.includes(name)),
+  };
   const housed = withHome(bare, join(start.runDir, 'sign-in/home'), env);
   const plan = withSetUp(housed, { agent, credentials: { keys: {}, files: {}, shared: [] } });
   const settings = merged(plan.homePlan?.settings ?? {}, agent.signIn.login.settings ?? {});

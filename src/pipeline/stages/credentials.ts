@@ -28,7 +28,9 @@ export const addCredentials: Stage = async (start, context: SignInContext) => {
   const { values, warnings } = await lookUpVariables([...keyNames, ...plainNames, ...passedNames], env);
   const named = (names: string[]): Record<string, string> => pickEnv(values, (name) => names.includes(name));
 
-  const unset = passedNames.filter((name) => !(name in values)).map((name) => `${name} is not set here, so the session does not get it`);
+  const unset = passedNames
+    .filter((name) => !(name in values))
+    .map((name) => `${name} is not set here, so the session does not get it`);
   let plan = withSecrets(withWarnings(start, ...warnings, ...unset), named(passedNames));
   if (!isSandboxed(plan)) return markSecrets(withHostKeys(withDefaultEnv(plan, named(plainNames)), values));
 

@@ -29,7 +29,11 @@ export function collectSignIn({ signIn }: Agent, take: (collected: Collected) =>
 
 /** The agent draws with cursor movements, so only a terminal can tell what it printed. */
 function recordScreen({ terminal, events }: Supervised): () => Promise<string[]> {
-  const screen = new xterm.Terminal({ cols: terminal?.columns ?? 80, rows: terminal?.rows ?? 24, allowProposedApi: true });
+  const screen = new xterm.Terminal({
+    cols: terminal?.columns ?? 80,
+    rows: terminal?.rows ?? 24,
+    allowProposedApi: true,
+  });
   events.on('output', (data) => screen.write(data));
   events.on('resize', (columns, rows) => screen.resize(columns, rows));
   return async () => {
@@ -46,7 +50,11 @@ export function findToken(rows: string[], pattern: RegExp): string | undefined {
   const first = rows.findLastIndex((row) => pattern.test(row));
   const width = rows[first]?.trimEnd().length ?? 0;
   let text = rows[first]?.trim() ?? '';
-  for (let row = first + 1; rows[row - 1]?.trimEnd().length === width && /^\s*[\w-]+\s*$/.test(rows[row] ?? ''); row++) {
+  for (
+    let row = first + 1;
+    rows[row - 1]?.trimEnd().length === width && /^\s*[\w-]+\s*$/.test(rows[row] ?? '');
+    row++
+  ) {
     text += rows[row]?.trim();
   }
   return pattern.exec(text)?.[0];
