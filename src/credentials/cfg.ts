@@ -1,5 +1,5 @@
 import { execa, type Options } from 'execa';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'shell-quote';
 import { splitAssignment, type Env } from '../base/env.ts';
@@ -31,16 +31,12 @@ export class Cfg {
     return stdout.trim() || undefined;
   }
 
-  /** `scratch` is a path in RAM that is used for the files, and then removed. */
+  /** `scratch` is a new folder for it to write the files in. */
   async export(profile: string, scratch: string): Promise<Exported> {
-    mkdirSync(scratch, { recursive: true, mode: 0o700 });
-    try {
-      await this.exporting(profile, ['--export-file', '--base-dir', scratch]);
-      const env = parseExports(await this.exporting(profile, ['--export-env']));
-      return { env, files: Object.fromEntries(filesIn(new Folder(scratch), '')) };
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
+    mkdirSync(scratch, { mode: 0o700 });
+    await this.exporting(profile, ['--export-file', '--base-dir', scratch]);
+    const env = parseExports(await this.exporting(profile, ['--export-env']));
+    return { env, files: Object.fromEntries(filesIn(new Folder(scratch), '')) };
   }
 
   private async exporting(profile: string, args: string[]): Promise<string> {

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import type { Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
-import { ensureRuntimeDir } from '../../base/paths.ts';
 import { findHostProgram } from '../../base/programs.ts';
 import type { Cfg, Exported } from '../../credentials/cfg.ts';
 import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
+import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { Context, Plan } from '../plan.ts';
 
 /** What `credentials` stands for in one launch: a saved set, or `cfg` profiles. */
@@ -33,7 +34,7 @@ export async function findSource(plan: Plan, context: Context): Promise<Source> 
   if (context.purpose === 'preview') return { ...saved, set: DEFAULT_SET, pending: true };
   const profiles = isNamed ? name.split(',') : await pickProfiles(cfg, prefixes, context);
   const chosen = profiles.join() || DEFAULT_SET;
-  const exported = await exportProfiles(cfg, profiles, join(ensureRuntimeDir(env), `cfg-${plan.id}`));
+  const exported = await exportProfiles(cfg, profiles, plan, env);
   return { name: chosen, set: DEFAULT_SET, exported, picked: isNamed ? undefined : chosen };
 }
 
@@ -59,16 +60,23 @@ function pickProfiles(cfg: Cfg, prefixes: string[], { prompter }: Context): Prom
   });
 }
 
-async function exportProfiles(cfg: Cfg, profiles: string[], scratch: string): Promise<Exported> {
+/** The files pass through a run folder, because that is in RAM and is swept if this process is killed. */
+async function exportProfiles(cfg: Cfg, profiles: string[], plan: Plan, env: Env): Promise<Exported> {
+  const bad = profiles.find((profile) => !/^[^-]/.test(profile));
+  if (bad !== undefined) throw new UsageError(`"${bad}" cannot name a cfg profile`, 'Check the name with cfg.');
+  const runDir = `${plan.runDir}-cfg`;
   const all: Exported = { env: {}, files: {} };
-  for (const profile of profiles) {
-    if (!/^[^-]/.test(profile))
-      throw new UsageError(`"${profile}" cannot name a cfg profile`, 'Check the name with cfg.');
-    const { env, files } = await cfg.export(profile, scratch);
-    Object.assign(all.env, env);
-    Object.assign(all.files, files);
+  claimRunDir(env, { runDir, runtime: 'host' });
+  try {
+    for (const [index, profile] of profiles.entries()) {
+      const exported = await cfg.export(profile, join(runDir, String(index)));
+      Object.assign(all.env, exported.env);
+      Object.assign(all.files, exported.files);
+    }
+    return all;
+  } finally {
+    releaseRunDir(runDir);
   }
-  return all;
 }
 
 function unknownSet(name: string, plan: Plan, { env }: Context): UsageError {
