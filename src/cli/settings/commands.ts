@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG, type JsonOption } from '../output.ts';
+import type { Shell } from './completion/scripts.ts';
 
 export interface FileOptions extends JsonOption {
   project?: boolean;
@@ -16,6 +17,12 @@ Values:
   a b c          the entries of a list; a TOML list such as '["a", "b"]' works too
   -- --project   after --, a value may look like one of this command's own options`;
 
+const COMPLETION_HELP = `
+To use it:
+  bash   add to ~/.bashrc:                 source <(sandmux completion bash)
+  zsh    add to ~/.zshrc, after compinit:  source <(sandmux completion zsh)
+  fish   run once:                         sandmux completion fish > ~/.config/fish/completions/sandmux.fish`;
+
 export const settingsCommands: CommandGroup = (program) => {
   configCommands(program.command('config').description('read and change settings'));
 
@@ -26,6 +33,20 @@ export const settingsCommands: CommandGroup = (program) => {
     .action(async (options: JsonOption) => (await import('./trust.ts')).trustProject(options));
 
   profileCommands(program.command('profile').description('list, explain, test and import profiles'));
+
+  program
+    .command('completion')
+    .description('print the script that completes sandmux commands in a shell')
+    .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh', 'fish']))
+    .addHelpText('after', COMPLETION_HELP)
+    .action(async (shell: Shell) => {
+      process.stdout.write((await import('./completion/scripts.ts')).COMPLETION_SCRIPTS[shell]);
+    });
+
+  program
+    .command('__complete', { hidden: true })
+    .argument('[words...]')
+    .action(async (words: string[]) => (await import('./completion/answer.ts')).printAnswer(program, words));
 };
 
 function configCommands(config: Command): void {

@@ -1,0 +1,63 @@
+import { AGENT_NAMES } from '../../src/agents/agent.ts';
+import { combineLayers } from '../../src/config/config.ts';
+import { readShipped } from '../../src/config/files.ts';
+import { formatValue } from '../../src/config/format-value.ts';
+import { parseLayer } from '../../src/config/layer.ts';
+import { listProfiles, resolveProfile } from '../../src/config/profiles.ts';
+import {
+  AGENT_KEYS,
+  defaultOf,
+  IDENTITY_KEYS,
+  type KeyTable,
+  SANDBOX_KEYS,
+  TOP_KEYS,
+} from '../../src/config/schema.ts';
+import { inWords } from '../../src/config/suggest.ts';
+import { withUnit } from '../../src/config/view.ts';
+import { code, prose, table } from './markdown.ts';
+
+const PROFILE_COLUMNS = ['network', 'disk', 'max_processes', 'timeout'] as const;
+
+export function settingsPage(): string[] {
+  return [
+    '# Settings reference',
+    'Every key of `sandbox.toml`. [Settings and profiles](../settings.md) explains the files and their layers.',
+    '## At the top of the file',
+    keyTable(TOP_KEYS),
+    '## `[sandbox]`',
+    'For every sandboxed session.',
+    keyTable(SANDBOX_KEYS),
+    '## `[profiles.NAME]`',
+    'Takes every key of `[sandbox]`, and these.',
+    keyTable(IDENTITY_KEYS),
+    '## `[agents.NAME]`',
+    `\`NAME\` is ${inWords(AGENT_NAMES.map(code), 'or')}.`,
+    keyTable(AGENT_KEYS),
+    '## Built-in profiles',
+    'The shipped [`sandbox.toml`](../../sandbox.toml) defines them, with their hosts and ports.',
+    profileTable(),
+  ];
+}
+
+function keyTable(keys: KeyTable): string {
+  const rows = Object.entries(keys).map(([name, key]) => {
+    const value = defaultOf(key);
+    return [
+      code(name),
+      prose(key.help),
+      prose(key.type.takes),
+      value === undefined ? 'none' : code(formatValue(value)),
+    ];
+  });
+  return table(['key', 'meaning', 'takes', 'default'], rows);
+}
+
+function profileTable(): string {
+  const config = combineLayers([parseLayer('built-in', readShipped())]);
+  const rows = listProfiles(config).map(({ name, roles, description }) => {
+    const { settings } = resolveProfile(config, name);
+    const values = PROFILE_COLUMNS.map((key) => withUnit(SANDBOX_KEYS[key].type, settings[key]));
+    return [code(name), roles.join(', '), prose(description), ...values];
+  });
+  return table(['profile', 'roles', 'for', ...PROFILE_COLUMNS.map(code)], rows);
+}
