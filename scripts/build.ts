@@ -19,13 +19,10 @@ await Promise.all([
     splitting: true,
     minifyWhitespace: true,
     minifySyntax: true,
-    external: [
-      'blessed',
-      'node-pty',
-      ...['dashboard/main.ts', 'cli/policy/network-log.ts', 'sessions/prompts.ts']
-        .filter((file) => !existsSync(join(root, 'src', file)))
-        .map((file) => `./src/${file}`),
-    ],
+    external: ['blessed', 'node-pty', ...(existsSync(join(root, 'src/cli/policy/network-log.ts')) ? [] : ['../policy/network-log.ts'])],
+    // Its main entry loads its parts in a way that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    // write-file-atomic mixes it into the names of its temporary files.
     define: { __filename: 'import.meta.url' },
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {

@@ -35,7 +35,7 @@ export function guardOwnPlaces(plan: Plan, env: Env): Plan {
   const readOnly = code.map(({ source, target }) => ({ source, target, writable: false }));
   // A folder on PATH is read-only inside a workspace too.
   const nested = plan.mounts
-    .filter(({ writable }) => !writable)
+    .filter(({ source, writable }) => !writable && existsSync(source))
     .flatMap(({ source, target }) => sightings(source, plan.mounts).filter((seen) => seen.target === target));
   const pins = [...hidden, ...code, ...nested].flatMap((seen) => pinsAbove(seen, plan.mounts));
   const taken = new Set([...plan.mounts, ...readOnly].map(({ target }) => target));
@@ -45,6 +45,7 @@ export function guardOwnPlaces(plan: Plan, env: Env): Plan {
   return {
     ...plan,
     mounts: [...plan.mounts, ...newPins, ...readOnly],
+    missingFolders: hidden.map(({ source }) => source).filter((source) => !existsSync(source)),
     hidden: [...new Set([...plan.hidden, ...hidden.map(({ target }) => target)])],
   };
 }
@@ -70,7 +71,7 @@ function pinsAbove({ source, target, within }: Sighting, mounts: Mount[]): Mount
     (mount) => !mount.writable && contains(within.target, mount.target) && contains(mount.target, above.target),
   );
   const pin =
-    isReadOnly || !existsSync(above.source) ? [] : [{ source: above.source, target: above.target, writable: true }];
+    isReadOnly ? [] : [{ source: above.source, target: above.target, writable: true }];
   return [...pin, ...pinsAbove(above, mounts)];
 }
 

@@ -32,7 +32,12 @@ const stages: Stage[] = [
 
 /** The attach pipeline. Every start, restart, `run` and `plan` goes through it. It decides, and starts nothing. */
 export async function planLaunch(context: Context): Promise<Plan> {
-  let plan = await planFromSettings(context);
+  return applyStages(await planFromSettings(context), context);
+}
+
+/** All but the first stage, for a caller that changes what the settings gave. */
+export async function applyStages(first: Plan, context: Context): Promise<Plan> {
+  let plan = first;
   for (const stage of stages) plan = await stage(plan, context);
   return plan;
 }

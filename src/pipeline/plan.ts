@@ -32,6 +32,8 @@ export interface Plan extends SandboxSpec {
   secretNames: string[];
   /** Files to write in `runDir` before the start, by relative path. A mount brings one into the sandbox. */
   runFiles: { path: string; content: string }[];
+  /** sandmux's own folders that must exist before the start, so that they can be hidden. */
+  missingFolders?: string[];
   homePlan?: HomePlan;
   network: SandboxSpec['network'] & NetworkPlan;
   conversation?: ConversationPlan;

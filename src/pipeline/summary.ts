@@ -12,6 +12,8 @@ export interface PlanSummary extends Pick<
   runtimeReason: string | null;
   dir: string;
   hidden: string[];
+  /** Whether the sandbox may write the clipboard. */
+  clipboard: boolean;
   network: Pick<Plan['network'], 'mode' | 'allowedDomains' | 'allowedPorts'> & { hostPorts: number[] };
   warnings: string[];
 }
@@ -26,7 +28,7 @@ export function summarise(plan: Plan): PlanSummary {
   return {
     ...{ agent, profile, runtime, runtimeReason: plan.runtimeReason ?? null, image, dir, argv, instruction },
     env: Object.fromEntries(env),
-    ...{ mounts, hidden },
+    ...{ mounts, hidden, clipboard: plan.settings.clipboard },
     network: { mode, allowedDomains, allowedPorts, hostPorts: plan.settings.host_ports },
     ...{ limits, warnings },
   };

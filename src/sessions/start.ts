@@ -17,6 +17,7 @@ import { tmuxProgram } from '../tmux/tmux.ts';
 import { keepVariables, restoreVariables } from './kept-variables.ts';
 import { saveLaunchSummary } from './launch-summary.ts';
 import { checkName, freeName, withRecords } from './names.ts';
+import { checkPrompt, queuePrompt } from './prompts.ts';
 import { removeSession } from './remove.ts';
 import { createWorktree } from './review/lifecycle.ts';
 import { stopSession } from './stop.ts';
@@ -38,6 +39,7 @@ export interface Launch {
 
 export async function planSession(request: LaunchRequest, { env, prompter }: Caller): Promise<Launch> {
   if (request.name !== undefined) checkName(request.name, listSessions(env).sessions);
+  if (request.prompt !== undefined) checkPrompt(request.prompt);
   tmuxProgram(env);
   return { plan: await planLaunch({ request, env, prompter, purpose: 'window' }), request, env };
 }
@@ -67,7 +69,7 @@ export async function startSession(launch: Launch, onProgress?: (text: string) =
     const plan = await createWorktree(launch.plan, env);
     const { name, state } = await register({ ...launch, plan });
     saveLaunchSummary(plan, request, env);
-    if (request.prompt !== undefined) await (await import('./prompts.ts')).queuePrompt(env, plan.id, request.prompt);
+    if (request.prompt !== undefined) await queuePrompt(env, plan.id, request.prompt);
     return await startSupervisor({ plan, env, name, state }, onProgress);
   } catch (error) {
     await abandon(launch, error);

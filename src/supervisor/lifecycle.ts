@@ -20,7 +20,7 @@ const POLITE_STEPS = [
 export async function supervise(session: SupervisedSession, features: Feature[], io: Io): Promise<number> {
   const cleanups: Cleanup[] = [];
   try {
-    writeRunFiles(session.plan);
+    prepareFiles(session.plan);
     for (const feature of features) {
       const cleanup = await feature(session);
       if (cleanup) cleanups.unshift(cleanup);
@@ -83,7 +83,8 @@ function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> 
   });
 }
 
-function writeRunFiles({ runDir, runFiles }: Plan): void {
+function prepareFiles({ runDir, runFiles, missingFolders = [] }: Plan): void {
+  for (const folder of missingFolders) mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const { path, content } of runFiles) {
     mkdirSync(dirname(join(runDir, path)), { recursive: true, mode: 0o700 });
     writeFileSync(join(runDir, path), content, { mode: 0o600 });

@@ -2,11 +2,15 @@ import { EventEmitter } from 'node:events';
 import { isatty } from 'node:tty';
 import type { Env } from '../../base/env.ts';
 import { newSessionId, runDirOf } from '../../base/run-dir.ts';
+import { isSandboxed } from '../../pipeline/plan.ts';
 import { shellArgv } from '../../pipeline/shell.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
+import type { Session } from '../../records/session.ts';
 import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { HostCommand } from '../../runtimes/runtime.ts';
+import { readLaunchSummary } from '../../sessions/launch-summary.ts';
+import { createOutputFilter } from '../../supervisor/filter/feature.ts';
 import { attachToPipes } from '../../supervisor/pipes.ts';
 import { Relay } from '../../supervisor/relay.ts';
 
@@ -14,11 +18,13 @@ import { Relay } from '../../supervisor/relay.ts';
 export async function shell(name: string, argv: string[], env: Env): Promise<number> {
   const session = findSession(env, name);
   const command = await request(session, 'enter', argv.length > 0 ? argv : shellArgv(session.runtime, env));
-  return isatty(0) && isatty(1) ? onTerminal(command) : onPipes(command, env);
+  return isatty(0) && isatty(1) ? onTerminal(command, session, env) : onPipes(command, env);
 }
 
-async function onTerminal(command: HostCommand): Promise<number> {
+async function onTerminal(command: HostCommand, session: Session, env: Env): Promise<number> {
   const relay = new Relay(new EventEmitter());
+  const clipboard = readLaunchSummary(session, env)?.clipboard ?? false;
+  if (isSandboxed(session)) relay.filter(createOutputFilter({ clipboard }));
   try {
     return await relay.attach(command).exited;
   } finally {

@@ -35,7 +35,7 @@ for (const user of ['current', 'ordinary']) {
       neighbour: `echo x > ${neighbour}`,
       system: 'touch /usr/x || touch /etc/x || touch /x',
       'folder on PATH': `touch ${world.bin}/x`,
-      "host's temp": `cat ${hostTemp}`,
+      'host temp': `cat ${hostTemp}`,
       shadow: 'grep -q . /etc/shadow',
       tmux: `tmux -S ${socket} list-sessions`,
       'runtime folder': `ls ${world.runtimeDir}/sandmux`,
