@@ -19,6 +19,15 @@ export function listCheckpoints(store: Pick<Store, 'dir'>): Checkpoint[] {
   return readNote<Checkpoint[]>(store.dir, 'checkpoints') ?? [];
 }
 
+/** Whether a turn has begun and has no checkpoint yet. It stays so if the supervisor is killed. */
+export function isMidTurn(store: Store): boolean {
+  return readNote<boolean>(store.dir, 'turn') ?? false;
+}
+
+export function setMidTurn(store: Store, midTurn: boolean): void {
+  writeNote(store.dir, 'turn', midTurn);
+}
+
 /** Adds a checkpoint, unless the files are as in the last one, or some changed after `unlessChangedAfter`. */
 export function takeCheckpoint(store: Store, kind: CheckpointKind, unlessChangedAfter = Infinity): Promise<Capture> {
   return withStoreLock(store, async () => {
@@ -44,15 +53,12 @@ export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, 
  * The last turn, or undo, that changed anything. What has changed since the last checkpoint is a step of its own in the
  * middle of a turn, and where there is no other.
  */
-export function lastStep(
-  checkpoints: Checkpoint[],
-  now: Snapshot,
-  midTurn: boolean,
-): { before: Checkpoint; after: Snapshot } | undefined {
+export function lastStep(store: Store, now: Snapshot): { before: Checkpoint; after: Snapshot } | undefined {
+  const checkpoints = listCheckpoints(store);
   const last = checkpoints.at(-1);
   const at = checkpoints.findLastIndex(({ kind }) => kind !== 'start' && kind !== 'edits');
   const [before, after] = [checkpoints[at - 1], checkpoints[at]];
   const step = before && after && { before, after };
-  if (last && !isSame(last, now) && (midTurn || !step)) return { before: last, after: now };
+  if (last && !isSame(last, now) && (isMidTurn(store) || !step)) return { before: last, after: now };
   return step;
 }

@@ -38,9 +38,9 @@ export async function mergeThreeWay(git: Git, ours: string, theirs: string): Pro
   return { tree, conflicts: code === 1 && conflicts.size === 0 ? ['(a renamed folder)'] : [...conflicts] };
 }
 
-/** A commit that lives only in the store, so that uncommitted work can be merged. */
-export function standInCommit(store: Store, tree: string, parents: string[]): Promise<string> {
-  return store.normal.with({ env: STAND_IN_AUTHOR }).text(['commit-tree', tree, ...parentArgs(parents)], 'Work\n');
+/** A commit that no branch will hold, made so that uncommitted work can be merged. */
+export function standInCommit(git: Git, tree: string, parents: string[]): Promise<string> {
+  return git.with({ env: STAND_IN_AUTHOR }).text(['commit-tree', tree, ...parentArgs(parents)], 'Work\n');
 }
 
 /** A commit in the user's repository, in their name and signed if they sign. No branch moves. */
@@ -55,12 +55,12 @@ export async function isAncestor(git: Git, ancestor: string, commit: string): Pr
 }
 
 /** The branch that the session's worktree is merged into, if it has one and that still exists. */
-export async function readBase(store: Store): Promise<Base | undefined> {
+export async function readBase(store: Store, git = store.normal): Promise<Base | undefined> {
   const tip = store.worktree && (await branchTip(store.repository, store.worktree.base));
   if (!tip) return undefined;
   for (const squash of readSquashes(store).toReversed()) {
-    if (await isAncestor(store.normal, squash.commit, tip)) {
-      return { tip, history: await standInCommit(store, `${tip}^{tree}`, [tip, squash.of]) };
+    if (await isAncestor(git, squash.commit, tip)) {
+      return { tip, history: await standInCommit(git, `${tip}^{tree}`, [tip, squash.of]) };
     }
   }
   return { tip, history: tip };

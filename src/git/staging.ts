@@ -2,6 +2,7 @@ import { accessSync, constants, copyFileSync, utimesSync, type Stats } from 'nod
 import { join } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { entriesOf } from './git-folders.ts';
+import { readHead } from './head.ts';
 import { joinFields, pathOf, type Git } from './run.ts';
 import { entryAt } from './small-file.ts';
 import { withScratch, type Store } from './store.ts';
@@ -48,13 +49,29 @@ export async function applyPending(git: Git, { changed, removed }: Pending): Pro
 export function stageAll(store: Store, view: 'normal' | 'writer' = 'normal'): Promise<Staged> {
   return withScratch(store, async (scratch) => {
     const index = join(scratch, 'index');
-    copyIndex(store, index, join(store.dir, 'normal'));
-    const git = store[view].with({ env: { GIT_INDEX_FILE: index } });
+    const git = await draftIndex(store, view, index);
     return whileFilesMove(async () => {
       const pending = await findPending(git, store);
       return { ...pending, tree: await applyPending(git, pending) };
     });
   });
+}
+
+/** Copies the user's index to a file, without what they have staged outside the workspace. Returns git for it. */
+export async function draftIndex(store: Store, view: 'normal' | 'writer', file: string): Promise<Git> {
+  copyIndex(store, file, join(store.dir, 'normal'));
+  const git = store[view].with({ env: { GIT_INDEX_FILE: file } });
+  if (store.worktree || store.scope === '.') return git;
+  const { commit, merging } = await readHead(store.repository);
+  const outside = ['--', `:(exclude,literal)${store.scope}`];
+  const staged = ['diff-index', '--cached', '-z', '--raw', commit ?? (await git.text(['mktree'], '')), ...outside];
+  const fields = merging ? [] : await git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } }).fields(staged);
+  const lines = fields.flatMap((field, index) => {
+    const [mode, , id] = field.slice(1).split(' ');
+    return index % 2 === 0 ? `${mode} ${id}\t${fields[index + 1]}` : [];
+  });
+  if (lines.length > 0) await git.text(['update-index', '-z', '--index-info'], joinFields(lines));
+  return git;
 }
 
 /** A split index keeps its bulk in a second file, which git looks for in the git folder that it is run with. */

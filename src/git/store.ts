@@ -97,8 +97,9 @@ export function readNote<T>(dir: string, name: string): T | undefined {
   );
 }
 
+/** It does not wait for the disk, which would hold up a supervisor's keys. Nor does git, for the objects it names. */
 export function writeNote(dir: string, name: string, value: unknown): void {
-  writeAtomic(join(dir, `${name}.json`), JSON.stringify({ version: VERSION, value }));
+  writeAtomic(join(dir, `${name}.json`), JSON.stringify({ version: VERSION, value }), { durable: false });
 }
 
 function parseNote<T>(text: string): { version: number; value: T } | undefined {
@@ -110,7 +111,7 @@ function parseNote<T>(text: string): { version: number; value: T } | undefined {
 }
 
 /** A signing program counts only from the user's own configuration, which no sandbox can have written. */
-function isCarriedOver({ key, scope }: Setting): boolean {
+export function isCarriedOver({ key, scope }: Setting): boolean {
   return HARMLESS.test(key) || (key.startsWith('gpg.') && ['system', 'global'].includes(scope));
 }
 

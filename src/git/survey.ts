@@ -73,7 +73,7 @@ async function sinceTheStart(store: Store): Promise<Range> {
 
 async function locateWork(store: Store): Promise<{ head: Head; base?: Base; commit: string; fork: string }> {
   const [head, base, { tree }] = await Promise.all([readHead(store.repository), readBase(store), stageAll(store)]);
-  const commit = await standInCommit(store, tree, parentsOf(head));
+  const commit = await standInCommit(store.normal, tree, parentsOf(head));
   const fork = base && (await store.normal.ask(['merge-base', base.history, commit]));
   return { head, base, commit, fork: fork ?? head.commit ?? (await store.normal.text(['mktree'], '')) };
 }

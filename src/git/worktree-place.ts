@@ -16,6 +16,11 @@ export function worktreeRepository(path: string, commonDir: string): Repository 
   return { checkout: path, gitDir: join(commonDir, 'worktrees', basename(path)), commonDir, exists: false };
 }
 
+/** git reads every worktree's entry when it adds one, and fails on one that is half made. */
+export function worktreesLock(env: Env): string {
+  return join(dataDir(env), 'worktrees');
+}
+
 function folderName(label: string, identity: string): string {
   const hash = createHash('sha256').update(identity).digest('hex').slice(0, 6);
   return `${label.replace(/[^\w-]+/g, '-').replace(/^-/, '').slice(0, 40)}-${hash}`;

@@ -16,3 +16,8 @@ export interface Worktree {
 export function setupFolder(worktreePath: string): string {
   return `${worktreePath}.setup`;
 }
+
+/** Where a merge's result is checked out, for as long as its `check` runs. */
+export function checkFolder(worktreePath: string): string {
+  return `${worktreePath}.check`;
+}

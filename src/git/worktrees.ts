@@ -3,12 +3,13 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
+import { realPath } from '../base/paths.ts';
 import { entriesOf, subfolders } from './git-folders.ts';
 import { filteredAmong, openRepository, type OpenRepository } from './open-repository.ts';
 import { readableName } from './run.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
 import { worktreeRepository } from './worktree-place.ts';
-import { setupFolder } from './worktree.ts';
+import { setupFolder, type Worktree } from './worktree.ts';
 
 /** Makes a worktree, and returns warnings. `start` is what follows the path in `git worktree add`. */
 export async function addWorktree(from: OpenRepository, path: string, start: string[], env: Env): Promise<string[]> {
@@ -30,6 +31,15 @@ export async function addWorktree(from: OpenRepository, path: string, start: str
     await removeWorktree(from.commonDir, path);
     throw error;
   }
+}
+
+/** Makes the folders that a sandbox in the worktree mounts. A branch may have a link where the subfolder should be. */
+export function makeWorkspace({ path, subfolder }: Worktree): void {
+  const dir = join(path, subfolder);
+  if (realPath(dir) !== dir || entryAt(dir)?.isDirectory() === false) {
+    throw new SandmuxError(`${dir} is a link or a file, so it cannot be a workspace`, 'Start from the top of the checkout.');
+  }
+  for (const folder of [dir, setupFolder(path)]) mkdirSync(folder, { recursive: true });
 }
 
 /** Not `git worktree remove`, which looks into submodules, nor `prune`, which would also drop the user's own. */

@@ -1,3 +1,49 @@
+import { InvalidArgumentError } from 'commander';
 import type { CommandGroup } from '../command.ts';
+import { JSON_FLAG } from '../output.ts';
 
-export const reviewCommands: CommandGroup = () => undefined;
+export const reviewCommands: CommandGroup = (program) => {
+  program
+    .command('diff')
+    .description('show all that a session changed, new files included')
+    .argument('<name>')
+    .option('--turn', 'only its last turn')
+    .option('--stat', 'only the files, with their lines added and removed')
+    .option(...JSON_FLAG)
+    .action(async (name, options) => (await import('./diff.ts')).diff(name, options));
+
+  program
+    .command('commit')
+    .description("commit a session's work, with the project's hooks run in a sandbox")
+    .argument('<name>')
+    .requiredOption('-m, --message <text>', 'the commit message')
+    .option(...JSON_FLAG)
+    .action(async (name, options) => (await import('./commit.ts')).commit(name, options));
+
+  program
+    .command('merge')
+    .description('land sessions on their base branch, one after another, each once its check passes')
+    .argument('<name...>')
+    .option('--squash', 'make one commit of each')
+    .option('-m, --message <text>', 'the message for what is not committed yet, and for a squashed commit')
+    .option('--rm', 'remove each session once it has landed')
+    .option('--mend', 'send a conflict or a failed check to the agent to mend')
+    .option(...JSON_FLAG)
+    .action(async (names, options) => (await import('./merge.ts')).merge(names, options));
+
+  program
+    .command('undo')
+    .description('return the files to how they were before the last turn, or before the last undo')
+    .argument('<name>')
+    .option('--to <number>', 'return them to that checkpoint', checkpointNumber)
+    .option('--list', 'list the checkpoints')
+    .option('--dry-run', 'only show what would be reverted')
+    .option('-y, --yes', 'do not ask, even in a shared checkout')
+    .option(...JSON_FLAG)
+    .action(async (name, options) => (await import('./undo.ts')).undo(name, options));
+};
+
+function checkpointNumber(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number from `sandmux undo NAME --list`.');
+}

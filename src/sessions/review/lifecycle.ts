@@ -1,18 +1,94 @@
 import type { Env } from '../../base/env.ts';
-import type { Plan } from '../../pipeline/plan.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import { withLock } from '../../base/lock.ts';
+import { copyFiles } from '../../git/copy-files.ts';
+import { entriesOf } from '../../git/git-folders.ts';
+import { branchTip, checkoutOf } from '../../git/head.ts';
+import { isAncestor, readBase } from '../../git/history.ts';
+import { lossesIn } from '../../git/losses.ts';
+import { openRepository } from '../../git/open-repository.ts';
+import { findProject } from '../../git/project.ts';
+import { openStore, storeDir, type Store } from '../../git/store.ts';
+import { worktreeRepository, worktreesLock } from '../../git/worktree-place.ts';
+import { checkFolder, type Worktree } from '../../git/worktree.ts';
+import { addWorktree, makeWorkspace, removeTree, removeWorktree } from '../../git/worktrees.ts';
+import { isSandboxed, withWarnings, type Plan } from '../../pipeline/plan.ts';
+import { withRepository } from '../../pipeline/stages/repository.ts';
+import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { repositoryOf } from './open.ts';
 
 /** Makes the plan's worktree, if it has one that is not there yet, and returns the plan to launch. */
-export async function createWorktree(plan: Plan, _env: Env): Promise<Plan> {
-  return plan;
+export async function createWorktree(plan: Plan, env: Env): Promise<Plan> {
+  const { worktree, project } = plan;
+  if (!worktree || !project.repository) return plan;
+  const user = otherUserOf(worktree, plan.id, env);
+  if (user) {
+    throw new SandmuxError(
+      `the session ${user.name} already works on the branch ${worktree.branch}`,
+      `Name another branch, or go there with \`sandmux attach ${user.name}\`.`,
+    );
+  }
+  const { commonDir, gitDir } = project.repository;
+  const warnings = await withLock(worktreesLock(env), () =>
+    worktreeRepository(worktree.path, commonDir).exists ? [] : makeWorktree(plan, worktree, env),
+  );
+  if (worktreeRepository(worktree.path, commonDir).gitDir !== gitDir) {
+    throw new SandmuxError(`${gitDir} belongs to another worktree`, 'Start the session again.');
+  }
+  makeWorkspace(worktree);
+  return withWarnings(isSandboxed(plan) ? withRepository(plan, env) : plan, ...warnings);
 }
 
 /** What removing the session would lose, a line each. */
-export async function unsavedWork(_session: Session, _env: Env): Promise<string[]> {
-  return [];
+export async function unsavedWork(session: Session, env: Env): Promise<string[]> {
+  const { worktree } = session;
+  if (!worktree || entriesOf(worktree.path).length === 0 || otherUserOf(worktree, session.id, env)) return [];
+  const repository = repositoryOf(session);
+  if (!repository) return [`${worktree.path} has files, and git can no longer tell which of them are saved`];
+  return lossesIn(await openStore(session, repository, env));
 }
 
 /** Removes the session's worktree and checkpoints. Returns what the user should know, such as a branch that stays. */
-export async function dropWork(_session: Session, _env: Env): Promise<string[]> {
+export async function dropWork(session: Session, env: Env): Promise<string[]> {
+  const { worktree } = session;
+  const notes = worktree && !otherUserOf(worktree, session.id, env) ? await dropWorktree(session, worktree, env) : [];
+  await removeTree(storeDir(env, session.id));
+  return notes;
+}
+
+async function makeWorktree({ settings }: Plan, { path, branch, base, origin }: Worktree, env: Env): Promise<string[]> {
+  const found = findProject(origin).repository;
+  if (!found) throw new SandmuxError(`${origin} is no longer a git checkout`, 'Put it back, or remove the session.');
+  const from = await openRepository(found, env);
+  const start = (await branchTip(from, branch)) ? [branch] : ['--no-track', '-b', branch, `refs/heads/${base}`];
+  return [...(await addWorktree(from, path, start, env)), ...(await copyFiles(from, path, settings.copy_files))];
+}
+
+async function dropWorktree(session: Session, worktree: Worktree, env: Env): Promise<string[]> {
+  const { origin, path } = worktree;
+  const found = findProject(origin).repository ?? findProject(session.project).repository;
+  const commonDir = (repositoryOf(session) ?? found)?.commonDir;
+  await withLock(worktreesLock(env), async () => {
+    for (const dir of [checkFolder(path), path]) await removeWorktree(commonDir, dir);
+  });
+  return found ? dropBranch(await openStore({ ...session, dir: found.checkout }, found, env), worktree) : [];
+}
+
+/** A branch goes only if it was made for the session and the base has all of it. */
+async function dropBranch(store: Store, { branch, base, ownsBranch }: Worktree): Promise<string[]> {
+  const { repository } = store;
+  const [tip, merged] = await Promise.all([branchTip(repository, branch), readBase(store)]);
+  if (!tip) return [];
+  if (!merged || !(await isAncestor(store.normal, tip, merged.history))) {
+    return [`the branch ${branch} stays: it has commits that are not in ${base}`];
+  }
+  if (ownsBranch && !(await checkoutOf(repository, branch))) {
+    await repository.git.text(['update-ref', '--no-deref', '-d', `refs/heads/${branch}`, tip]);
+  }
   return [];
+}
+
+function otherUserOf({ path }: Worktree, ownId: string, env: Env): Session | undefined {
+  return listSessions(env).sessions.find(({ id, worktree }) => id !== ownId && worktree?.path === path);
 }

@@ -1,3 +1,86 @@
-import type { Feature } from '../feature.ts';
+import { describeError } from '../../base/errors.ts';
+import { isMidTurn, setMidTurn, takeCheckpoint, type CheckpointKind } from '../../git/checkpoints.ts';
+import { readableName } from '../../git/run.ts';
+import { openStore, type Store } from '../../git/store.ts';
+import { survey } from '../../git/survey.ts';
+import { neighboursOf } from '../../records/neighbours.ts';
+import type { Cleanup, Feature, Supervised } from '../feature.ts';
 
-export const checkpoints: Feature = () => undefined;
+/** A turn is noticed a little after it begins, so a change this recent may already be the agent's. */
+const TURN_NOTICED_WITHIN_MS = 2000;
+
+/** Takes a checkpoint at the start, around each turn and at exit, and keeps the session's changes and conflicts. */
+export const checkpoints: Feature = async (session) => {
+  const { plan, env } = session;
+  try {
+    if (plan.project.repository) return await watchTurns(session, await openStore(plan, plan.project.repository, env));
+  } catch (error) {
+    session.warn(`This session has no checkpoints: ${describeError(error)}`);
+  }
+  session.handle('refreshChanges', () => undefined);
+  return undefined;
+};
+
+async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
+  const { plan, env } = session;
+  const warn = warnOnce(session);
+  const report = (error: unknown): void => warn(`The workspace could not be checkpointed: ${describeError(error)}`);
+  // Two queues, so that a slow search for conflicts never makes a checkpoint late.
+  const [saving, looking] = [queue(report), queue(report)];
+
+  const save = async (kind: CheckpointKind, unlessChangedAfter?: number): Promise<void> => {
+    const { leftOut } = await takeCheckpoint(store, kind, unlessChangedAfter);
+    if (leftOut.length > 0) warn(leftOutWarning(leftOut));
+  };
+  const look = async (): Promise<void> => {
+    await saving(() => undefined);
+    await looking(async () => session.update(await survey(store, () => neighboursOf(env, plan.project.root, plan.id))));
+  };
+  const endTurn = (kind: CheckpointKind): Promise<void> => {
+    void saving(async () => {
+      await save(kind);
+      setMidTurn(store, false);
+    });
+    return look();
+  };
+
+  await save(isMidTurn(store) ? 'exit' : 'start');
+  // An agent changes nothing before its first prompt, but any other command is at work from its start.
+  let inTurn = plan.agent === null;
+  setMidTurn(store, inTurn);
+  session.events.once('started', () => void look());
+  session.events.on('status', (status) => {
+    if (status === 'working' && !inTurn) {
+      inTurn = true;
+      const beforeTheTurn = Date.now() - TURN_NOTICED_WITHIN_MS;
+      void saving(() => {
+        setMidTurn(store, true);
+        return save('edits', beforeTheTurn);
+      });
+    } else if (status === 'idle') {
+      void endTurn(inTurn || plan.agent === null ? 'turn' : 'edits');
+      inTurn = false;
+    }
+  });
+  session.handle('refreshChanges', look);
+  return () => endTurn(inTurn || plan.agent === null ? 'exit' : 'edits');
+}
+
+/** Runs each piece of work after those before it. */
+function queue(report: (error: unknown) => void): (work: () => unknown) => Promise<void> {
+  let last: Promise<unknown> = Promise.resolve();
+  return async (work) => {
+    await (last = last.then(work).catch(report));
+  };
+}
+
+function warnOnce(session: Supervised): (text: string) => void {
+  return (text) => {
+    if (!session.state.warnings.includes(text)) session.warn(text);
+  };
+}
+
+function leftOutWarning(rawNames: string[]): string {
+  const names = rawNames.slice(0, 3).map(readableName).join(', ') + (rawNames.length > 3 ? ' and more' : '');
+  return `Checkpoints leave out ${names}: a nested repository, an unreadable file or one over 512 MB cannot be undone.`;
+}

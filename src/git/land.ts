@@ -1,0 +1,94 @@
+import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { realPath } from '../base/paths.ts';
+import { changedNames } from './diff.ts';
+import { branchTip, checkoutOf, readHead, setMerging } from './head.ts';
+import { isAncestor, makeCommit, mergeThreeWay, noteSquash, readBase, type Base } from './history.ts';
+import { filteredAmong, openRepository, refuseLinks, type OpenRepository } from './open-repository.ts';
+import { findProject } from './project.ts';
+import type { Store } from './store.ts';
+import { filterWarnings } from './worktrees.ts';
+
+/** A commit that the base could move to. Until it does, no branch or checkout knows of it. */
+export interface Candidate {
+  commit: string;
+  /** Where the base was. */
+  onto: string;
+}
+
+export interface MergeStyle {
+  squash: boolean;
+  message: string;
+}
+
+/** Gives the candidate, the files that conflict, or nothing where the base has all the work already. */
+export async function prepareMerge(
+  store: Store,
+  tip: string,
+  base: Base,
+  { squash, message }: MergeStyle,
+): Promise<Candidate | { conflicts: string[] } | undefined> {
+  const { writer } = store;
+  if (await isAncestor(writer, tip, base.history)) return undefined;
+  if (!squash && (await isAncestor(writer, base.tip, tip))) return { commit: tip, onto: base.tip };
+  const { tree, conflicts } = await mergeThreeWay(writer, base.history, tip);
+  if (conflicts.length > 0) return { conflicts };
+  if (squash && tree === (await writer.text(['rev-parse', `${base.tip}^{tree}`]))) return undefined;
+  const commit = await makeCommit(store, tree, squash ? [base.tip] : [base.tip, tip], message);
+  if (squash) noteSquash(store, { commit, of: tip });
+  return { commit, onto: base.tip };
+}
+
+/**
+ * Moves the base to the candidate, and the files of a checkout that has the base with it, in one git process that
+ * outlives sandmux. Returns warnings, or `undefined` if the base has moved on meanwhile.
+ */
+export async function land(store: Store, branch: string, { commit, onto }: Candidate, env: Env): Promise<string[] | undefined> {
+  const { repository } = store;
+  if ((await branchTip(repository, branch)) !== onto) return undefined;
+  const holder = await openHolder(repository, branch, env);
+  refuseLinks(holder ?? repository, branch);
+  if (!holder) {
+    await repository.git.text(['update-ref', '-m', 'sandmux: merge', `refs/heads/${branch}`, commit, onto]);
+    return [];
+  }
+  const options = ['-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
+  const { code, stderr } = await holder.git.run(['merge', ...options, commit], { accept: [0, 1, 2, 128] });
+  if (code !== 0) {
+    if ((await branchTip(repository, branch)) !== onto) return undefined;
+    throw new SandmuxError(`${branch} was not moved, because its checkout ${holder.checkout} is in the way`, stderr.trim());
+  }
+  const written = await changedNames(store, { from: onto, to: commit }, '--diff-filter=d');
+  return filterWarnings(await filteredAmong(holder, written), holder.checkout);
+}
+
+/**
+ * Begins a merge of the base in the session's own worktree, with markers where it conflicts. An agent that cannot write
+ * `.git` has no other way to see the base, and the next commit concludes the merge.
+ */
+export async function bringInBase(store: Store): Promise<void> {
+  const { repository, writer } = store;
+  const [head, base] = await Promise.all([readHead(repository), readBase(store, writer)]);
+  if (!head.commit || !base || head.merging || (await isAncestor(writer, base.tip, head.commit))) return;
+  refuseLinks(repository, head.branch ?? 'HEAD');
+  const { tree } = await mergeThreeWay(writer, head.commit, base.history);
+  await repository.git.run(['update-index', '-q', '--ignore-submodules', '--refresh'], { accept: [0, 1] });
+  await repository.git.text(['read-tree', '-m', '-u', head.commit, tree]);
+  setMerging(repository, base.tip);
+}
+
+async function openHolder(repository: OpenRepository, branch: string, env: Env): Promise<OpenRepository | undefined> {
+  const listed = await checkoutOf(repository, branch);
+  if (!listed) return undefined;
+  const path = realPath(listed);
+  // For a submodule git lists its git folder in place of its checkout.
+  const found = findProject(path === repository.commonDir ? findProject(repository.checkout).root : path).repository;
+  if (found?.commonDir === repository.commonDir) {
+    const holder = await openRepository(found, env);
+    if ((await readHead(holder)).branch === branch) return holder;
+  }
+  throw new SandmuxError(
+    `${branch} is checked out in ${listed}, which is missing or is no longer part of this repository`,
+    'Run `git worktree repair` or `git worktree prune`, then try again.',
+  );
+}

@@ -1,0 +1,11 @@
+import type { Env } from '../base/env.ts';
+import { storeDir } from '../git/store.ts';
+import type { Neighbour } from '../git/survey.ts';
+import { listSessions } from './list.ts';
+
+/** The other sessions of a project, whose work a session's own could conflict with. */
+export function neighboursOf(env: Env, project: string, ownId: string): Neighbour[] {
+  return listSessions(env)
+    .sessions.filter((other) => other.project === project && other.id !== ownId)
+    .map(({ id, name }) => ({ id, name, dir: storeDir(env, id) }));
+}

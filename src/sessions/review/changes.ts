@@ -1,0 +1,18 @@
+import { capture } from '../../git/capture.ts';
+import { lastStep } from '../../git/checkpoints.ts';
+import type { Range } from '../../git/diff.ts';
+import { withStoreLock, type Store } from '../../git/store.ts';
+import { wholeRange } from '../../git/survey.ts';
+import type { Session } from '../../records/session.ts';
+import { settle } from './open.ts';
+
+/** All that a session changed, or what its last turn did. */
+export type Extent = 'all' | 'turn';
+
+export async function rangeOf(session: Session, store: Store, extent: Extent): Promise<Range> {
+  if (extent === 'all') return wholeRange(store);
+  await settle(session);
+  const now = await withStoreLock(store, () => capture(store));
+  const step = lastStep(store, now);
+  return { from: (step?.before ?? now).tree, to: (step?.after ?? now).tree };
+}

@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import type { Env } from '../../base/env.ts';
+import { SandmuxError, UsageError } from '../../base/errors.ts';
+import { contains, realPath } from '../../base/paths.ts';
+import { findOpenWork, recordCommit, type CommitDraft, type OpenWork } from '../../git/commit.ts';
+import { COMMIT_SCRIPT, hooksFolder, needsSandbox, prepareGitFolder, receiveCommit } from '../../git/hooked-commit.ts';
+import { readableName } from '../../git/run.ts';
+import { entryAt } from '../../git/small-file.ts';
+import { stageAll } from '../../git/staging.ts';
+import { withScratch, type Store } from '../../git/store.ts';
+import type { Session } from '../../records/session.ts';
+import type { Mount } from '../../runtimes/runtime.ts';
+import { runInSandbox, tailOf } from './in-sandbox.ts';
+import { openSessionStore, refresh } from './open.ts';
+
+export interface Committed {
+  /** `null` where there was nothing to commit. */
+  commit: string | null;
+  branch: string | null;
+  warnings: string[];
+}
+
+export class HookError extends SandmuxError {
+  constructor(
+    name: string,
+    readonly output: string,
+  ) {
+    super(`the commit of ${name} was refused in its sandbox, and nothing was committed`, tailOf(output, 40));
+  }
+}
+
+/** Commits all that is open in the session's workspace. */
+export async function commitSession(session: Session, env: Env, message: string): Promise<Committed> {
+  checkMessage(message);
+  const store = await openSessionStore(session, env);
+  const work = await findOpenWork(store);
+  if (work.unresolved.length > 0) {
+    throw new SandmuxError(
+      `${session.name} still has conflict markers in ${work.unresolved.join(', ')}`,
+      'Have the agent resolve them, then try again.',
+    );
+  }
+  const committed = await commitOpenWork(session, env, store, work, message);
+  await refresh(session, env);
+  return committed;
+}
+
+export function checkMessage(message: string): void {
+  if (message.trim() && !message.includes('\0')) return;
+  throw new UsageError('a commit message must be text, and not empty', 'Say what the change does.');
+}
+
+export async function commitOpenWork(session: Session, env: Env, store: Store, work: OpenWork, text: string): Promise<Committed> {
+  const branch = work.head.branch ?? null;
+  const warnings = work.leftOut.map((name) => `${readableName(name)} is left out: it is a repository, unreadable or over 512 MB`);
+  if (work.isEmpty) return { commit: null, branch, warnings };
+  const message = `${text.trim()}\n`;
+  const draft = (await needsSandbox(store, work, env))
+    ? await draftInSandbox(session, env, store, work, message)
+    : { tree: (await stageAll(store, 'writer')).tree, message };
+  return { commit: await recordCommit(store, work.head, draft), branch, warnings };
+}
+
+function draftInSandbox(session: Session, env: Env, store: Store, work: OpenWork, message: string): Promise<CommitDraft> {
+  return withScratch(store, async (scratch) => {
+    const gitDir = realPath(scratch);
+    await prepareGitFolder(store, gitDir, work, message, env);
+    const result: Buffer[] = [];
+    const { exitCode, output } = await runInSandbox(session, env, {
+      argv: ['sh', '-c', COMMIT_SCRIPT, 'commit', gitDir, store.repository.checkout],
+      mounts: [{ source: gitDir, target: gitDir, writable: true }, ...mountsForHooks(store, env)],
+      onResult: (data) => result.push(data),
+    });
+    if (exitCode !== 0) throw new HookError(session.name, output);
+    return receiveCommit(store, work, Buffer.concat(result));
+  });
+}
+
+/** Git LFS stores what it is given, and the user's own hooks may lie outside the project. */
+function mountsForHooks({ repository }: Store, env: Env): Mount[] {
+  const lfs = join(repository.commonDir, 'lfs');
+  const hooks = hooksFolder(repository, env);
+  const scope = repository.settings.findLast(({ key }) => key === 'core.hookspath')?.scope ?? 'local';
+  const isUsersOwn = ['system', 'global'].includes(scope) && !contains(repository.checkout, hooks) && entryAt(hooks);
+  return [
+    ...(entryAt(lfs)?.isDirectory() ? [{ source: lfs, target: lfs, writable: true }] : []),
+    ...(isUsersOwn ? [{ source: realPath(hooks), target: hooks, writable: false }] : []),
+  ];
+}

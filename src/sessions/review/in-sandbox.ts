@@ -1,0 +1,52 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Env } from '../../base/env.ts';
+import type { Worktree } from '../../git/worktree.ts';
+import { planLaunch } from '../../pipeline/pipeline.ts';
+import { withMounts, type Plan } from '../../pipeline/plan.ts';
+import type { Session } from '../../records/session.ts';
+import { runInline } from '../../supervisor/inline.ts';
+import { restoreVariables } from '../kept-variables.ts';
+
+export interface Job {
+  argv: string[];
+  /** In place of the session's own. */
+  worktree?: Worktree;
+  mounts?: Plan['mounts'];
+  /** Takes stdout, which then is no part of the output. */
+  onResult?(data: Buffer): void;
+  onOutput?(data: Buffer): void;
+}
+
+const KEPT_OUTPUT_BYTES = 64 * 1024;
+
+/** Runs a command in a new sandbox like the session's. Returns the end of its output. */
+export async function runInSandbox(session: Session, env: Env, job: Job): Promise<{ exitCode: number; output: string }> {
+  const { id, profile, runtime } = session;
+  const worktree = job.worktree ?? session.worktree;
+  const plan = await planLaunch({
+    request: {
+      command: job.argv,
+      dir: session.request.dir,
+      profile,
+      runtime: runtime === 'host' ? 'auto' : runtime,
+      instruction: false,
+      env: restoreVariables(env, id, session.request.env),
+    },
+    env,
+    purpose: 'inline',
+    previous: { worktree, fresh: true },
+  });
+  let output = Buffer.alloc(0);
+  const keep = (data: Buffer): void => {
+    output = Buffer.concat([output, data]).subarray(-KEPT_OUTPUT_BYTES);
+    job.onOutput?.(data);
+  };
+  const capture = { stdout: job.onResult ?? keep, stderr: keep };
+  const { exitCode, error } = await runInline(withMounts(plan, ...(job.mounts ?? [])), env, { capture });
+  return { exitCode, output: [output.toString().trim(), error].filter(Boolean).join('\n') };
+}
+
+/** The last lines of a command's output, without its colours. */
+export function tailOf(output: string, lines: number): string {
+  return stripVTControlCharacters(output).split(/\r?\n/).slice(-lines).join('\n');
+}

@@ -1,0 +1,107 @@
+import { join } from 'node:path';
+import type { Env } from '../../base/env.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import { withLock } from '../../base/lock.ts';
+import { loadConfig } from '../../config/load.ts';
+import { resolveProfile } from '../../config/profiles.ts';
+import { findOpenWork } from '../../git/commit.ts';
+import { readBase } from '../../git/history.ts';
+import { land, prepareMerge } from '../../git/land.ts';
+import type { Store } from '../../git/store.ts';
+import type { Worktree } from '../../git/worktree.ts';
+import { listSessions } from '../../records/list.ts';
+import type { Session } from '../../records/session.ts';
+import { runCheck } from './check.ts';
+import { checkMessage, commitOpenWork, HookError } from './commit.ts';
+import { openSessionStore, refresh } from './open.ts';
+
+export type BranchSession = Session & { worktree: Worktree };
+
+export interface MergeOptions {
+  squash?: boolean;
+  /** For the commit of what is open, and for a squashed commit. */
+  message?: string;
+  onProgress?(text: string): void;
+  /** Takes the check's output as it comes. */
+  onOutput?(data: Buffer): void;
+}
+
+export type MergeFailure =
+  | { outcome: 'conflict'; files: string[] }
+  | { outcome: 'check-failed'; command: string; exitCode: number; output: string }
+  | { outcome: 'hook-failed'; output: string };
+
+export type MergeResult = { outcome: 'merged'; commit: string; warnings: string[] } | { outcome: 'up-to-date' } | MergeFailure;
+
+/** How often to start over because the base moved during the check. */
+const ATTEMPTS = 3;
+
+export function withBranch(session: Session): BranchSession {
+  const { name, worktree } = session;
+  if (worktree) return { ...session, worktree };
+  throw new SandmuxError(
+    `${name} has no branch of its own to merge: that needs a worktree in a git repository`,
+    `Commit its work with \`sandmux commit ${name} -m TEXT\`. Next time start it with --worktree BRANCH.`,
+  );
+}
+
+export function isFailure(result: MergeResult): result is MergeFailure {
+  return result.outcome !== 'merged' && result.outcome !== 'up-to-date';
+}
+
+/** Commits what is open, merges away from every checkout, runs the check on the result, and only then moves the base. */
+export async function mergeSession(session: BranchSession, env: Env, options: MergeOptions): Promise<MergeResult> {
+  if (options.message !== undefined) checkMessage(options.message);
+  const store = await openSessionStore(session, env);
+  const result = await withLock(join(store.dir, 'merge'), () =>
+    commitAndMerge(session, env, store, options).catch((error: unknown): MergeResult => {
+      if (error instanceof HookError) return { outcome: 'hook-failed', output: error.output };
+      throw error;
+    }),
+  );
+  const isAffected = (other: Session): boolean =>
+    other.id === session.id || (result.outcome === 'merged' && other.project === session.project);
+  // The merge stands even if some session can no longer be looked at.
+  for (const other of listSessions(env).sessions.filter(isAffected)) await refresh(other, env).catch(() => undefined);
+  return result;
+}
+
+async function commitAndMerge(session: BranchSession, env: Env, store: Store, options: MergeOptions): Promise<MergeResult> {
+  const { branch, base: baseName } = session.worktree;
+  const { squash = false, onProgress, onOutput } = options;
+  const { settings } = resolveProfile(loadConfig(env, session.project), session.profile);
+  const work = await findOpenWork(store);
+  if (work.unresolved.length > 0) return { outcome: 'conflict', files: work.unresolved };
+  const usual = work.head.merging ? `Merge branch '${baseName}' into ${branch}` : `Work on ${branch}`;
+  const committed = await commitOpenWork(session, env, store, work, options.message ?? usual);
+  const tip = committed.commit ?? work.head.commit;
+  if (!tip) return { outcome: 'up-to-date' };
+
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const base = await readBase(store, store.writer);
+    if (!base) throw new SandmuxError(`the base branch ${baseName} is gone`, `Make it again, or merge ${branch} with git.`);
+    const title = squash ? (options.message ?? (await squashMessage(store, branch, base.history, tip))) : undefined;
+    const message = `${title?.trim() ?? `Merge branch '${branch}' into ${baseName}`}\n`;
+    const candidate = await prepareMerge(store, tip, base, { squash, message });
+    if (!candidate) return { outcome: 'up-to-date' };
+    if ('conflicts' in candidate) return { outcome: 'conflict', files: candidate.conflicts };
+    if (settings.check) {
+      const check = { command: settings.check, commit: candidate.commit, settings, onOutput };
+      onProgress?.(`checking ${session.name} merged into ${baseName}: ${check.command}`);
+      const ran = await runCheck(session, env, store, check);
+      if (ran.exitCode !== 0) return { outcome: 'check-failed', command: check.command, ...ran };
+    }
+    const warnings = await land(store, baseName, candidate, env);
+    if (warnings) return { outcome: 'merged', commit: candidate.commit, warnings: [...committed.warnings, ...warnings] };
+  }
+  throw new SandmuxError(`${baseName} kept moving while ${session.name} was being merged`, 'Nothing was lost. Try again.');
+}
+
+/** One commit keeps its message, and several are listed by their subjects. */
+async function squashMessage({ writer }: Store, branch: string, base: string, tip: string): Promise<string> {
+  const log = await writer.text(['log', '-z', '--reverse', '--no-merges', '--format=%B', tip, `^${base}`, '--']);
+  const [first, ...others] = log.split('\0').filter((message) => message.trim());
+  if (first && others.length === 0) return first;
+  const subjects = [first ?? [], others].flat().map((message) => `- ${message.split('\n')[0]}`);
+  return [`Work on ${branch}`, '', ...subjects].join('\n');
+}

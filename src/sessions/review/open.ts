@@ -1,0 +1,52 @@
+import { dirname } from 'node:path';
+import type { Env } from '../../base/env.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import { contains } from '../../base/paths.ts';
+import { findProject, type Repository } from '../../git/project.ts';
+import { entryAt } from '../../git/small-file.ts';
+import { openStore, type Store } from '../../git/store.ts';
+import { survey } from '../../git/survey.ts';
+import { NotRunningError, request } from '../../records/control.ts';
+import { neighboursOf } from '../../records/neighbours.ts';
+import type { Session } from '../../records/session.ts';
+import { patchStoppedState } from '../patch-state.ts';
+
+export function openSessionStore(session: Session, env: Env): Promise<Store> {
+  const repository = repositoryOf(session);
+  if (repository) return openStore(session, repository, env);
+  const { name, dir } = session;
+  if (!entryAt(dir)) throw new SandmuxError(`the directory of ${name}, ${dir}, is gone`, 'Put it back, or remove the session.');
+  throw new SandmuxError(
+    `this needs a git repository, and ${name} works in ${dir}, which is not in one`,
+    `Run \`git init\` there, then \`sandmux restart ${name}\`.`,
+  );
+}
+
+/** A `.git` that the session has made in its own folder does not take it out of the project that it started in. */
+export function repositoryOf({ dir, project, worktree }: Session): Repository | undefined {
+  for (let from = worktree?.path ?? dir; from !== dirname(from); from = dirname(from)) {
+    const { root, repository } = findProject(from);
+    if (!repository || (worktree && !contains(worktree.path, repository.checkout))) return undefined;
+    if (root === project) return entryAt(dir) && repository;
+  }
+  return undefined;
+}
+
+/** Waits for the checkpoint of a turn that has only just ended. */
+export async function settle(session: Session): Promise<void> {
+  try {
+    if (session.state.launched) await request(session, 'refreshChanges');
+  } catch (error) {
+    if (!(error instanceof NotRunningError)) throw error;
+  }
+}
+
+/** Brings the changes and conflicts that are shown for a session up to date. */
+export async function refresh(session: Session, env: Env): Promise<void> {
+  if (session.running) return settle(session);
+  const repository = repositoryOf(session);
+  if (!repository) return undefined;
+  const store = await openStore(session, repository, env);
+  await patchStoppedState(env, session.id, await survey(store, () => neighboursOf(env, session.project, session.id)));
+  return undefined;
+}
