@@ -1,9 +1,10 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { UsageError } from '../base/errors.ts';
+import { contains } from '../base/paths.ts';
 import { branchTip, checkoutOf, readHead } from './head.ts';
 import { openRepository, type OpenRepository } from './open-repository.ts';
-import type { Repository } from './project.ts';
+import { findProject, type Repository } from './project.ts';
 import { worktreePath } from './worktree-place.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -20,7 +21,8 @@ export async function chooseWorktree(
     branchTip(repository, branch),
     checkoutOf(repository, branch),
   ]);
-  if (!head.commit) throw new UsageError(`${root} has no commit yet to start a worktree from`, 'Commit something first.');
+  if (!head.commit)
+    throw new UsageError(`${root} has no commit yet to start a worktree from`, 'Commit something first.');
   if (!head.branch) {
     throw new UsageError(
       `${found.checkout} is on no branch, so the worktree would have none to be merged into`,
@@ -38,17 +40,26 @@ export async function chooseWorktree(
   return { path, branch, base: head.branch, origin, subfolder: relative(origin, dir), ownsBranch: !tip };
 }
 
-/** Those of the paths, from the top of the checkout, that a new worktree will have as plain files or folders. */
-export async function foreseeEntries(worktree: Worktree, from: Repository, paths: string[], env: Env): Promise<string[]> {
-  const repository = await openRepository(from, env);
-  const start = (await branchTip(repository, worktree.branch)) ?? (await branchTip(repository, worktree.base));
-  if (!start || paths.length === 0) return [];
-  const entries = (await repository.git.text(['ls-tree', '-z', start, '--', ...paths])).split('\0');
-  return entries.flatMap((entry) => /^(?:100|040)\d+ [^\t]+\t(.*)/s.exec(entry)?.[1] ?? []);
+/** Those of the paths that a worktree will have as plain files or folders, once it is made. */
+export async function foreseeEntries(
+  { path, origin, branch, base }: Worktree,
+  paths: string[],
+  env: Env,
+): Promise<string[]> {
+  const found = findProject(origin).repository;
+  const names = paths.filter((each) => each !== path && contains(path, each)).map((each) => relative(path, each));
+  if (!found || names.length === 0) return [];
+  const repository = await openRepository(found, env);
+  const start = (await branchTip(repository, branch)) ?? (await branchTip(repository, base));
+  const entries = start ? (await repository.git.text(['ls-tree', '-z', start, '--', ...names])).split('\0') : [];
+  return entries
+    .flatMap((entry) => /^(?:100|040)\d+ [^\t]+\t(.*)/s.exec(entry)?.[1] ?? [])
+    .map((name) => join(path, name));
 }
 
 async function checkName({ git }: OpenRepository, branch: string): Promise<void> {
-  const isWellFormed = !/^(-|HEAD$|@$)|\0/.test(branch) && (await git.ask(['check-ref-format', `refs/heads/${branch}`]));
+  const isWellFormed =
+    !/^(-|HEAD$|@$)|\0/.test(branch) && (await git.ask(['check-ref-format', `refs/heads/${branch}`]));
   if (isWellFormed === '') return;
   throw new UsageError(
     `${JSON.stringify(branch)} cannot be the name of a branch`,

@@ -46,7 +46,13 @@ export async function changedFiles(store: Store, { from, to }: Range): Promise<C
     const [oldMode = '', mode = '', oldId = '', id = '', letter = ''] = next().slice(1).split(' ');
     const status = STATUSES[letter.charAt(0)] ?? 'modified';
     const oldPath = status === 'renamed' ? readableName(next()) : undefined;
-    listed.push({ path: readableName(next()), oldPath, status, before: { mode: oldMode, id: oldId }, after: { mode, id } });
+    listed.push({
+      path: readableName(next()),
+      oldPath,
+      status,
+      before: { mode: oldMode, id: oldId },
+      after: { mode, id },
+    });
   }
   return listed.map((file) => {
     const [added = null, removed = null] = next().split('\t', 2).map(countOf);

@@ -4,10 +4,9 @@ import { contains } from '../base/paths.ts';
 import { readConfigFile, valuesOf } from './config-file.ts';
 import { entryAt } from './small-file.ts';
 
-/** A git folder, and those of the worktrees and submodules that it holds, however deep. */
+/** A git folder, and those of the submodules that it holds, however deep. */
 export function gitFoldersIn(gitDir: string): string[] {
-  const held = ['worktrees', 'modules'].flatMap((name) => gitFoldersBelow(join(gitDir, name)));
-  return [gitDir, ...held];
+  return [gitDir, ...gitFoldersBelow(join(gitDir, 'modules'))];
 }
 
 /** A submodule's name may have slashes, so its git folder can lie several levels down. */

@@ -37,7 +37,9 @@ export function branchTip(repository: OpenRepository, branch: string): Promise<s
 /** The checkout in which a branch is checked out. */
 export async function checkoutOf({ git }: OpenRepository, branch: string): Promise<string | undefined> {
   const entries = (await git.text(['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
-  const fields = entries.map((entry) => entry.split('\0')).find((entry) => entry.includes(`branch refs/heads/${branch}`));
+  const fields = entries
+    .map((entry) => entry.split('\0'))
+    .find((entry) => entry.includes(`branch refs/heads/${branch}`));
   return fields?.[0]?.replace(/^worktree /, '');
 }
 

@@ -41,7 +41,13 @@ export function hooksFolder(repository: OpenRepository, env: Env): string {
   return configured ? resolve(repository.checkout, expandHome(configured, env)) : join(repository.commonDir, 'hooks');
 }
 
-export async function prepareGitFolder(store: Store, dir: string, work: OpenWork, message: string, env: Env): Promise<void> {
+export async function prepareGitFolder(
+  store: Store,
+  dir: string,
+  work: OpenWork,
+  message: string,
+  env: Env,
+): Promise<void> {
   const { repository } = store;
   const { head } = work;
   for (const name of ['objects/info', 'refs']) mkdirSync(join(dir, name), { recursive: true });
@@ -65,7 +71,8 @@ export async function prepareGitFolder(store: Store, dir: string, work: OpenWork
 /** Takes in what the script printed, which is as untrusted as anything else from a sandbox. */
 export async function receiveCommit(store: Store, work: OpenWork, output: Buffer): Promise<CommitDraft> {
   const id = /^[0-9a-f]{40,64}(?=\n)/.exec(output.toString('latin1', 0, 65))?.[0];
-  if (!id) throw new SandmuxError('the sandbox gave back no commit', "Check that git works there, with `sandmux shell`.");
+  if (!id)
+    throw new SandmuxError('the sandbox gave back no commit', 'Check that git works there, with `sandmux shell`.');
   await store.writer.text(['unpack-objects', '-q', '--strict'], output.subarray(id.length + 1));
   const commit = await store.writer.bytes(['cat-file', 'commit', id]);
   const tree = await store.writer.text(['rev-parse', `${id}^{tree}`]);
@@ -78,7 +85,9 @@ export async function receiveCommit(store: Store, work: OpenWork, output: Buffer
 function configOf(repository: OpenRepository, env: Env): string {
   const isOwn = ({ scope, key }: Setting): boolean =>
     ['local', 'worktree'].includes(scope) && !/^(include|extensions\.(?!objectformat)|core\.worktree$)/.test(key);
-  const kept = repository.settings.filter((setting) => isOwn(setting) || isCarriedOver(setting) || /^(filter|hook)\./.test(setting.key));
+  const kept = repository.settings.filter(
+    (setting) => isOwn(setting) || isCarriedOver(setting) || /^(filter|hook)\./.test(setting.key),
+  );
   const overrides = {
     'core.bare': 'false',
     'core.hooksPath': hooksFolder(repository, env),

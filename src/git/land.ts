@@ -43,7 +43,12 @@ export async function prepareMerge(
  * Moves the base to the candidate, and the files of a checkout that has the base with it, in one git process that
  * outlives sandmux. Returns warnings, or `undefined` if the base has moved on meanwhile.
  */
-export async function land(store: Store, branch: string, { commit, onto }: Candidate, env: Env): Promise<string[] | undefined> {
+export async function land(
+  store: Store,
+  branch: string,
+  { commit, onto }: Candidate,
+  env: Env,
+): Promise<string[] | undefined> {
   const { repository } = store;
   if ((await branchTip(repository, branch)) !== onto) return undefined;
   const holder = await openHolder(repository, branch, env);
@@ -56,7 +61,10 @@ export async function land(store: Store, branch: string, { commit, onto }: Candi
   const { code, stderr } = await holder.git.run(['merge', ...options, commit], { accept: [0, 1, 2, 128] });
   if (code !== 0) {
     if ((await branchTip(repository, branch)) !== onto) return undefined;
-    throw new SandmuxError(`${branch} was not moved, because its checkout ${holder.checkout} is in the way`, stderr.trim());
+    throw new SandmuxError(
+      `${branch} was not moved, because its checkout ${holder.checkout} is in the way`,
+      stderr.trim(),
+    );
   }
   const written = await changedNames(store, { from: onto, to: commit }, '--diff-filter=d');
   return filterWarnings(await filteredAmong(holder, written), holder.checkout);

@@ -23,5 +23,8 @@ export function worktreesLock(env: Env): string {
 
 function folderName(label: string, identity: string): string {
   const hash = createHash('sha256').update(identity).digest('hex').slice(0, 6);
-  return `${label.replace(/[^\w-]+/g, '-').replace(/^-/, '').slice(0, 40)}-${hash}`;
+  return `${label
+    .replace(/[^\w-]+/g, '-')
+    .replace(/^-/, '')
+    .slice(0, 40)}-${hash}`;
 }

@@ -37,7 +37,10 @@ export async function addWorktree(from: OpenRepository, path: string, start: str
 export function makeWorkspace({ path, subfolder }: Worktree): void {
   const dir = join(path, subfolder);
   if (realPath(dir) !== dir || entryAt(dir)?.isDirectory() === false) {
-    throw new SandmuxError(`${dir} is a link or a file, so it cannot be a workspace`, 'Start from the top of the checkout.');
+    throw new SandmuxError(
+      `${dir} is a link or a file, so it cannot be a workspace`,
+      'Start from the top of the checkout.',
+    );
   }
   for (const folder of [dir, setupFolder(path)]) mkdirSync(folder, { recursive: true });
 }

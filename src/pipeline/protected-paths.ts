@@ -1,7 +1,9 @@
 import { join, resolve } from 'node:path';
+import { agents } from '../agents/table.ts';
 import type { Env } from '../base/env.ts';
 import { contains } from '../base/paths.ts';
 import { configAndHookPaths } from '../git/config-paths.ts';
+import { readConfigFile, valuesOf } from '../git/config-file.ts';
 import { gitFoldersIn, subfolders, submodulesOf } from '../git/git-folders.ts';
 import { declaredCheckout, findProject } from '../git/project.ts';
 import { entryAt } from '../git/small-file.ts';
@@ -11,11 +13,8 @@ import type { Plan } from './plan.ts';
 /** What sandmux, a shell, an editor or an agent on the host obeys when it is opened in a folder. */
 const RUN_BY_THE_HOST = [
   ...['sandbox.toml', '.envrc', '.mcp.json', '.vscode', '.idea'],
-  ...['.claude', '.codex', '.gemini', '.opencode', 'opencode.json', 'opencode.jsonc', '.vibe'],
+  ...Object.values(agents).flatMap((agent) => agent.projectFiles),
 ];
-
-/** The entries of a git folder that say which configuration and hooks apply. */
-const GIT_CONTROLS = ['config', 'config.worktree', 'commondir', 'gitdir', 'hooks'];
 
 /** The paths that would give a sandbox the user's rights later, if it could write them. They need not exist. */
 export function protectedPaths(plan: Plan, env: Env): string[] {
@@ -29,15 +28,30 @@ export function protectedPaths(plan: Plan, env: Env): string[] {
     ...repositories.flatMap((found) => (found ? configAndHookPaths(found, env) : [])),
   ].filter((path) => !freed.some((free) => contains(free, path)));
   const ownEntry = join(plan.dir, '.git');
-  const paths = [...inWorkspace, ...gitControls(plan), ...(ownEntry === repository?.gitDir ? [] : [ownEntry])];
+  const otherWorktrees = writableGitFolders(plan)
+    .map((folder) => join(folder, 'worktrees'))
+    .filter((folder) => entryAt(folder));
+  const paths = [
+    ...inWorkspace,
+    ...gitControls(plan),
+    ...otherWorktrees,
+    ...(ownEntry === repository?.gitDir ? [] : [ownEntry]),
+  ];
   return [...new Set(paths)];
 }
 
-/** Empty unless the sandbox may write the git folder. No setting frees these. */
-export function gitControls({ project: { repository }, settings }: Plan): string[] {
-  if (!repository || settings.git !== 'read-write') return [];
-  const folders = new Set([...gitFoldersIn(repository.commonDir), repository.gitDir]);
-  return [...folders].flatMap((folder) => GIT_CONTROLS.map((name) => join(folder, name)));
+/** What says which configuration and hooks apply, in each git folder that may be writable. No setting frees these. */
+export function gitControls(plan: Plan): string[] {
+  return writableGitFolders(plan).flatMap((folder) => {
+    const usesOwnConfig = valuesOf(readConfigFile(join(folder, 'config')), 'extensions', 'worktreeconfig').length > 0;
+    const isLinked = entryAt(join(folder, 'gitdir'));
+    const names = ['commondir', ...(isLinked ? ['gitdir'] : ['config', 'hooks'])];
+    return [...names, ...(isLinked || usesOwnConfig ? ['config.worktree'] : [])].map((name) => join(folder, name));
+  });
+}
+
+function writableGitFolders({ project: { repository }, settings }: Plan): string[] {
+  return repository && settings.git === 'read-write' ? gitFoldersIn(repository.gitDir) : [];
 }
 
 /** The mount through which the sandbox could write a path of the host, at that same path. */

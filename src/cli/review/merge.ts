@@ -4,7 +4,13 @@ import { printable } from '../../base/printable.ts';
 import { findSession } from '../../records/list.ts';
 import { removeSession } from '../../sessions/remove.ts';
 import { askToMend, describeFailure } from '../../sessions/review/mend.ts';
-import { isFailure, mergeSession, withBranch, type BranchSession, type MergeFailure } from '../../sessions/review/merge.ts';
+import {
+  isFailure,
+  mergeSession,
+  withBranch,
+  type BranchSession,
+  type MergeFailure,
+} from '../../sessions/review/merge.ts';
 import { note, report, warn, type JsonOption } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
 
@@ -24,15 +30,20 @@ export async function merge(names: string[], options: Options): Promise<void> {
   try {
     for (const [index, session] of sessions.entries()) {
       const entry = results[index] ?? {};
-      const result = await mergeSession(session, env, { ...options, onProgress: note, onOutput }).catch((error: unknown) => {
-        Object.assign(entry, { outcome: 'error', error: describeError(error) });
-        throw error;
-      });
+      const result = await mergeSession(session, env, { ...options, onProgress: note, onOutput }).catch(
+        (error: unknown) => {
+          Object.assign(entry, { outcome: 'error', error: describeError(error) });
+          throw error;
+        },
+      );
       Object.assign(entry, result);
       if (isFailure(result)) return await stopAt(session, result, sessions.slice(index + 1), options);
       if (result.outcome === 'merged') result.warnings.forEach(warn);
       const { name, worktree } = session;
-      const line = result.outcome === 'merged' ? `Merged ${name} into ${worktree.base}.` : `${worktree.base} has all of ${name} already.`;
+      const line =
+        result.outcome === 'merged'
+          ? `Merged ${name} into ${worktree.base}.`
+          : `${worktree.base} has all of ${name} already.`;
       if (!options.json) report(options, undefined, () => line);
       if (options.rm) await removeSession(findSession(env, session.id), env);
     }
@@ -41,7 +52,12 @@ export async function merge(names: string[], options: Options): Promise<void> {
   }
 }
 
-async function stopAt(session: BranchSession, failure: MergeFailure, rest: BranchSession[], options: Options): Promise<void> {
+async function stopAt(
+  session: BranchSession,
+  failure: MergeFailure,
+  rest: BranchSession[],
+  options: Options,
+): Promise<void> {
   const { name, worktree, running } = session;
   if (failure.outcome === 'hook-failed') onOutput(Buffer.from(`${failure.output}\n`));
   const cause = describeFailure(session, failure);

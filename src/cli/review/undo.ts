@@ -31,7 +31,8 @@ export async function undo(name: string, options: Options): Promise<void> {
 
 async function ask(caution: string, files: RestoredFile[]): Promise<void> {
   const prompter = terminalPrompter();
-  if (!prompter) throw new SandmuxError(caution, [...linesOf(files), 'Nothing was undone. To go ahead, add --yes.'].join('\n'));
+  if (!prompter)
+    throw new SandmuxError(caution, [...linesOf(files), 'Nothing was undone. To go ahead, add --yes.'].join('\n'));
   if (await prompter.confirm('Undo this?', [...linesOf(files), `${caution}.`])) return;
   throw new SandmuxError('nothing was undone');
 }

@@ -3,6 +3,7 @@ import type { Env } from '../../base/env.ts';
 import { contains, realPath } from '../../base/paths.ts';
 import type { Repository } from '../../git/project.ts';
 import { entryAt } from '../../git/small-file.ts';
+import type { Worktree } from '../../git/worktree.ts';
 import { isSandboxed, withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
 import { protectedPaths, writableMountOf } from '../protected-paths.ts';
 
@@ -10,7 +11,11 @@ import { protectedPaths, writableMountOf } from '../protected-paths.ts';
 const SHARED_DATA = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];
 
 /** Shows the repository around the workspace, and keeps read-only what the host will later run. */
-export const protectRepository: Stage = (plan, { env }) => (isSandboxed(plan) ? withRepository(plan, env) : plan);
+export const protectRepository: Stage = (plan, { env }) => {
+  if (!isSandboxed(plan)) return plan;
+  const next = withRepository(plan, env);
+  return plan.worktree && !entryAt(plan.worktree.path) ? withForeseenPaths(next, plan.worktree, env) : next;
+};
 
 /** It adds only what is missing, so it can be applied again once a worktree has been made. */
 export function withRepository(plan: Plan, env: Env): Plan {
@@ -18,6 +23,18 @@ export function withRepository(plan: Plan, env: Env): Plan {
   let next = repository ? mountRepository(plan, repository) : plan;
   if (disowned) next = warnOnce(next, disownedWarning(disowned));
   return protectedPaths(next, env).sort().reduce(protect, next);
+}
+
+/** A worktree that is not made yet will have its own git files, and the protected files that its branch has. */
+async function withForeseenPaths(plan: Plan, worktree: Worktree, env: Env): Promise<Plan> {
+  const { foreseeEntries } = await import('../../git/choose-worktree.ts');
+  const candidates = protectedPaths(plan, env).filter((path) => writableMountOf(plan, path));
+  const gitFiles = [join(worktree.path, '.git'), join(plan.project.repository?.gitDir ?? '', 'commondir')];
+  const foreseen = [
+    ...candidates.filter((path) => gitFiles.includes(path)),
+    ...(await foreseeEntries(worktree, candidates, env)),
+  ];
+  return foreseen.reduce((next, path) => (contains(path, plan.dir) ? next : bind(next, path, false)), plan);
 }
 
 function mountRepository(plan: Plan, { checkout, gitDir, commonDir }: Repository): Plan {

@@ -50,9 +50,17 @@ export function checkMessage(message: string): void {
   throw new UsageError('a commit message must be text, and not empty', 'Say what the change does.');
 }
 
-export async function commitOpenWork(session: Session, env: Env, store: Store, work: OpenWork, text: string): Promise<Committed> {
+export async function commitOpenWork(
+  session: Session,
+  env: Env,
+  store: Store,
+  work: OpenWork,
+  text: string,
+): Promise<Committed> {
   const branch = work.head.branch ?? null;
-  const warnings = work.leftOut.map((name) => `${readableName(name)} is left out: it is a repository, unreadable or over 512 MB`);
+  const warnings = work.leftOut.map(
+    (name) => `${readableName(name)} is left out: it is a repository, unreadable or over 512 MB`,
+  );
   if (work.isEmpty) return { commit: null, branch, warnings };
   const message = `${text.trim()}\n`;
   const draft = (await needsSandbox(store, work, env))
@@ -61,7 +69,13 @@ export async function commitOpenWork(session: Session, env: Env, store: Store, w
   return { commit: await recordCommit(store, work.head, draft), branch, warnings };
 }
 
-function draftInSandbox(session: Session, env: Env, store: Store, work: OpenWork, message: string): Promise<CommitDraft> {
+function draftInSandbox(
+  session: Session,
+  env: Env,
+  store: Store,
+  work: OpenWork,
+  message: string,
+): Promise<CommitDraft> {
   return withScratch(store, async (scratch) => {
     const gitDir = realPath(scratch);
     await prepareGitFolder(store, gitDir, work, message, env);

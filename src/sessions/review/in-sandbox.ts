@@ -20,7 +20,11 @@ export interface Job {
 const KEPT_OUTPUT_BYTES = 64 * 1024;
 
 /** Runs a command in a new sandbox like the session's. Returns the end of its output. */
-export async function runInSandbox(session: Session, env: Env, job: Job): Promise<{ exitCode: number; output: string }> {
+export async function runInSandbox(
+  session: Session,
+  env: Env,
+  job: Job,
+): Promise<{ exitCode: number; output: string }> {
   const { id, profile, runtime } = session;
   const worktree = job.worktree ?? session.worktree;
   const plan = await planLaunch({

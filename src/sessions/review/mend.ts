@@ -21,7 +21,10 @@ export function describeFailure({ name, worktree: { base } }: BranchSession, fai
 export async function askToMend(session: BranchSession, env: Env, failure: MergeFailure): Promise<void> {
   const { name } = session;
   if (!session.running) {
-    throw new SandmuxError(`${name} is not running, so it cannot be asked`, `Run \`sandmux restart ${name}\` and merge again.`);
+    throw new SandmuxError(
+      `${name} is not running, so it cannot be asked`,
+      `Run \`sandmux restart ${name}\` and merge again.`,
+    );
   }
   if (failure.outcome !== 'hook-failed') {
     const store = await openSessionStore(session, env);
@@ -45,5 +48,10 @@ function promptFor(base: string, failure: MergeFailure): string {
     failure.outcome === 'hook-failed'
       ? 'A commit hook refused your work.'
       : `Merged with ${base}, which your files now include, your work fails this check: ${failure.command}`;
-  return [cause, 'Please mend that. There is no need to commit. The output ends:', '', tailOf(failure.output, PROMPT_LINES)].join('\n');
+  return [
+    cause,
+    'Please mend that. There is no need to commit. The output ends:',
+    '',
+    tailOf(failure.output, PROMPT_LINES),
+  ].join('\n');
 }

@@ -31,7 +31,8 @@ export type MergeFailure =
   | { outcome: 'check-failed'; command: string; exitCode: number; output: string }
   | { outcome: 'hook-failed'; output: string };
 
-export type MergeResult = { outcome: 'merged'; commit: string; warnings: string[] } | { outcome: 'up-to-date' } | MergeFailure;
+export type MergeResult =
+  { outcome: 'merged'; commit: string; warnings: string[] } | { outcome: 'up-to-date' } | MergeFailure;
 
 /** How often to start over because the base moved during the check. */
 const ATTEMPTS = 3;
@@ -66,7 +67,12 @@ export async function mergeSession(session: BranchSession, env: Env, options: Me
   return result;
 }
 
-async function commitAndMerge(session: BranchSession, env: Env, store: Store, options: MergeOptions): Promise<MergeResult> {
+async function commitAndMerge(
+  session: BranchSession,
+  env: Env,
+  store: Store,
+  options: MergeOptions,
+): Promise<MergeResult> {
   const { branch, base: baseName } = session.worktree;
   const { squash = false, onProgress, onOutput } = options;
   const { settings } = resolveProfile(loadConfig(env, session.project), session.profile);
@@ -79,7 +85,8 @@ async function commitAndMerge(session: BranchSession, env: Env, store: Store, op
 
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const base = await readBase(store, store.writer);
-    if (!base) throw new SandmuxError(`the base branch ${baseName} is gone`, `Make it again, or merge ${branch} with git.`);
+    if (!base)
+      throw new SandmuxError(`the base branch ${baseName} is gone`, `Make it again, or merge ${branch} with git.`);
     const title = squash ? (options.message ?? (await squashMessage(store, branch, base.history, tip))) : undefined;
     const message = `${title?.trim() ?? `Merge branch '${branch}' into ${baseName}`}\n`;
     const candidate = await prepareMerge(store, tip, base, { squash, message });
@@ -92,9 +99,13 @@ async function commitAndMerge(session: BranchSession, env: Env, store: Store, op
       if (ran.exitCode !== 0) return { outcome: 'check-failed', command: check.command, ...ran };
     }
     const warnings = await land(store, baseName, candidate, env);
-    if (warnings) return { outcome: 'merged', commit: candidate.commit, warnings: [...committed.warnings, ...warnings] };
+    if (warnings)
+      return { outcome: 'merged', commit: candidate.commit, warnings: [...committed.warnings, ...warnings] };
   }
-  throw new SandmuxError(`${baseName} kept moving while ${session.name} was being merged`, 'Nothing was lost. Try again.');
+  throw new SandmuxError(
+    `${baseName} kept moving while ${session.name} was being merged`,
+    'Nothing was lost. Try again.',
+  );
 }
 
 /** One commit keeps its message, and several are listed by their subjects. */

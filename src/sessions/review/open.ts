@@ -15,7 +15,8 @@ export function openSessionStore(session: Session, env: Env): Promise<Store> {
   const repository = repositoryOf(session);
   if (repository) return openStore(session, repository, env);
   const { name, dir } = session;
-  if (!entryAt(dir)) throw new SandmuxError(`the directory of ${name}, ${dir}, is gone`, 'Put it back, or remove the session.');
+  if (!entryAt(dir))
+    throw new SandmuxError(`the directory of ${name}, ${dir}, is gone`, 'Put it back, or remove the session.');
   throw new SandmuxError(
     `this needs a git repository, and ${name} works in ${dir}, which is not in one`,
     `Run \`git init\` there, then \`sandmux restart ${name}\`.`,

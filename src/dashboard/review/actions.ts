@@ -1,0 +1,81 @@
+import { UsageError } from '../../base/errors.ts';
+import { printable } from '../../base/printable.ts';
+import { sendPrompt } from '../../sessions/prompts.ts';
+import { checkMessage, commitSession } from '../../sessions/review/commit.ts';
+import { applyUndo, planUndo, summariseCheckpoints } from '../../sessions/review/undo.ts';
+import { askLine, attention, busy, confirm, editText, fit, good, message, muted, pick } from '../ui/index.ts';
+import type { Review } from './model.ts';
+
+const QUOTED_LINES = 80;
+const QUOTED_COLUMNS = 300;
+const LISTED_FILES = 200;
+
+export async function comment(review: Review): Promise<void> {
+  const { ui, env, list, pane } = review;
+  const path = list.selected?.path;
+  const hunk = pane?.selectedHunk ?? [];
+  const sent = await editText(ui, {
+    title: `Comment on ${path}`,
+    note: hunk[0] ? `The agent gets this with the marked hunk, ${hunk[0]}` : undefined,
+    enterSends: true,
+    async accept(text) {
+      if (!text.trim()) throw new UsageError('the comment is empty', 'Type something, or leave with Esc.');
+      await sendPrompt(env, review.currentSession(), printable(commentPrompt(path ?? '', hunk, text)));
+    },
+  });
+  if (sent !== undefined) ui.flash(good(`Sent the comment to ${review.session.name}.`));
+}
+
+export async function commit(review: Review): Promise<void> {
+  const { ui, env, session } = review;
+  const note = session.worktree ? undefined : 'This commits all that is open in the workspace, your own changes too.';
+  const text = await askLine(ui, {
+    title: `Commit ${session.name}`,
+    placeholder: 'message',
+    note,
+    accept: checkMessage,
+  });
+  if (text === undefined) return;
+  const result = await busy(ui, `Committing ${session.name}`, () => commitSession(review.currentSession(), env, text));
+  ui.flash(result.commit ? good(`Committed ${result.commit.slice(0, 8)}.`) : 'There is nothing to commit.');
+  await review.reload();
+  if (result.warnings.length > 0) await message(ui, { title: 'Not everything was committed', lines: result.warnings });
+}
+
+export async function undo(review: Review, checkpoint?: number): Promise<void> {
+  const { ui, env } = review;
+  const session = review.currentSession();
+  const planned = await busy(ui, 'Comparing the files', () => planUndo(session, env, checkpoint));
+  const { files, target, caution } = planned;
+  if (files.length === 0) return ui.flash(`The files are already as at checkpoint ${target.number}.`);
+  const lines = [
+    ...(caution ? [attention(`${caution}.`), ''] : []),
+    ...files.slice(0, LISTED_FILES).map(({ action, path }) => [muted(fit(action, 9)), path]),
+    ...(files.length > LISTED_FILES ? [muted(`and ${files.length - LISTED_FILES} more`)] : []),
+  ];
+  if (!(await confirm(ui, { title: `Return the files to checkpoint ${target.number}?`, lines, yes: 'undo' }))) return;
+  await busy(ui, 'Undoing', () => applyUndo(session, env, planned));
+  ui.flash(good(`The files are as at checkpoint ${target.number}. Press u to take that back.`));
+  await review.reload();
+}
+
+export async function undoToCheckpoint(review: Review): Promise<void> {
+  const { ui, env } = review;
+  const checkpoints = await busy(ui, 'Reading the checkpoints', () =>
+    summariseCheckpoints(review.currentSession(), env),
+  );
+  const options = checkpoints.toReversed().map(({ number, kind, at, changes }) => ({
+    label: `${String(number).padStart(3)}  ${kind}`,
+    note: `${new Date(at).toLocaleString('sv')}  +${changes.added} -${changes.removed}`,
+    value: number,
+  }));
+  const number = await pick(ui, { title: 'Return the files to which checkpoint?', options });
+  if (number !== undefined) await undo(review, number);
+}
+
+function commentPrompt(path: string, hunk: string[], text: string): string {
+  const quoted = hunk.slice(0, QUOTED_LINES).map((line) => line.replace(/\r$/, '').slice(0, QUOTED_COLUMNS));
+  const cut = hunk.length > QUOTED_LINES ? [`(and ${hunk.length - QUOTED_LINES} more lines)`] : [];
+  const block = hunk.length > 0 ? ['```diff', ...quoted, '```', ...cut, ''] : [];
+  return [`A comment on your change to ${path}:`, '', ...block, text.trim()].join('\n');
+}
