@@ -9,7 +9,7 @@ import { survey } from '../../git/survey.ts';
 import { NotRunningError, request } from '../../records/control.ts';
 import { neighboursOf } from '../../records/neighbours.ts';
 import type { Session } from '../../records/session.ts';
-import { patchStoppedState } from '../patch-state.ts';
+import { updateEndedSession } from '../ended.ts';
 
 export function openSessionStore(session: Session, env: Env): Promise<Store> {
   const repository = repositoryOf(session);
@@ -48,6 +48,6 @@ export async function refresh(session: Session, env: Env): Promise<void> {
   const repository = repositoryOf(session);
   if (!repository) return undefined;
   const store = await openStore(session, repository, env);
-  await patchStoppedState(env, session.id, await survey(store, () => neighboursOf(env, session.project, session.id)));
+  await updateEndedSession(env, session.id, await survey(store, () => neighboursOf(env, session.project, session.id)));
   return undefined;
 }

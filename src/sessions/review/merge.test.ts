@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { tests, World } from '../../../fixtures/harness/index.ts';
+import { commitFiles, TWENTY_LINES, workOn } from '../../../fixtures/review.ts';
+
+const test = tests('merge');
+const edit = (line, text) => `sed -i '${line}s/.*/${text}/' list.txt`;
+const conflictsOf = async (world, name) => (await world.session(name)).conflicts;
+
+test('edits to different parts of a file do not conflict, and land one after another', async () => {
+  const world = new World();
+  await commitFiles(world, { 'list.txt': TWENTY_LINES });
+  await workOn(world, 'a', edit(1, 'top'));
+  await workOn(world, 'b', edit(20, 'bottom'));
+  assert.equal(await conflictsOf(world, 'b'), []);
+  await world.sh('echo mine >> README.md; echo staged > staged; git add staged');
+  const results = await world.json(['merge', '--json', '--rm', 'a', 'b']);
+  assert.equal(
+    results.map(({ outcome }) => outcome),
+    ['merged', 'merged'],
+  );
+  assert.match(world.read('list.txt'), /^top\n[^]*bottom\n$/);
+  assert.is(await world.sh('git branch; git status --porcelain'), '* main\n M README.md\nA  staged');
+  assert.equal(await world.json(['list', '--json']), []);
+});
+
+test('committed and open work conflict on both sessions, and after a merge with the base', async () => {
+  const world = new World();
+  await commitFiles(world, { 'list.txt': TWENTY_LINES });
+  await workOn(world, 'a', edit(5, 'from a'));
+  await world.ok(['commit', 'a', '-m', 'Change a line']);
+  const { dir } = await workOn(world, 'b', edit(5, 'from b'));
+  assert.equal(await conflictsOf(world, 'a'), [{ with: 'b', files: ['list.txt'] }]);
+  assert.equal(await conflictsOf(world, 'b'), [{ with: 'a', files: ['list.txt'] }]);
+
+  const { code, stderr } = await world.sandmux(['merge', 'a', 'b']);
+  assert.is(code, 1);
+  assert.match(stderr, 'b conflicts with main in list.txt');
+  assert.is(await world.sh('git log -1 --format=%s; git status --porcelain'), 'Change a line');
+  assert.is(world.read(join(dir, 'list.txt')), TWENTY_LINES.replace('line 5', 'from b'));
+  assert.equal(await conflictsOf(world, 'a'), []);
+  assert.equal(await conflictsOf(world, 'b'), [{ with: 'main', files: ['list.txt'] }]);
+});
+
+test('the check runs in a sandbox on the merged result, after setup, and its failure moves nothing', async () => {
+  const check = 'cat prepared .env; touch $OUTSIDE; ! test -e one -a -e two';
+  const world = new World();
+  const outside = join(world.home, 'outside');
+  const settings = `check = '${check}'\nsetup = "echo set up > prepared"\ncopy_files = [".env"]\nenv = ["OUTSIDE=${outside}"]`;
+  world.write(world.settingsFile, `[sandbox]\n${settings}\n`);
+  await commitFiles(world, { '.gitignore': 'prepared\n.env\n', '.env': 'KEY=1\n' });
+  await workOn(world, 'a', 'touch one');
+  await workOn(world, 'b', 'touch two');
+  const { code, stdout } = await world.sandmux(['merge', '--json', 'a', 'b']);
+  const [first, second] = JSON.parse(stdout);
+  assert.equal([code, first.outcome, second.outcome], [1, 'merged', 'check-failed']);
+  assert.match(second.output, 'set up\nKEY=1');
+  assert.is(await world.sh('git rev-parse main'), first.commit);
+  assert.not(existsSync(outside));
+  assert.not.match(await world.sh('git worktree list'), '.check');
+});
+
+test("the user's uncommitted, untracked and ignored files are never overwritten", async () => {
+  const world = new World();
+  await world.sh('git config merge.autoStash true');
+  await workOn(world, 'a', 'echo theirs | tee README.md new ignored');
+  await world.ok(['commit', 'a', '-m', 'Three files']);
+  await world.sh('echo ignored > .git/info/exclude');
+  for (const file of ['README.md', 'new', 'ignored']) {
+    world.write(file, 'mine');
+    const { code, stderr } = await world.sandmux(['merge', 'a']);
+    assert.equal([code, world.read(file)], [1, 'mine']);
+    assert.match(stderr, new RegExp(`main was not moved[^]*${file}`));
+    await world.sh(`rm ${file}; git checkout -q .`);
+  }
+  assert.is(await world.sh('git log --format=%s'), 'First');
+});
+
+test('--squash makes one commit, and later work on the same lines merges again', async () => {
+  const world = new World();
+  await commitFiles(world, { 'list.txt': TWENTY_LINES });
+  const { dir } = await workOn(world, 'a', edit(5, 'first'));
+  await world.ok(['commit', 'a', '-m', 'One']);
+  await world.sh('touch other', { cwd: dir });
+  await world.sh('git switch -qc elsewhere');
+  await world.ok(['merge', '--squash', '-m', 'Both', 'a']);
+  assert.is(await world.ok(['diff', 'a']), '');
+  await world.sh(edit(5, 'second'), { cwd: dir });
+  await world.ok(['merge', '--squash', '--rm', '-m', 'Again', 'a']);
+  assert.is(await world.sh('git log --format=%s main'), 'Again\nBoth\nFiles\nFirst');
+  assert.match(await world.sh('git show main:list.txt'), 'second');
+  assert.is(await world.sh('git branch; git status --porcelain'), '* elsewhere\n  main');
+});
+
+test('the work of a session in a submodule lands in its checkout', async () => {
+  const world = new World();
+  await world.sh('git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib');
+  await workOn(world, 'a', 'echo x > new', '-C', 'lib');
+  await world.ok(['merge', '--rm', 'a']);
+  assert.is(world.read('lib/new'), 'x\n');
+});
+
+test.run();
