@@ -17,7 +17,7 @@ import { tmuxProgram } from '../tmux/tmux.ts';
 import { keepVariables, restoreVariables } from './kept-variables.ts';
 import { saveLaunchSummary } from './launch-summary.ts';
 import { checkName, freeName, withRecords } from './names.ts';
-import { checkPrompt, queuePrompt } from './prompts.ts';
+import { queuePrompt } from './prompts.ts';
 import { removeSession } from './remove.ts';
 import { createWorktree } from './review/lifecycle.ts';
 import { stopSession } from './stop.ts';
@@ -39,7 +39,6 @@ export interface Launch {
 
 export async function planSession(request: LaunchRequest, { env, prompter }: Caller): Promise<Launch> {
   if (request.name !== undefined) checkName(request.name, listSessions(env).sessions);
-  if (request.prompt !== undefined) checkPrompt(request.prompt);
   tmuxProgram(env);
   return { plan: await planLaunch({ request, env, prompter, purpose: 'window' }), request, env };
 }
