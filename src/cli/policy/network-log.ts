@@ -1,0 +1,23 @@
+import { formatTarget } from '../../network/host.ts';
+import { type LogEntry, OTHER_HOSTS, readNetworkLog } from '../../network/log.ts';
+import { filesDir } from '../../records/paths.ts';
+import type { Session } from '../../records/session.ts';
+import { type JsonOption, note, report } from '../output.ts';
+import { formatTable } from '../table.ts';
+
+const HEADINGS = ['HOST', 'OUTCOME', 'CONNECTIONS', 'BYTES SENT', 'BYTES RECEIVED', 'LAST'];
+
+/** `logs NAME --network`: the hosts that the session's proxy allowed and refused. */
+export function printNetworkLog(session: Session, options: JsonOption): void {
+  const entries = readNetworkLog(filesDir(process.env, session.id));
+  if (entries.length === 0 && !options.json) {
+    note(`nothing has gone through the proxy of ${session.name}. An open network and host ports are not logged.`);
+  }
+  report(options, entries, () => (entries.length > 0 ? formatTable([HEADINGS, ...entries.map(toRow)]) : ''));
+}
+
+function toRow(entry: LogEntry): string[] {
+  const where = entry.host === OTHER_HOSTS ? entry.host : formatTarget(entry);
+  const counts = [entry.connections, entry.bytesSent, entry.bytesReceived].map(String);
+  return [where, entry.outcome, ...counts, entry.lastAt.replace(/\.\d+/, '')];
+}

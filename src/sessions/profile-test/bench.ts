@@ -1,0 +1,76 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { distFile, expandHome, realPath } from '../../base/paths.ts';
+import { newSessionId, runDirOf } from '../../base/run-dir.ts';
+import type { MountSetting, Settings } from '../../config/settings.ts';
+import { findProject } from '../../git/project.ts';
+import type { ProbeTask } from '../../guest/probe-tasks.ts';
+import { applyStages } from '../../pipeline/pipeline.ts';
+import type { Context, Plan } from '../../pipeline/plan.ts';
+import { type InlineResult, runInline } from '../../supervisor/inline.ts';
+
+export interface ProbeRun extends InlineResult {
+  stdout: string;
+  stderr: string;
+  /** The launch's warnings, and those that came up once it ran. */
+  warnings: string[];
+}
+
+const NO_LIMITS = { disk: undefined, memory: undefined, cpus: undefined, max_processes: undefined, timeout: undefined };
+
+/** Runs the probe in real sandboxes of a profile, around a scratch repository, so that no project is touched. */
+export class Bench {
+  readonly root = realPath(mkdtempSync(join(tmpdir(), 'sandmux-probe-')));
+  readonly workspace = join(this.root, 'workspace');
+  private readonly homes = new Set<string>();
+
+  /** `base` is the profile's plan as the settings stage made it. */
+  constructor(
+    readonly base: Plan,
+    private readonly context: Context,
+  ) {
+    for (const dir of ['objects', 'refs']) mkdirSync(join(this.workspace, '.git', dir), { recursive: true });
+    writeFileSync(join(this.workspace, '.git/HEAD'), 'ref: refs/heads/main\n');
+  }
+
+  /** The sandbox has no limit but those in `changes`. */
+  async run(task: ProbeTask, changes: Partial<Settings>): Promise<ProbeRun> {
+    const plan = await this.plan(task, changes);
+    if (plan.homePlan) this.homes.add(plan.homePlan.dir);
+    const output = { stdout: '', stderr: '' };
+    const capture = {
+      input: readFileSync(distFile('guest/probe.cjs')),
+      stdout: (data: Buffer) => void (output.stdout += data.toString()),
+      stderr: (data: Buffer) => void (output.stderr += data.toString()),
+    };
+    let warnings = plan.warnings;
+    const result = await runInline(plan, this.context.env, {
+      capture,
+      features: [(session) => () => void (warnings = session.state.warnings)],
+    });
+    return { ...result, ...output, warnings };
+  }
+
+  close(): void {
+    for (const dir of [this.root, ...this.homes]) rmSync(dir, { recursive: true, force: true });
+  }
+
+  private async plan(task: ProbeTask, changes: Partial<Settings>): Promise<Plan> {
+    const { base, context, workspace } = this;
+    const fromProject = (mount: MountSetting): MountSetting =>
+      expandHome(mount.source, context.env) === mount.source ? { ...mount, source: resolve(base.dir, mount.source) } : mount;
+    const settings: Settings = {
+      ...base.settings,
+      ...NO_LIMITS,
+      mounts: base.settings.mounts.map(fromProject),
+      optional_mounts: base.settings.optional_mounts.map(fromProject),
+      custom_instruction: undefined,
+      ...changes,
+    };
+    const id = newSessionId();
+    const place = { id, runDir: runDirOf(context.env, id), dir: workspace, project: findProject(workspace) };
+    const command = { agents: [], argv: ['node', '-', JSON.stringify(task)] };
+    return applyStages({ ...base, ...place, ...command, settings }, context);
+  }
+}

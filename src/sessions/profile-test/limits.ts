@@ -1,0 +1,46 @@
+import type { Settings } from '../../config/settings.ts';
+import type { ProbeTask } from '../../guest/probe-tasks.ts';
+import type { Bench, ProbeRun } from './bench.ts';
+import type { Finding } from './finding.ts';
+
+type Limit = 'disk' | 'max_processes' | 'memory' | 'timeout' | 'cpus';
+
+const FILL_MB = 4;
+const SMALL_CPU_SHARE = 0.1;
+const KILLED = 128 + 9;
+
+/** Goes over each limit that the profile sets, in a sandbox where that limit is scaled down. */
+export async function probeLimits(bench: Bench): Promise<Finding[]> {
+  const { settings } = bench.base;
+  const findings: Finding[] = [];
+  for (const [limit, scaled, task] of trials(bench)) {
+    if (settings[limit] === undefined) continue;
+    const run = await bench.run(task, { [limit]: scaled } satisfies Partial<Settings>);
+    findings.push({ promise: `${limit} = ${settings[limit]}`, ...judge(limit, run) });
+  }
+  return findings;
+}
+
+function trials({ base, workspace }: Bench): [Limit, scaled: number, ProbeTask][] {
+  const dirs = ['/tmp', base.home, ...(base.settings.workspace === 'read-write' ? [workspace] : [])];
+  return [
+    // Only all the places together go over it, so each one is shown to count.
+    ['disk', FILL_MB * dirs.length - 1, { task: 'fill', dirs, megabytesEach: FILL_MB }],
+    ['max_processes', 4, { task: 'spawn', count: 4 }],
+    ['memory', 100, { task: 'allocate', megabytes: 256 }],
+    ['cpus', SMALL_CPU_SHARE, { task: 'spin' }],
+    ['timeout', 0.5, { task: 'wait' }],
+  ];
+}
+
+function judge(limit: Limit, { exitCode, error, stdout, stderr, warnings }: ProbeRun): Omit<Finding, 'promise'> {
+  if (error?.startsWith(`${limit} limit`)) return { result: 'watchdog', detail: error };
+  if (limit === 'memory' && exitCode === KILLED) return { result: 'enforced', detail: 'the kernel ended the probe' };
+  const warning = warnings.find((text) => new RegExp(`\\b${limit}\\b`).test(text));
+  if (warning) return { result: 'unenforced', detail: warning };
+  if (exitCode !== 0) return { result: 'failed', detail: `the probe ended with status ${exitCode}: ${stderr.trim()}` };
+  if (limit !== 'cpus') return { result: 'failed', detail: 'the probe went over the limit and was not stopped' };
+  const share = Number(stdout);
+  const detail = `with a limit of ${SMALL_CPU_SHARE}, a busy loop got ${share.toFixed(2)} of a core`;
+  return { result: share < SMALL_CPU_SHARE * 1.5 ? 'enforced' : 'failed', detail };
+}

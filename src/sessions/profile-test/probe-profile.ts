@@ -1,0 +1,45 @@
+import { SandmuxError } from '../../base/errors.ts';
+import type { RuntimeName } from '../../config/settings.ts';
+import { type Context, isSandboxed, type Plan } from '../../pipeline/plan.ts';
+import { planFromSettings } from '../../pipeline/stages/settings.ts';
+import { Bench } from './bench.ts';
+import { probeFiles } from './files.ts';
+import type { Finding } from './finding.ts';
+import { probeLimits } from './limits.ts';
+import { probeNetwork } from './network.ts';
+
+export interface ProfileReport {
+  profile: string;
+  runtime: RuntimeName;
+  /** False if any promise failed. */
+  passed: boolean;
+  findings: Finding[];
+  warnings: string[];
+}
+
+/** Tries each promise of a profile from inside real sandboxes. */
+export async function probeProfile(context: Context): Promise<ProfileReport> {
+  const base = await planFromSettings(context);
+  const { profile, runtime, warnings } = base;
+  if (!isSandboxed(base)) {
+    throw new SandmuxError(
+      `on the host nothing is isolated, so no promise of profile ${profile} holds`,
+      'Choose a sandbox with --runtime.',
+    );
+  }
+  const bench = new Bench(base, context);
+  try {
+    const findings = [];
+    for (const probe of [probeFiles, probeNetwork, probeLimits]) findings.push(...(await probe(bench)));
+    findings.push(...toolFindings(base));
+    return { profile, runtime, passed: findings.every(({ result }) => result !== 'failed'), findings, warnings };
+  } finally {
+    bench.close();
+  }
+}
+
+function toolFindings({ settings }: Plan): Finding[] {
+  if (settings.disallowed_tools.length === 0) return [];
+  const promise = `no ${settings.disallowed_tools.join(', ')} tool`;
+  return [{ promise, result: 'unenforced', detail: 'the agent enforces it, so a probe cannot try it' }];
+}
