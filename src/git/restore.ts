@@ -50,7 +50,7 @@ export async function restore(store: Store, { to, written, remoded, spared }: Re
   const current = await exact.text(['write-tree', '--missing-ok']);
   // git unlinks a file before it finds that the blob is gone, so every blob is asked for first.
   await exact.bytes(['rev-list', '--quiet', '--objects', to.tree, '--not', current]);
-  await exact.with({ detached: true }).text(['read-tree', '--reset', '-u', current, to.tree]);
+  await exact.with({ detached: true }).text(['read-tree', '-m', '-u', current, to.tree]);
   await applyModes(store, readModes(store, to.modes), [...written, ...remoded]);
 }
 

@@ -38,6 +38,10 @@ export interface StoreOwner {
 
 const VERSION = 1;
 const EXACT_ATTRIBUTES = '* -text -crlf !eol -filter -ident !working-tree-encoding !diff\n';
+const EXACT_SETTINGS: ConfigPair[] = [
+  ['core.autocrlf', 'false'],
+  ['core.fileMode', 'true'],
+];
 const HARMLESS =
   /^(core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile|sharedrepository)|(user|author|committer)\.\w+|gpg\.format|i18n\.commitencoding)$/;
 
@@ -65,7 +69,7 @@ export async function openStore(owner: StoreOwner, found: Repository, env: Env):
     repository,
     worktree: owner.worktree,
     scope: relative(found.checkout, owner.dir) || '.',
-    exact: view('exact', dir).with({ config: [['core.autocrlf', 'false']] }),
+    exact: view('exact', dir).with({ config: EXACT_SETTINGS }),
     normal: view('normal', dir),
     writer: view('normal', found.commonDir),
   };
