@@ -22,7 +22,7 @@ export interface Agent {
   install: string;
   /** Skips its permission prompts. `unless` lists arguments with which the user has chosen a mode of their own. */
   yolo: Switch & { unless: string[] };
-  /** Settings to the same effect, for an image that is run without sandmux. */
+  /** Settings to the same effect, for an image that is run without sandmux and given a key. */
   ungated?: Record<string, Tree>;
   /** Absent where the agent has no flag for an instruction. */
   instruction?: InstructionRoute;

@@ -5,7 +5,7 @@ import type { Ledger } from './ledger.ts';
 export const MIN_SECRET_LENGTH = 12;
 
 /** What the session was given, and what its credential files hold now. */
-export function knownSecrets(ledger: Ledger, ram: Folder): string[] {
+export function knownSecrets(ledger: Pick<Ledger, 'secrets' | 'credentialFiles'>, ram: Folder): string[] {
   const held = ledger.credentialFiles.flatMap((path) => tokensIn(ram.read(path)?.toString() ?? ''));
   return [...new Set([...ledger.secrets, ...held])];
 }

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import * as assert from 'uvu/assert';
-import { seeded, tests } from '../../fixtures/harness/index.ts';
+import { scratch, seeded, tests } from '../../fixtures/harness/index.ts';
 import { imageHomeDefaults } from '../agents/image-home.ts';
 import { withBlock } from './blocks.ts';
 import { parseExports } from './cfg.ts';
+import { maskSecrets } from './mask.ts';
 import { parseSettings } from './settings-file.ts';
 import { changesBetween, pickKeys, withChanges } from './tree.ts';
 
@@ -54,6 +55,24 @@ test('other output of cfg is refused without being shown', () => {
       (error) => /something other than/.test(error.message) && !error.message.includes('secret'),
     );
   }
+});
+
+test('a key and a printed token are blotted out of a log, also across rows and colours', () => {
+  const session = {
+    agents: ['claude'],
+    env: { KEY: 'a-long-enough-key', A: '1' },
+    secretNames: ['KEY', 'A'],
+    runDir: scratch,
+  };
+  const rows = ['😀 1 a-long-\x1b[1meno', '  ugh-key!', ' sk-ant-oat01-abc', ' def', '', 'done'];
+  assert.equal(maskSecrets(rows, session), [
+    '😀 1 *******\x1b[1m***',
+    '  *******!',
+    ' ****************',
+    ' ***',
+    '',
+    'done',
+  ]);
 });
 
 test("the image's settings files parse, and open the permission gates", () => {

@@ -11,7 +11,10 @@ export const gemini: Agent = {
   yolo: { args: ['--approval-mode', 'yolo'], unless: ['--approval-mode', '--yolo', '-y'] },
   interaction,
   ungated: {
-    '.gemini/settings.json': { tools: { allowed: ['run_shell_command', 'write_file', 'replace', 'web_fetch'] } },
+    '.gemini/settings.json': {
+      tools: { allowed: ['run_shell_command', 'write_file', 'replace', 'web_fetch'] },
+      security: { auth: { selectedType: 'gemini-api-key' } },
+    },
   },
   hosts: {
     model: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com'],

@@ -3,6 +3,7 @@ import type { Agent } from '../../agents/agent.ts';
 import { Folder } from '../../credentials/folder.ts';
 import { ramHome } from '../../credentials/home-plan.ts';
 import { isWhole } from '../../credentials/live-file.ts';
+import { findToken } from '../../credentials/printed-token.ts';
 import type { SavedSignIn } from '../../credentials/sets.ts';
 import type { Feature, Supervised } from '../feature.ts';
 
@@ -43,19 +44,4 @@ function recordScreen({ terminal, events }: Supervised): () => Promise<string[]>
     screen.dispose();
     return rows;
   };
-}
-
-/** A token is longer than a row, so it goes on in the rows below it that hold nothing else and follow a full one. */
-export function findToken(rows: string[], pattern: RegExp): string | undefined {
-  const first = rows.findLastIndex((row) => pattern.test(row));
-  const width = rows[first]?.trimEnd().length ?? 0;
-  let text = rows[first]?.trim() ?? '';
-  for (
-    let row = first + 1;
-    rows[row - 1]?.trimEnd().length === width && /^\s*[\w-]+\s*$/.test(rows[row] ?? '');
-    row++
-  ) {
-    text += rows[row]?.trim();
-  }
-  return pattern.exec(text)?.[0];
 }

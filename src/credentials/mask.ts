@@ -1,0 +1,40 @@
+import { findAgent } from '../agents/table.ts';
+import { Folder } from './folder.ts';
+import { ramHome } from './home-plan.ts';
+import { findToken } from './printed-token.ts';
+import { knownSecrets, MIN_SECRET_LENGTH } from './secrets.ts';
+
+interface Session {
+  agents: string[];
+  env: Record<string, string>;
+  secretNames: string[];
+  runDir: string;
+}
+
+/** What may stand between two characters of a secret on a screen: a row's end, an indent or a change of colour. */
+const GAP = /\s|\x1b\[[\d;]*m/g;
+
+/** Blots out a session's keys, its sign-ins and a token that its agent printed, in rows that are to go to the disk. */
+export function maskSecrets(rows: string[], { agents, env, secretNames, runDir }: Session): string[] {
+  const signIns = agents.flatMap((name) => findAgent(name)?.signIn ?? []);
+  const plainRows = rows.map((row) => row.replace(/\x1b\[[\d;]*m/g, ''));
+  const printed = signIns.flatMap(({ login }) => (login.token && findToken(plainRows, login.token.pattern)) ?? []);
+  const given = [...secretNames.map((name) => env[name] ?? ''), ...printed];
+  const credentialFiles = signIns.flatMap(({ files }) => files);
+  const secrets = knownSecrets({ secrets: given, credentialFiles }, new Folder(ramHome(runDir)))
+    .map((secret) => secret.replace(GAP, ''))
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+
+  const text = rows.join('\n');
+  const packed = text.replace(GAP, '');
+  const hidden = new Set<number>();
+  for (const secret of secrets) {
+    for (let at = packed.indexOf(secret); at >= 0; at = packed.indexOf(secret, at + secret.length)) {
+      for (let index = at; index < at + secret.length; index++) hidden.add(index);
+    }
+  }
+  if (hidden.size === 0) return rows;
+  let index = 0;
+  const blot = (match: string, gap?: string): string => gap ?? (hidden.has(index++) ? '*' : match);
+  return text.replace(new RegExp(`(${GAP.source})|[^]`, 'g'), blot).split('\n');
+}
