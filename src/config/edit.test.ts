@@ -1,5 +1,14 @@
 import fc from 'fast-check';
-import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'toml';
 import * as assert from 'uvu/assert';
@@ -7,6 +16,7 @@ import { seeded, tests, World } from '../../fixtures/harness/index.ts';
 import { anyText, commented, failureOf } from '../../fixtures/settings/index.ts';
 import { addToList, setSetting, unsetSetting } from './edit.ts';
 import { editDocument } from './editing/document.ts';
+import { openStore, rewrite } from './editing/store.ts';
 
 const test = tests('editing settings');
 
@@ -100,6 +110,13 @@ test('an edit that would make the settings invalid writes nothing', async () => 
   assert.match(await failureOf(() => setSetting(file, 'profiles.__proto__.disk', 1)), 'not a usable name');
   assert.match(await failureOf(() => unsetSetting(file, 'profiles.work')), 'profiles.child.extends is "work"');
   assert.is(readFileSync(file, 'utf8'), text);
+});
+
+test('what another program saves meanwhile is not overwritten', async () => {
+  const file = fileWith('');
+  const change = () => (writeFileSync(file, '# Theirs.'), '# Ours.');
+  assert.match(await failureOf(() => rewrite(openStore(file), change)), 'changed while it was being saved');
+  assert.is(readFileSync(file, 'utf8'), '# Theirs.');
 });
 
 test('a file with a fault can be mended', async () => {

@@ -45,7 +45,7 @@ export function formatPath(path: KeyPath): string {
 /** The parser lists every token that could have come next, which helps nobody. */
 function syntaxCure(message: string): string {
   const found = /^Expected .* but (.*) found\.$/s.exec(message)?.[1];
-  if (!found) return message;
+  if (!found) return message.replace(/\S{80,}/g, (long) => `${long.slice(0, 60)}…`);
   if (/^"(\\xa0|[\p{Z}\p{Cf}])"$/iu.test(found) && found !== '" "') {
     return 'It has an invisible character, such as a no-break space from a web page. Type the line again.';
   }

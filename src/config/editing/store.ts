@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lstatSync, readlinkSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Env } from '../../base/env.ts';
-import { UsageError } from '../../base/errors.ts';
+import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { withLock } from '../../base/lock.ts';
 import { realPath, stateDir } from '../../base/paths.ts';
@@ -54,6 +54,10 @@ export function rewrite(store: Store, change: (source: Source) => string): Promi
       throw new UsageError(`${file} would grow past 4 MB, the most that sandmux reads`, 'Give a shorter value.');
     }
     validate(store, after);
+    // An editor takes no lock, and a file of megabytes can take longer to parse than the lock lasts.
+    if (!original.equals(store.read() ?? Buffer.alloc(0))) {
+      throw new SandmuxError(`${file} changed while it was being saved`, 'Nothing was written. Try again.');
+    }
     return { trusted: after === before || (await store.write(bytes, { before, after })) };
   });
 }

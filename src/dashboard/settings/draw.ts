@@ -1,11 +1,25 @@
 import { shortenHome } from '../../base/paths.ts';
 import { describeSources, withUnit } from '../../config/view.ts';
-import { accent, attention, bold, type Canvas, fit, type Line, lineWidth, muted, styled, wrap } from '../ui/index.ts';
-import { type Field, labelOf, type SettingsModel } from './model.ts';
+import {
+  accent,
+  attention,
+  bold,
+  type Canvas,
+  clip,
+  fit,
+  type Line,
+  lineWidth,
+  muted,
+  styled,
+  wrap,
+} from '../ui/index.ts';
+import { type Field, labelOf, oneLine, type SettingsModel } from './model.ts';
 
 const LABEL_WIDTH = 25;
 const STATE_WIDTH = 14;
 const HELP_ROWS = 5;
+/** Below this width a row has no room to say where its value comes from. */
+const NARROW = 54;
 /** From this width the help stands beside the list, with room for the whole value. */
 const WIDE = 130;
 /** No screen shows more of a value, and wrapping 200 KB for each frame would be felt. */
@@ -46,17 +60,17 @@ function scopeTabs({ scopes, scopeIndex }: SettingsModel, width: number): Line {
 
 function scopeTitle({ profile }: SettingsModel): string {
   if (!profile) return 'For every sandboxed session';
-  return profile.description || (profile.extends ? `Extends ${profile.extends}` : profile.name);
+  return oneLine(profile.description) || (profile.extends ? `Extends ${profile.extends}` : profile.name);
 }
 
 function row(field: Field, model: SettingsModel, width: number): Line {
-  const value = shownValue(field)
-    .slice(0, width)
-    .replace(/\s*\n\s*/g, ' ↵ ');
+  const value = oneLine(shownValue(field).slice(0, 2 * width));
+  const labelWidth = Math.min(LABEL_WIDTH, Math.floor(width / 2));
+  const stateWidth = width >= NARROW ? STATE_WIDTH : 0;
   return [
-    fit(labelOf(field), LABEL_WIDTH),
-    fit(field.from.length > 0 ? value : muted(value), width - LABEL_WIDTH - STATE_WIDTH),
-    fit(state(field, model.profile !== undefined), STATE_WIDTH, 'right'),
+    fit([clip(labelOf(field), labelWidth - 1), ' '], labelWidth),
+    fit(field.from.length > 0 ? value : muted(value), width - labelWidth - stateWidth),
+    fit(state(field, model.profile !== undefined), stateWidth, 'right'),
   ];
 }
 
@@ -70,7 +84,9 @@ function state({ own, from, key }: Field, inProfile: boolean): Line {
 
 function explain(field: Field): Line[] {
   const origin = field.path.length === 1 || field.path[0] === 'agents' ? field.from.at(-1)?.origin : undefined;
-  return [field.key.help, muted(`From: ${origin ?? describeSources(field.from)}. It takes ${field.key.type.takes}.`)];
+  const { help, type } = field.key;
+  const takes = type.form !== 'prose' && ` It takes ${type.takes}.`;
+  return [help, muted([`From: ${origin ?? describeSources(field.from)}.`, takes])];
 }
 
 function shownValue({ key, value }: Field): string {

@@ -5,7 +5,7 @@ import { listProfiles } from '../../config/profiles.ts';
 import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { inheritedValue, withUnit } from '../../config/view.ts';
 import { askLine, confirm, editText, good, pick, type Ui } from '../ui/index.ts';
-import { type Field, labelOf, type SettingsModel } from './model.ts';
+import { type Field, labelOf, oneLine, type SettingsModel } from './model.ts';
 
 /** Opens the editor that suits the selected setting. Leaving it empty removes the setting, which then inherits. */
 export async function editField(ui: Ui, model: SettingsModel): Promise<void> {
@@ -14,7 +14,7 @@ export async function editField(ui: Ui, model: SettingsModel): Promise<void> {
   if (!field) return;
   const { type } = field.key;
   const title = `${labelOf(field)} (${model.profile?.name ?? 'global'})`;
-  const inherited = withUnit(type, inheritedValue(model.config, field)).slice(0, 2000);
+  const inherited = oneLine(withUnit(type, inheritedValue(model.config, field)).slice(0, 400));
   const choices = type === profileName ? otherProfiles(model) : type.choices;
   const text = ownText(field);
 

@@ -23,13 +23,6 @@ export const settingsKeys: KeyTable<Screen> = {
       when: ({ model }) => model.list.selected?.own !== undefined,
       run: ({ ui, model }) => saveField(ui, model, undefined),
     },
-    {
-      keys: ['x'],
-      help: 'none, not inherited',
-      hint: 'none',
-      when: ({ model: { list } }) => list.selected?.key.type.clearable === true && list.selected.value !== undefined,
-      run: ({ ui, model }) => saveField(ui, model, false),
-    },
     { keys: ['n'], help: 'new profile', hint: 'new', run: ({ ui, model }) => createProfile(ui, model) },
     {
       keys: ['d'],
@@ -37,6 +30,13 @@ export const settingsKeys: KeyTable<Screen> = {
       hint: 'delete',
       when: ({ model }) => model.profile !== undefined,
       run: ({ ui, model }) => deleteProfile(ui, model),
+    },
+    {
+      keys: ['x'],
+      help: 'none, not inherited',
+      hint: 'none',
+      when: ({ model: { list } }) => list.selected?.key.type.clearable === true && list.selected.value !== undefined,
+      run: ({ ui, model }) => saveField(ui, model, false),
     },
     { keys: ['Escape', 'q'], help: 'back', hint: 'back', pinned: true, run: ({ close }) => close() },
   ],

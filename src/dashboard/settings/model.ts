@@ -98,3 +98,7 @@ export class SettingsModel {
 export function labelOf({ path, name }: Address): string {
   return path[0] === 'agents' ? path.join('.') : name;
 }
+
+export function oneLine(text: string): string {
+  return text.trim().replace(/\r?\n/g, ' ↵ ');
+}

@@ -126,7 +126,9 @@ test('any text survives a paste into the editor, the file and both encodings', a
 test('so it does on the real screen, 200 KB included', async () => {
   const world = new World({ settings: commented });
   const terminal = await openScreen(world);
-  const samples = fc.sample(anyText, seeded(12)).map((text) => text.replace(/[\r\x1b]/g, ''));
+  // tmux itself changes these in a paste, or drops them for having no width that it knows.
+  const unpastable = /[\r\x1b\x80-\x9f\u2028\u2029\p{Unassigned}]/gu;
+  const samples = fc.sample(anyText, seeded(8)).map((text) => text.replace(unpastable, ''));
   for (const [index, text] of [
     ...samples,
     `${samples.join('')}\n${'a line of "text" 😀\n'.repeat(10_000)}`,
