@@ -2,6 +2,7 @@ import { userHome } from '../base/paths.ts';
 import { findProject } from '../git/project.ts';
 import type { Session } from '../records/session.ts';
 import { attachSession } from '../sessions/attach.ts';
+import { longestWaiting } from '../sessions/next.ts';
 import { sendPrompt } from '../sessions/prompts.ts';
 import { removeSession, UnsavedWorkError } from '../sessions/remove.ts';
 import { renameSession } from '../sessions/rename.ts';
@@ -22,6 +23,12 @@ export async function attach(dashboard: Dashboard, session: Session): Promise<vo
   }
   await attachSession(session, ui.env);
   dashboard.wentAway();
+}
+
+export async function attachNext(dashboard: Dashboard): Promise<void> {
+  const session = longestWaiting(dashboard.board.all);
+  if (session) await attach(dashboard, session);
+  else dashboard.ui.flash(muted('No session waits for you.'));
 }
 
 export function newSession({ ui, cwd, board, launcher }: Dashboard): Promise<void> {

@@ -60,6 +60,7 @@ export const mainKeys: KeyTable<Dashboard> = {
     { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: actions.remove },
     { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
     { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
+    { keys: ['w'], help: 'next that waits', hint: 'next', when: anyShown, run: actions.attachNext },
     { keys: ['/'], help: 'filter', hint: 'filter', when: ({ board }) => board.all.length > 0, run: openFilter },
     { keys: ['r'], help: 'rename', hint: 'rename', ...onSelected(actions.rename) },
     { keys: ['t'], help: 'shell in the sandbox', hint: 'shell', ...onSelected(actions.shell, { running: true }) },

@@ -3,7 +3,7 @@ import type { LaunchRequest } from '../../pipeline/request.ts';
 import type { Session } from '../../records/session.ts';
 import { type Caller, type Launch, planRestart, planSession, startSession } from '../../sessions/start.ts';
 import type { Board } from '../board/board.ts';
-import { confirm, message, muted, type Ui } from '../ui/index.ts';
+import { choose, confirm, message, muted, type Ui } from '../ui/index.ts';
 
 /** Starts and restarts sessions, with the boxes that a launch may need on the way. */
 export class Launcher {
@@ -29,7 +29,14 @@ export class Launcher {
   async planRestart(session: Session, fresh: boolean): Promise<Launch | undefined> {
     if (this.underWay.has(session.id)) return undefined;
     const launch = await planRestart(session, this.caller, { fresh });
-    return launch;
+    if (!launch.plan.conversation?.staleInstruction) return launch;
+    const lines = [`${session.program} keeps the old instruction in a conversation that it resumes.`];
+    const answer = await choose(this.ui, { title: `The instruction of ${session.name} has changed`, lines }, [
+      { keys: ['Enter'], label: 'resume with the old one', value: 'resume' },
+      { keys: ['f'], label: 'start fresh with the new one', value: 'fresh' },
+    ]);
+    if (!answer) return undefined;
+    return answer === 'fresh' ? planRestart(session, this.caller, { fresh: true }) : launch;
   }
 
   /** Resolves once the box, if one is due, has been dismissed. `started` then follows the rest. */
