@@ -76,7 +76,7 @@ export function openDetails({ ui, board }: Dashboard, opened: Session): Promise<
 function stateSections(session: Session, env: Env): Section[] {
   const { state, program, profile, dir } = session;
   return [
-    ['Status', [dotted([statusLabel(state.status), endingLabel(session)]), bad(state.error)]],
+    ['Status', [dotted([statusLabel(state.status), endingLabel(session)]), bad(state.error), state.cure]],
     ['Warnings', state.warnings.map(attention)],
     ['Session', [dotted([program, `profile ${profile}`, runtimeLabel(session)])]],
     ['Directory', [dotted([shortenHome(dir, env), branchOf(session), changesLabel(session)])]],

@@ -1,3 +1,4 @@
+import { instructionRefusal } from '../../agents/instruction.ts';
 import type { Session } from '../../records/session.ts';
 import { branchOf, changesLabel, conflictLabels, dotted, endingLabel, portLabels, useLabels } from '../board/facts.ts';
 import { attention, bad, bold, type Canvas, type Line, muted, plainText, wrap } from '../ui/index.ts';
@@ -22,8 +23,10 @@ export function drawPreview(canvas: Canvas, session: Session, rows: string[], no
 }
 
 function remarksOn(session: Session): Line[] {
-  const { error, warnings } = session.state;
-  return [...(error ? [bad(error)] : []), ...conflictLabels(session), ...warnings.map((warning) => attention(warning))];
+  const { error, cure } = session.state;
+  // That one has had its box.
+  const warnings = session.state.warnings.filter((warning) => warning !== instructionRefusal(session.program));
+  return [...(error ? [[bad(error), cure && `\n${cure}`]] : []), ...conflictLabels(session), ...warnings.map((warning) => attention(warning))];
 }
 
 function fitRemarks(remarks: Line[], { width, height }: Canvas): Line[] {
