@@ -11,4 +11,7 @@ if (!ok) throw new Error(`The dashboard could not be captured:\n${output}`);
 console.log(output);
 const text = readFileSync(readme, 'utf8');
 if (!BLOCK.test(text)) throw new Error('README.md needs the lines <!-- dashboard --> and <!-- /dashboard -->.');
-writeFileSync(readme, text.replace(BLOCK, () => `\n\n\`\`\`text\n${output.trimEnd()}\n\`\`\`\n\n`));
+writeFileSync(
+  readme,
+  text.replace(BLOCK, () => `\n\n\`\`\`text\n${output.trimEnd()}\n\`\`\`\n\n`),
+);

@@ -1,5 +1,4 @@
 import { userHome } from '../base/paths.ts';
-import { findProject } from '../git/project.ts';
 import type { Session } from '../records/session.ts';
 import { attachSession } from '../sessions/attach.ts';
 import { longestWaiting } from '../sessions/next.ts';
@@ -105,9 +104,9 @@ export async function shell(dashboard: Dashboard, session: Session): Promise<voi
 }
 
 export async function settings(dashboard: Dashboard): Promise<void> {
-  const { ui, board, cwd } = dashboard;
+  const { ui, cwd } = dashboard;
   const { openSettings } = await import('./settings/screen.ts');
-  await openSettings(ui, { env: ui.env, projectRoot: board.selected?.project ?? findProject(cwd).root });
+  await openSettings(ui, { env: ui.env, projectRoot: cwd });
   dashboard.checkSettings();
 }
 

@@ -1,4 +1,3 @@
-import { quote } from 'shell-quote';
 import type { Env } from '../base/env.ts';
 import { shortenHome } from '../base/paths.ts';
 import type { Session } from '../records/session.ts';
@@ -24,6 +23,7 @@ import {
   bad,
   bind,
   bold,
+  clip,
   fit,
   joined,
   type KeyTable,
@@ -94,20 +94,17 @@ function launchSections(summary: LaunchSummary, env: Env): Section[] {
     shortenHome(target, env),
     source !== target && muted(` from ${shortenHome(source, env)}`),
   ];
-  const shortened = argv.map((word) =>
-    word.length > MAX_ARGUMENT_LENGTH ? `${word.slice(0, MAX_ARGUMENT_LENGTH)}…` : word,
-  );
   return [
+    ['Instruction', [instruction ?? muted('none')]],
     [
       'Network',
       [dotted([network.mode, listed('more ports', network.allowedPorts), listed('host ports', network.hostPorts)])],
     ],
     ['Hosts', [joined(network.allowedDomains, ', ')]],
-    ['Instruction', [instruction ?? muted('none')]],
-    ['Command', [quote(shortened)]],
+    ['Command', [argv.map(shownArgument).join(' ')]],
     ['Image', [image ?? undefined]],
-    ['Variables', [muted(variables.join(' '))]],
     ['Mounts', mounts.toSorted((a, b) => Number(b.writable) - Number(a.writable)).map(mountLine)],
+    ['Variables', [muted(variables.join(' '))]],
   ];
 }
 
@@ -121,6 +118,11 @@ function limitsLabel({ state: { limits } }: Session): Line {
     limits?.timeoutSeconds && `time ${duration(limits.timeoutSeconds)}`,
   ].flatMap((label) => label || []);
   return labels.length > 0 ? dotted(labels) : muted('none');
+}
+
+function shownArgument(word: string): string {
+  const shown = plainText(clip(word, MAX_ARGUMENT_LENGTH));
+  return /^[^\s'"]+$/.test(shown) ? shown : JSON.stringify(shown);
 }
 
 function listed(label: string, ports: number[]): Line {

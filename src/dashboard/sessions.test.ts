@@ -26,7 +26,10 @@ test('filter, select, rename, mark, stop and delete', async () => {
   assert.match(await terminal.sees('screen of api'), /api +■ stopped.*\n.*web +[○●].*\n.*api-2 +■ stopped/);
   await terminal.type('dndy');
   await terminal.sees('❯ 1 web');
-  assert.equal((await world.json(['list', '--json'])).map(({ name }) => name), ['web', 'api-2']);
+  assert.equal(
+    (await world.json(['list', '--json'])).map(({ name }) => name),
+    ['web', 'api-2'],
+  );
   await terminal.press('q');
   await terminal.stopsSeeing('quit');
   assert.ok((await world.session('web')).pid);
@@ -58,11 +61,16 @@ test('one key brings back the sessions of a tmux server that died', async () => 
   await terminal.press('R');
   await terminal.sees('Restarted 2 sessions');
   await terminal.stopsSeeing('interrupted');
-  assert.equal((await world.json(['list', '--json'])).map(({ pid }) => pid !== null), [true, true, false]);
+  assert.equal(
+    (await world.json(['list', '--json'])).map(({ pid }) => pid !== null),
+    [true, true, false],
+  );
 });
 
 test('details show what the session got, and that the settings have changed since', async () => {
-  const world = new World({ settings: '[sandbox]\ncustom_instruction = "Be {bold}brief."\nallowed_domains = ["a.example"]\ndisk = "2GB"\n' });
+  const world = new World({
+    settings: '[sandbox]\ncustom_instruction = "Be {bold}brief."\nallowed_domains = ["a.example"]\ndisk = "2GB"\n',
+  });
   installStandIn(world, 'claude');
   await world.ok(['new']);
   const terminal = await world.dashboard({ columns: 200, rows: 50 });
@@ -81,7 +89,15 @@ test('details show what the session got, and that the settings have changed sinc
 
 test('deleting asks again before it loses work', async () => {
   const world = new World();
-  const { dir } = await world.json(['new', '--json', '-w', 'draft', 'sh', '-c', 'touch only-here; echo made; exec cat']);
+  const { dir } = await world.json([
+    'new',
+    '--json',
+    '-w',
+    'draft',
+    'sh',
+    '-c',
+    'touch only-here; echo made; exec cat',
+  ]);
   const terminal = await world.dashboard();
   await terminal.sees('made');
   await terminal.type('dy');

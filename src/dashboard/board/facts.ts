@@ -1,22 +1,21 @@
 import type { Session, Status } from '../../records/session.ts';
+import { STATUS_SYMBOLS } from '../../records/status-symbols.ts';
 import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/index.ts';
 
-/** Each status has a symbol of its own, so colour is never needed to tell them apart. */
-const STATUS_LOOKS: Record<Status, { symbol: string; paint(line: Line): Line }> = {
-  starting: { symbol: '◌', paint: muted },
-  working: { symbol: '●', paint: accent },
-  waiting: { symbol: '◆', paint: (line) => bold(attention(line)) },
-  idle: { symbol: '○', paint: good },
-  paused: { symbol: '‖', paint: (line) => bold(attention(line)) },
-  stopped: { symbol: '■', paint: muted },
-  failed: { symbol: '✗', paint: bad },
+const STATUS_PAINTS: Record<Status, (line: Line) => Line> = {
+  starting: muted,
+  working: accent,
+  waiting: (line) => bold(attention(line)),
+  idle: good,
+  paused: (line) => bold(attention(line)),
+  stopped: muted,
+  failed: bad,
 };
 
 const NEARLY_USED_UP = 0.8;
 
 export function statusLabel(status: Status, text: string = status): Line {
-  const { symbol, paint } = STATUS_LOOKS[status];
-  return paint(`${symbol} ${text}`);
+  return STATUS_PAINTS[status](`${STATUS_SYMBOLS[status]} ${text}`);
 }
 
 export function runtimeLabel({ runtime }: Pick<Session, 'runtime'>): Line {

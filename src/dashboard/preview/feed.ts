@@ -17,7 +17,9 @@ export class PreviewFeed {
 
   /** Costs nothing when it is that session already, so it can be called for every frame. */
   follow(session: Session | undefined): void {
-    const run = session?.running ? `pid ${session.state.supervisor?.pid}` : `ended ${session?.state.since}`;
+    const run = session?.running
+      ? `${session.state.launched} ${session.state.supervisor?.pid}`
+      : `ended ${session?.state.since}`;
     if (session?.id === this.source?.id && (!session || run === this.source?.run)) return;
     this.source?.connection?.close();
     this.source = session && { id: session.id, run };
@@ -34,11 +36,12 @@ export class PreviewFeed {
       this.onChange();
     };
     if (!session.running) return show(lastScreen(session, this.env));
+    if (!session.state.launched) return;
     const connection = await connect(session);
     if (!source || this.source !== source) return connection.close();
     source.connection = connection;
     connection.onEvent(({ rows }) => show(rows));
-    await Promise.all([connection.request('watchScreen', true), connection.request('screen').then(show)]);
+    await connection.request('watchScreen', true);
   }
 }
 

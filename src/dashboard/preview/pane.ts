@@ -26,7 +26,11 @@ function remarksOn(session: Session): Line[] {
   const { error, cure } = session.state;
   // That one has had its box.
   const warnings = session.state.warnings.filter((warning) => warning !== instructionRefusal(session.program));
-  return [...(error ? [[bad(error), cure && `\n${cure}`]] : []), ...conflictLabels(session), ...warnings.map((warning) => attention(warning))];
+  return [
+    ...(error ? [[bad(error), cure && `\n${cure}`]] : []),
+    ...conflictLabels(session),
+    ...warnings.map((warning) => attention(warning)),
+  ];
 }
 
 function fitRemarks(remarks: Line[], { width, height }: Canvas): Line[] {

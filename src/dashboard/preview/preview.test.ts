@@ -20,10 +20,18 @@ test('it is live and in colour, and keeps the last screen of a session that ende
 test('hostile output disturbs nothing at any size, and NO_COLOR leaves no colour', async () => {
   const world = new World({ env: { NO_COLOR: '1' } });
   const hostile = '\x1b]0;#(touch x)\x07\x1b[41;5m{red-fg}{/}\u202e\x9b2J\x1b[4:3m\x1b[38;2;1;2;3m👨‍👩‍👧❤️e\u0301\u0301';
-  world.write('hostile', `${`${hostile}${'字😀'.repeat(90)}\n`.repeat(99)}${hostile}\x1b[?1000l\x1b[5;6r\x1b[99Hthe end`);
+  world.write(
+    'hostile',
+    `${`${hostile}${'字😀'.repeat(90)}\n`.repeat(99)}${hostile}\x1b[?1000l\x1b[5;6r\x1b[99Hthe end`,
+  );
   await world.ok(['new', '-n', '{bold}字😀', 'sh', '-c', 'cat hostile; exec sleep 600']);
   const terminal = await world.dashboard();
-  for (const [columns, rows] of [[80, 24], [250, 70], [20, 6], [81, 25]]) {
+  for (const [columns, rows] of [
+    [80, 24],
+    [250, 70],
+    [20, 6],
+    [81, 25],
+  ]) {
     await terminal.resize(columns, rows);
     await terminal.sees(new RegExp(`^ sandmux(.*\\n){${rows - 2}}.*quit`));
   }

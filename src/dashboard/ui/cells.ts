@@ -27,6 +27,12 @@ export function writeCells(row: CellRow, left: number, right: number, spans: Spa
   }
 }
 
+/** Gives a whole row one quiet style, behind a dialog. */
+export function fadeCells(row: CellRow, style: Style, colour: boolean): void {
+  const attributes = pack(style, colour);
+  for (const cell of row) cell[0] = attributes;
+}
+
 /** Blanks what is left of a wide character whose other half was painted over. */
 export function mendWideCells(row: CellRow): void {
   row.forEach((cell, x) => {

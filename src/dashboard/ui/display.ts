@@ -1,7 +1,7 @@
 import blessed, { type Widgets } from 'blessed';
 import { openScreen } from './blessed-screen.ts';
 import { Canvas, type Rect, type Size, type Surface } from './canvas.ts';
-import { mendWideCells } from './cells.ts';
+import { fadeCells, mendWideCells } from './cells.ts';
 import type { Hint } from './hints.ts';
 import { bold, clip, COLOURS, type Line } from './text.ts';
 import type { View } from './view.ts';
@@ -35,6 +35,7 @@ export class Display {
     const base = views.findLastIndex((view) => !view.dialog);
     for (const view of views.slice(Math.max(0, base))) {
       surface.cursor = undefined;
+      if (view.dialog) surface.rows.forEach((row) => fadeCells(row, { fg: COLOURS.muted }, this.colour));
       view.draw(this.frame(view, whole.part({ height: height - FOOTER_ROWS })));
     }
     whole.line(height - 2, flash, 1);

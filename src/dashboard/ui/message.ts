@@ -29,7 +29,7 @@ export const messageKeys: KeyTable<() => void> = {
 
 /** Shows a message box. Resolves once it is dismissed. */
 export function message(ui: Ui, content: Message): Promise<void> {
-  const view: View = textBox(content, () => bind(messageKeys, () => ui.close(view)));
+  const view: View = textBox(content, () => bind(messageKeys, () => ui.close(view)), [accent('Enter'), ' dismiss']);
   return ui.open(view);
 }
 

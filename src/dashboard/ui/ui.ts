@@ -38,6 +38,7 @@ export class Ui {
   /** Puts a view on top. Resolves once it has been closed. */
   open(view: View): Promise<void> {
     return new Promise((closed) => {
+      if (!view.dialog) this.flash(undefined);
       this.stack.push({ view, closed });
       this.changed();
     });
