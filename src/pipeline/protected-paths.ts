@@ -42,9 +42,10 @@ export function protectedPaths(plan: Plan, env: Env): string[] {
 
 /** What says which configuration and hooks apply, in each git folder that may be writable. No setting frees these. */
 export function gitControls(plan: Plan): string[] {
+  const { repository } = plan.project;
   return writableGitFolders(plan).flatMap((folder) => {
     const usesOwnConfig = valuesOf(readConfigFile(join(folder, 'config')), 'extensions', 'worktreeconfig').length > 0;
-    const isLinked = entryAt(join(folder, 'gitdir'));
+    const isLinked = folder === repository?.gitDir && folder !== repository.commonDir;
     const names = ['commondir', ...(isLinked ? ['gitdir'] : ['config', 'hooks'])];
     return [...names, ...(isLinked || usesOwnConfig ? ['config.worktree'] : [])].map((name) => join(folder, name));
   });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../../fixtures/harness/index.ts';
+import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { commitFiles } from '../../../fixtures/review.ts';
 
 const test = tests('the repository in a sandbox');
@@ -108,6 +108,14 @@ test('the user is told of a protected file or a .git that a session created, and
   await world.sh('git init -q old/repository');
   const { stderr } = await world.sandmux(['run', 'sh', '-c', 'touch .envrc plain; git init -q deep/er']);
   assert.equal(stderr.match(/\S+(?= was created)/g), ['.envrc', 'deep/er/.git']);
+});
+
+test('the user is told when replacing a protected file from outside has taken its mount away', async () => {
+  const world = new World({ settings: WRITABLE_GIT });
+  const running = world.sandmux(['run', 'sh', '-c', 'touch begun; until test -e done; do sleep 0.05; done']);
+  await until('the sandbox to run', () => existsSync(join(world.project, 'begun')));
+  await world.sh('git config a.b c; touch done');
+  assert.match((await running).stderr, '.git/config was replaced during this session from outside');
 });
 
 test('a planted .git does not bring another repository into the next sandbox', async () => {

@@ -29,7 +29,8 @@ export function withRepository(plan: Plan, env: Env): Plan {
 async function withForeseenPaths(plan: Plan, worktree: Worktree, env: Env): Promise<Plan> {
   const { foreseeEntries } = await import('../../git/choose-worktree.ts');
   const candidates = protectedPaths(plan, env).filter((path) => writableMountOf(plan, path));
-  const gitFiles = [join(worktree.path, '.git'), join(plan.project.repository?.gitDir ?? '', 'commondir')];
+  const gitDir = plan.project.repository?.gitDir ?? '';
+  const gitFiles = [join(worktree.path, '.git'), ...['commondir', 'gitdir'].map((name) => join(gitDir, name))];
   const foreseen = [
     ...candidates.filter((path) => gitFiles.includes(path)),
     ...(await foreseeEntries(worktree, candidates, env)),

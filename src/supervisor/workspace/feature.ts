@@ -1,6 +1,6 @@
-import { relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { entryAt } from '../../git/small-file.ts';
-import { isSandboxed } from '../../pipeline/plan.ts';
+import { isSandboxed, type Plan } from '../../pipeline/plan.ts';
 import { gitControls, protectedPaths, writableMountOf } from '../../pipeline/protected-paths.ts';
 import type { Feature } from '../feature.ts';
 import { guardGitFolder } from './git-guard.ts';
@@ -8,25 +8,27 @@ import { newGitEntries } from './new-git.ts';
 
 /** How many folders are searched for a new `.git`. `run` waits for the search, so it is given less. */
 const SEARCHED_FOLDERS = { window: 20_000, inline: 300 };
+const ADVICE = 'Programs on the host run what it says, so read it before they do.';
 
-/** Tells the user when something appears in the workspace that the host would run, and that no mount could cover. */
+/** Tells the user when something that the host would run has got past the read-only mounts. */
 export const workspace: Feature = (session) => {
   const { plan, env } = session;
   if (!isSandboxed(plan)) return undefined;
   const startedAt = Date.now();
-  const controls = gitControls(plan).filter((path) => writableMountOf(plan, path));
-  const stopGuard = guardGitFolder(controls, (text) => session.warn(text));
-  const exposed = protectedPaths(plan, env).filter((path) => writableMountOf(plan, path) && !controls.includes(path));
-  const before = new Map(exposed.map((path) => [path, identityOf(path)]));
+  const unmounted = gitControls(plan).filter((path) => writableMountOf(plan, path));
+  const stopGuard = guardGitFolder(unmounted, (text) => session.warn(text));
+  const checks = protectedPaths(plan, env)
+    .filter((path) => writableMountOf(plan, dirname(path)) && (entryAt(path) || !unmounted.includes(path)))
+    .map((path) => watchFor(plan, path));
   const told = new Set<string>();
 
   const look = async (): Promise<void> => {
     const limit = session.name === undefined ? SEARCHED_FOLDERS.inline : SEARCHED_FOLDERS.window;
     const repositories = writableMountOf(plan, plan.dir) ? await newGitEntries(plan.dir, startedAt, limit) : [];
-    const changed = exposed.filter((path) => entryAt(path) && identityOf(path) !== before.get(path));
-    for (const path of [...changed, ...repositories]) {
-      if (!told.has(path)) session.warn(warning(relative(plan.dir, path), before.get(path) ? 'replaced' : 'created'));
-      told.add(path);
+    const warnings = [...checks.flatMap((check) => check() ?? []), ...repositories.map((path) => created(plan, path))];
+    for (const warning of warnings) {
+      if (!told.has(warning)) session.warn(warning);
+      told.add(warning);
     }
   };
   session.events.on('status', (status) => {
@@ -38,11 +40,26 @@ export const workspace: Feature = (session) => {
   };
 };
 
-function identityOf(path: string): string | undefined {
-  const stat = entryAt(path);
-  return stat && `${stat.ino}:${stat.isDirectory() ? stat.birthtimeMs : stat.ctimeMs}`;
+/** Returns a check that gives a warning once the path is no longer what it is now. */
+function watchFor(plan: Plan, path: string): () => string | undefined {
+  const before = identityOf(path);
+  return () => {
+    if ([undefined, before].includes(identityOf(path))) return undefined;
+    if (before === undefined) return created(plan, path);
+    const replaced = `${relative(plan.dir, path)} was replaced during this session`;
+    // The kernel takes a mount away when the host replaces the file under it, as `git config` and many editors do.
+    return writableMountOf(plan, path)
+      ? `${replaced}. ${ADVICE}`
+      : `${replaced} from outside, which leaves it writable inside until a restart. ${ADVICE}`;
+  };
 }
 
-function warning(path: string, verb: string): string {
-  return `${path} was ${verb} during this session. Programs on the host run what it says, so read it before they do.`;
+/** A freed inode's number is soon used again, so the time of birth goes with it. */
+function identityOf(path: string): string | undefined {
+  const stat = entryAt(path);
+  return stat && `${stat.ino}:${stat.birthtimeMs}`;
+}
+
+function created(plan: Plan, path: string): string {
+  return `${relative(plan.dir, path)} was created during this session. ${ADVICE}`;
 }
