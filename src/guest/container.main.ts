@@ -2,8 +2,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pickEnv } from '../base/env.ts';
+import { signalIfThere } from '../base/process-tree.ts';
 import { readCgroupLimits } from './container/cgroup.ts';
-import { signalIfAlive, startPiped } from './container/piped-command.ts';
+import { startPiped } from './container/piped-command.ts';
 import { bridgePort, dialPort } from './container/ports.ts';
 import {
   type Failure,
@@ -29,7 +30,7 @@ tunnel.on('channel', (port, channel) => void dialPort(Number(port), channel));
 tunnel.on('message', (request) => {
   if (request.type === 'start') {
     start(request).catch((error: Error) => tunnel.send({ type: 'failed', reason: 'other', detail: error.message }));
-  } else if (commandPid) signalIfAlive(commandPid, request.signal);
+  } else if (commandPid) signalIfThere(commandPid, request.signal);
 });
 
 async function start(given: Launch): Promise<void> {

@@ -4,6 +4,7 @@ import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
+import { signalIfThere } from '../../base/process-tree.ts';
 import type { Channel } from '../tunnel/channel.ts';
 import { makePipes } from './pipes.ts';
 import type { Launch } from './protocol.ts';
@@ -31,19 +32,11 @@ export async function startPiped(
   ]);
   const exited = once(child, 'exit').then(async ([code, signal]) => {
     // What it left running could hold its output open for ever.
-    signalIfAlive(-1, 'SIGKILL');
+    signalIfThere(-1, 'SIGKILL');
     await drained;
     return code ?? 128 + constants.signals[signal as NodeJS.Signals];
   });
   return { pid: child.pid as number, exited };
-}
-
-export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended by itself.
-  }
 }
 
 function feed(channel: Channel, stdin: Writable): void {

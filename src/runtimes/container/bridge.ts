@@ -1,4 +1,4 @@
-import type { Duplex, Readable, Writable } from 'node:stream';
+import type { Duplex, Writable } from 'node:stream';
 import { SandmuxError } from '../../base/errors.ts';
 import type { Channel } from '../../guest/tunnel/channel.ts';
 import type { SandboxSpec, StartOptions } from '../runtime.ts';
@@ -10,9 +10,7 @@ export class Bridge {
 
   constructor(
     private readonly spec: SandboxSpec,
-    private readonly options: StartOptions & {
-      pipes?(): { stdin: Readable | undefined; stdout: Writable; stderr: Writable };
-    },
+    private readonly options: StartOptions,
   ) {}
 
   serve({ tunnel }: GuestLink): void {

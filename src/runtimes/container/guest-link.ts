@@ -1,10 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { identify, isAlive } from '../../base/process-identity.ts';
+import { signalIfThere } from '../../base/process-tree.ts';
 import type { Report, Request } from '../../guest/container/protocol.ts';
 import { Tunnel } from '../../guest/tunnel/tunnel.ts';
 import type { Client } from './engine.ts';
-import { findInit, killInit } from './processes.ts';
+import { findInit } from './find-init.ts';
 import { removeContainer, removeOnDeath } from './removal.ts';
 
 type ReportOf<Type> = Extract<Report, { type: Type }>;
@@ -74,7 +75,8 @@ export class GuestLink {
 
   private async remove(): Promise<void> {
     // This works also when Docker's daemon has died, and left its containers running.
-    killInit(this.name);
+    const init = findInit(this.name);
+    if (init) signalIfThere(init, 'SIGKILL');
     await removeContainer(this.client, this.name);
     if ((await this.endedInTime()) === undefined) this.engine.kill('SIGKILL');
   }

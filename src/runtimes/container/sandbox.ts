@@ -2,14 +2,15 @@ import type { Duplex } from 'node:stream';
 import { SandmuxError } from '../../base/errors.ts';
 import { ENTER_SCRIPT, START_SCRIPT } from '../../guest/container/protocol.ts';
 import type { KernelLimits } from '../../limits/kernel-limits.ts';
+import { Freezer } from '../bwrap/freeze.ts';
 import type { HostCommand, Limits, Sandbox, SandboxSpec, StartOptions } from '../runtime.ts';
 import { Bridge, dial } from './bridge.ts';
 import { callEngine, type Engine, findClient } from './engine.ts';
+import { findInit } from './find-init.ts';
 import type { GuestLink } from './guest-link.ts';
 import { describeFailure, launch } from './launch.ts';
 import { heldLimits, ignoredLimitWarnings, updateLimits } from './limits.ts';
 import { lastError } from './problem.ts';
-import { findInit, signalAll } from './processes.ts';
 
 /**
  * The container's main process is the guest, with the tunnel on its stdio. On pipes the guest starts the command and
@@ -37,7 +38,8 @@ export async function startContainer(engine: Engine, spec: SandboxSpec, options:
 
 class ContainerSandbox implements Sandbox {
   private init: { pid: number | undefined } | undefined;
-  private pausedBy: 'engine' | 'signal' | undefined;
+  /** Set while it is paused. */
+  private thaw: (() => Promise<void>) | undefined;
 
   constructor(
     private readonly link: GuestLink,
@@ -65,22 +67,22 @@ class ContainerSandbox implements Sandbox {
   }
 
   async pause(): Promise<void> {
-    if (this.pausedBy) return;
-    const { client, name } = this.link;
-    const { ok, output } = await callEngine(client, ['pause', name]);
-    // A rootless engine has no freezer under cgroup v1.
-    if (!ok && this.rootPid) signalAll(this.rootPid, 'SIGSTOP');
-    else if (!ok) throw new SandmuxError(`${client.engine.title} could not pause the session: ${lastError(output)}`);
-    this.pausedBy = ok ? 'engine' : 'signal';
+    if (this.thaw) return;
+    try {
+      await this.command('pause');
+      this.thaw = () => this.command('unpause');
+    } catch (error) {
+      if (!this.rootPid) throw error;
+      // A rootless engine has no freezer under cgroup v1, so signals have to do.
+      const freezer = new Freezer(this.rootPid);
+      this.thaw = async () => freezer.resume();
+      await freezer.pause();
+    }
   }
 
   async resume(): Promise<void> {
-    const { client, name } = this.link;
-    if (this.pausedBy === 'engine') {
-      const { ok, output } = await callEngine(client, ['unpause', name]);
-      if (!ok) throw new SandmuxError(`${client.engine.title} could not continue the session: ${lastError(output)}`);
-    } else if (this.pausedBy && this.rootPid) signalAll(this.rootPid, 'SIGCONT');
-    this.pausedBy = undefined;
+    await this.thaw?.();
+    this.thaw = undefined;
   }
 
   async setLimits(limits: Limits): Promise<void> {
@@ -89,8 +91,14 @@ class ContainerSandbox implements Sandbox {
   }
 
   destroy(): Promise<void> {
-    if (this.pausedBy) return this.link.close('force');
+    if (this.thaw) return this.link.close('force');
     return this.link.close(this.terminal ? 'remove' : 'stop');
+  }
+
+  private async command(verb: 'pause' | 'unpause'): Promise<void> {
+    const { client, name } = this.link;
+    const { ok, output } = await callEngine(client, [verb, name]);
+    if (!ok) throw new SandmuxError(`${client.engine.title} could not ${verb} the session: ${lastError(output)}`);
   }
 }
 
