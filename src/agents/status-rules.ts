@@ -23,7 +23,7 @@ export interface Choice {
 /** How to read an agent's state. A program's own report comes before these rules. */
 export interface StatusRules {
   workingTitle?: RegExp;
-  /** For an agent that shows its work only on the screen. */
+  /** Signs of work on the screen. */
   working?(view: View): boolean;
   /** Whether a dialog is open. It is asked only while the input box is away, so a quoted dialog does not count. */
   asking(view: View): boolean;
@@ -51,8 +51,13 @@ export function lastRows(rows: string[], count: number): string[] {
 
 /** For a box whose first row starts with a mark, whose other rows are indented, and which holds the cursor. */
 export function boxAtCursor({ rows, brightRows, cursor }: View, mark: RegExp): InputBox | undefined {
-  const top = rows.findLastIndex((row, y) => y <= cursor.y && !/^( {2}|$)/.test(row));
+  const top = rows.findLastIndex((row, y) => y <= cursor.y && withoutDots(row.slice(0, 2)).trim());
   const start = mark.exec(rows[top] ?? '')?.[0].length;
   if (start === undefined) return undefined;
-  return top < cursor.y || brightRows[top]?.slice(start).trim() ? 'filled' : 'empty';
+  return top < cursor.y || withoutDots(brightRows[top]?.slice(start) ?? '').trim() ? 'filled' : 'empty';
+}
+
+/** Braille dots are what spinners are made of, and Codex sprinkles them over its input box. */
+export function withoutDots(text: string): string {
+  return text.replace(/[\u2800-\u28ff]/g, ' ');
 }

@@ -5,6 +5,8 @@ const RULE = /^[─▔]{3}/;
 
 export const status: StatusRules = {
   workingTitle: /^[◐-◓\u2800-\u28ff]/,
+  // The title turns idle a moment before a dialog is drawn, while the footer still says this.
+  working: (view) => inputBox(view) !== undefined && footer(view).includes('esc to interrupt'),
   asking: showsDialog,
   inputBox,
   dialogTop: (rows) => {
@@ -12,6 +14,10 @@ export const status: StatusRules = {
     return rows.findLastIndex((row, y) => RULE.test(row) && (selected < 0 || y < selected)) + 1;
   },
 };
+
+function footer({ rows }: View): string {
+  return rows.slice(rows.findLastIndex((row) => RULE.test(row))).join(' ');
+}
 
 function inputBox({ rows, brightRows }: View): InputBox | undefined {
   const bottom = rows.findLastIndex((row) => RULE.test(row));

@@ -1,4 +1,4 @@
-import type { Choice, StatusRules, View } from '../../agents/status-rules.ts';
+import { type Choice, type StatusRules, type View, withoutDots } from '../../agents/status-rules.ts';
 import { printable } from '../../base/printable.ts';
 
 export interface Question {
@@ -18,7 +18,7 @@ const PLAIN_KEYS: Choice[] = [
 export function readQuestion(view: View, rules: StatusRules | undefined): Question {
   const context = view.rows
     .slice(rules?.dialogTop?.(view.rows) ?? 0)
-    .map((row) => printable(row.replace(FRAME, ' ')).trimEnd())
+    .map((row) => printable(withoutDots(row).replace(FRAME, ' ')).trimEnd())
     .filter(Boolean);
   const lines = context.map((row) => row.trim());
   const firstOption = lines.findLastIndex((line) => OPTION.exec(line)?.[1] === '1');

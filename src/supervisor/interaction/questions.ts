@@ -59,5 +59,5 @@ export class Questions {
 
 /** The same for one question in windows of any width. */
 function wordingOf({ context }: Question): string {
-  return context.join('').replace(/[\s\u2800-\u28ff]/g, '');
+  return context.join('').replaceAll(' ', '');
 }
