@@ -47,8 +47,6 @@ export interface AgentSignIn {
     args: string[];
     /** The flow only prints, so it needs no terminal. */
     asksNothing?: boolean;
-    /** What to tell the user first. */
-    hint?: string;
     settings?: Record<string, Tree>;
     /** For a flow that prints a token instead of writing a file. */
     token?: { pattern: RegExp; variable: string };

@@ -27,6 +27,9 @@ const CASES = {
   },
 };
 
+/** With no host allowed, whatever an agent calls by itself would show in the inbox. */
+const NO_HOSTS = 'default_profile = "bare"\n[profiles.bare]\n';
+
 const OWN_FILES = {
   '.claude/CLAUDE.md': 'Prefer short names.',
   '.claude/settings.json': '{"theme":"light"}',
@@ -49,7 +52,7 @@ for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) 
       OPENAI_BASE_URL: `${model.url}/v1`,
       GOOGLE_GEMINI_BASE_URL: model.url,
     };
-    const world = new World({ realAgents: true, env: { ...FAKE_KEYS, ...urls, ...env } });
+    const world = new World({ realAgents: true, settings: NO_HOSTS, env: { ...FAKE_KEYS, ...urls, ...env } });
     for (const [path, text] of Object.entries(OWN_FILES)) world.write(join(world.home, path), text);
     const before = await world.sh(FINGERPRINT);
 
@@ -64,13 +67,6 @@ for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) 
     await terminal.sees(prompt);
     await terminal.press('Enter');
     await terminal.sees('Mock reply');
-    if (process.env.ROUNDS)
-      console.log(
-        await terminal.screen(),
-        await world.sh(
-          `find ${world.runtimeDir}/sandmux ${world.dataDir} -maxdepth 6 -printf '%y %P\\n' | cut -c1-150| sed -E 's#(homes|run[a-z]*)/[^/]*/#\\1 #' | grep -v skills/; cat ${world.stateDir}/sessions/*/network*|| true`,
-        ),
-      );
 
     assert.equal([world.read('ran.txt').trim(), world.read('new.txt').trim()], ['ran', 'new']);
     const turn = await model.untilTurn(prompt, 2);

@@ -47,8 +47,6 @@ test("login saves Gemini's sign-in, and a later session starts at its prompt", a
   const terminal = await world.terminal(['sandmux', 'login', 'gemini']);
   await terminal.sees('authorization code');
   await enter(terminal, 'the-code-wxyz');
-  await terminal.sees('Type your message');
-  await terminal.press('C-d', 'C-d');
   await terminal.sees('[exit 0]');
   assertSavedOnlyIn(world, 'default/gemini.json', tokens);
 

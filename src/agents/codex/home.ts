@@ -47,7 +47,8 @@ export function setUp({ lastingHome, trustedDirs, env, files }: Situation): SetU
         cli_auth_credentials_store: 'file',
         ...(env.OPENAI_BASE_URL && gateway(env.OPENAI_BASE_URL)),
         analytics: { enabled: false },
-        features: { daemon_auto_start: false },
+        // With plugins on, each start fetches their catalogue from GitHub.
+        features: { daemon_auto_start: false, plugins: false },
         projects: Object.fromEntries(trustedDirs.map((dir) => [dir, { trust_level: 'trusted' }])),
       },
     },

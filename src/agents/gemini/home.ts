@@ -32,8 +32,8 @@ export const signIn: AgentSignIn = {
   keyVariables: ['GEMINI_API_KEY'],
   otherVariables: ['GEMINI_MODEL', 'GOOGLE_CLOUD_PROJECT'],
   login: {
-    args: [],
-    hint: 'Gemini has no sign-in command. Once its prompt appears, type /quit.',
+    // It has no sign-in command, but asks at its start.
+    args: ['--prompt-interactive=/quit'],
     settings: { [SETTINGS_FILE]: authType('oauth-personal') },
   },
 };

@@ -13,7 +13,7 @@ import { isSandboxed, type Plan } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { collectSignIn, type Collected } from '../../supervisor/home/collect-sign-in.ts';
 import { runInline } from '../../supervisor/inline.ts';
-import { note, report, type JsonOption } from '../output.ts';
+import { report, type JsonOption } from '../output.ts';
 import { setName } from './set-name.ts';
 
 export interface LoginOptions extends JsonOption, Pick<LaunchRequest, 'credentials' | 'profile' | 'runtime'> {}
@@ -60,8 +60,7 @@ async function planFlow(agent: Agent, dir: string, { profile, runtime }: LoginOp
 }
 
 async function runFlow(agent: Agent, plan: Plan, env: Env, { json }: JsonOption): Promise<Collected> {
-  const { hint, asksNothing } = agent.signIn.login;
-  if (hint) note(hint);
+  const { asksNothing } = agent.signIn.login;
   const toStderr = (data: Buffer): boolean => process.stderr.write(data);
   const capture = json && asksNothing ? { stdout: toStderr, stderr: toStderr } : undefined;
   let collected: Collected | undefined;
