@@ -1,4 +1,5 @@
 import { userHome } from '../base/paths.ts';
+import { findSession } from '../records/list.ts';
 import type { Session } from '../records/session.ts';
 import { attachSession } from '../sessions/attach.ts';
 import { longestWaiting } from '../sessions/next.ts';
@@ -30,10 +31,12 @@ export async function attachNext(dashboard: Dashboard): Promise<void> {
   else dashboard.ui.flash(muted('No session waits for you.'));
 }
 
-export function newSession({ ui, cwd, board, launcher }: Dashboard): Promise<void> {
+export async function newSession(dashboard: Dashboard): Promise<void> {
+  const { ui, cwd, board, launcher } = dashboard;
   // The home cannot be a workspace, so the selected session's project is a better guess.
   const dir = cwd === userHome(ui.env) ? (board.selected?.project ?? cwd) : cwd;
-  return ui.open(new FormView(ui, dir, launcher));
+  await ui.open(new FormView(ui, dir, launcher));
+  dashboard.checkSettings();
 }
 
 export function stop(dashboard: Dashboard): void {
@@ -87,15 +90,20 @@ export async function remove(dashboard: Dashboard): Promise<void> {
 export async function prompt({ ui, board }: Dashboard): Promise<void> {
   const sessions = board.targets.filter(({ running }) => running);
   const unsent = [...sessions];
+  let queued = false;
   const accept = async (text: string): Promise<void> => {
     // After a failure the editor stays open, and a second try must not reach anyone twice.
-    for (let session = unsent[0]; session; unsent.shift(), session = unsent[0]) await sendPrompt(ui.env, session, text);
+    for (const { id } of [...unsent]) {
+      const session = findSession(ui.env, id);
+      queued = (await sendPrompt(ui.env, session, text)).queued || queued;
+      unsent.shift();
+    }
   };
   const note = 'A session that is busy gets it when it is idle.';
   const sent = await editText(ui, { title: `Prompt for ${named(sessions)}`, note, enterSends: true, accept });
   if (sent === undefined) return;
   board.clearMarks();
-  ui.flash(`Sent to ${named(sessions)}.`);
+  ui.flash(`${queued ? 'Queued for' : 'Sent to'} ${named(sessions)}.`);
 }
 
 export async function shell(dashboard: Dashboard, session: Session): Promise<void> {

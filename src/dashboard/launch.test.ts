@@ -1,5 +1,6 @@
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../fixtures/harness/index.ts';
+import { startModelServer } from '../../fixtures/model-server/index.ts';
 import { installStandIn } from '../../fixtures/stand-in/index.ts';
 
 const test = tests('starting sessions from the dashboard');
@@ -87,6 +88,26 @@ test('a broken settings file is reported, and the dashboard works once it is men
   world.write(world.settingsFile, '');
   await terminal.press('Enter');
   assert.not.match(await terminal.sees('Stand-in for claude'), 'sandbox.toml:2');
+});
+
+test('a restart of real Codex offers a fresh start where its conversation would keep the old instruction', async () => {
+  const model = await startModelServer();
+  const world = new World({
+    realAgents: true,
+    env: model.env,
+    settings: `${model.settings}custom_instruction = "Old rule."\n`,
+  });
+  await world.ok(['new', '--prompt', 'first', 'codex']);
+  await world.ok(['wait', 'codex']);
+  const terminal = await world.dashboard();
+  await terminal.type('s\r\x0cNew rule.\x13\x1be');
+  await terminal.sees('The instruction of codex has changed');
+  await terminal.press('f');
+  await terminal.sees('Restarted codex');
+  await terminal.type('msecond\r');
+  const { system, prompts } = await model.untilTurn('second');
+  assert.match(system, 'New rule.');
+  assert.not.ok(prompts.includes('first'));
 });
 
 test.run();

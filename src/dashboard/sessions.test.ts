@@ -133,4 +133,15 @@ test('m sends a prompt to every marked session', async () => {
   assert.equal(standIn.prompts(), ['one\ntwo', 'one\ntwo']);
 });
 
+test('as a popup it closes once it has attached', async () => {
+  const world = await worldWith('api', 'web');
+  const terminal = await world.terminal(['sandmux', 'attach', 'api']);
+  await terminal.sees('screen of api');
+  const popup = world.tmux('display-popup', '-E', '-w', '90%', '-h', '90%', 'sandmux --popup');
+  await terminal.sees('quit');
+  await terminal.type('2\r');
+  await popup;
+  assert.not.match(await terminal.sees(/^screen of web/), 'quit');
+});
+
 test.run();

@@ -26,6 +26,7 @@ import type { Launcher } from './launcher.ts';
 const WIDTH = 72;
 const LABEL_WIDTH = 13;
 const PROMPT_ROWS = 3;
+const HOST_WARNING = 'No sandbox: it can read and change all that you can.';
 
 export const formKeys: KeyTable<FormView> = {
   title: 'New session',
@@ -88,8 +89,9 @@ export class FormView implements View {
   dialog(room: Size): Size & { title: string } {
     const problem = this.problem ?? this.form.settingsProblem;
     const note = this.planning ? 'Starting…' : (this.folderNames() ?? this.form.rows[this.focus]?.note);
-    const footer = wrap(problem ? bad(problem) : muted(note), Math.min(WIDTH, room.width));
-    this.footer = problem ? footer : footer.slice(0, 2);
+    const width = Math.min(WIDTH, room.width);
+    const warning = this.form.runtime.value === 'host' ? [bad(HOST_WARNING)] : [];
+    this.footer = problem ? wrap(bad(problem), width) : [...warning, ...wrap(muted(note), width)].slice(0, 2);
     const fields = this.form.rows.length + PROMPT_ROWS - 1;
     return { title: 'New session', width: WIDTH, height: fields + 2 + Math.max(2, this.footer.length) };
   }

@@ -51,13 +51,12 @@ export class Form {
 
   get rows(): Row[] {
     const { description } = this.profiles.find(({ name }) => name === this.profile.value) ?? {};
-    const hostNote = 'No sandbox: it can read and change all that you can.';
     return [
       { label: 'Agent', field: this.agent },
       ...(this.agent.value === CUSTOM ? [{ label: 'Command', field: this.command }] : []),
       { label: 'Directory', field: this.dir },
       { label: 'Profile', field: this.profile, note: description },
-      { label: 'Runs in', field: this.runtime, note: this.runtime.value === 'host' ? hostNote : undefined },
+      { label: 'Runs in', field: this.runtime },
       { label: 'Name', field: this.name },
       { label: 'Prompt', field: this.prompt, note: 'Sent as soon as it is ready. Ctrl-J starts a new line.' },
       { label: 'Worktree', field: this.worktree, note: 'A checkout of its own, on a branch of its own.' },
