@@ -65,7 +65,8 @@ export function refuseLinks({ gitDir, commonDir }: Repository, branch: string): 
 async function readSettings(git: Git): Promise<Setting[]> {
   const fields = await git.fields(['config', '--list', '--show-scope', '-z']);
   return fields.flatMap((field, index) => {
-    if (index % 2 === 0) return [];
+    // The scope `command` holds only sandmux's own overrides.
+    if (index % 2 === 0 || fields[index - 1] === 'command') return [];
     const [rawKey = '', ...lines] = field.split('\n');
     const key = Buffer.from(rawKey, 'latin1');
     // Such a name could not be written back in the setting that switches it off.
