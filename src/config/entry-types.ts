@@ -1,4 +1,3 @@
-import { isIP } from 'node:net';
 import { isAbsolute, normalize } from 'node:path';
 import { domainToASCII } from 'node:url';
 import { matching, word } from './value-types.ts';
@@ -42,12 +41,18 @@ function readMount(text: string): MountSetting | undefined {
   return { source, ...(target && { target }), writable: mode?.toLowerCase() === 'rw' };
 }
 
+/** Addresses are left to the URL parser, because `net.isIP` takes milliseconds to warm up and every launch comes here. */
 function readDomain(text: string): string | undefined {
   const entry = text.trim().toLowerCase();
-  if (entry === '@npm' || isIP(entry.replace(/^\[(.*)\]$/, '$1'))) return entry;
+  if (entry === '@npm') return entry;
+  if (entry.includes(':')) {
+    const address = entry.replace(/^\[(.*)\]$/, '$1');
+    return /^[\da-f:.]+$/.test(address) && domainToASCII(`[${address}]`) ? entry : undefined;
+  }
   const host = entry.replace(/^\*\./, '').replace(/\.$/, '');
-  // The URL parser would cut a path off, decode %41 and read 1.2 as an address.
-  if (host.length > 253 || /[\s/\\?#%:@]/.test(host)) return undefined;
+  // The parser would cut a path off, decode %41 and read 1.2 as an address.
+  if (host.length > 253 || /[\s/\\?#%@]/.test(host)) return undefined;
   const ascii = domainToASCII(host);
-  return !isIP(ascii) && ascii.split('.').every((label) => /^\w[\w-]{0,62}$/.test(label)) ? entry : undefined;
+  if (/^[\d.]+$/.test(ascii)) return ascii === entry ? entry : undefined;
+  return ascii.split('.').every((label) => /^\w[\w-]{0,62}$/.test(label)) ? entry : undefined;
 }

@@ -32,6 +32,33 @@ for (const [form, content] of Object.entries({
   });
 }
 
+test('a domain entry is a name, a wildcard or an address, and nothing that only resembles one', async () => {
+  const good = [
+    'a.example',
+    '*.b.example',
+    'bücher.example',
+    'c.example.',
+    'localhost',
+    '10.0.0.1',
+    '::1',
+    '[fd00::2]',
+  ];
+  assert.equal(load(`sandbox.denied_domains = ${JSON.stringify(good)}`).denied_domains, good);
+  for (const bad of [
+    'a.example:443',
+    'a..example',
+    'a.*.example',
+    '1.2',
+    '0x7f.0.0.1',
+    '*.10.0.0.1',
+    ':::',
+    'a b',
+    '',
+  ]) {
+    assert.match(await failureOf(() => load(`sandbox.denied_domains = ["${bad}"]`)), `denied_domains has "${bad}"`);
+  }
+});
+
 test('mounts are read into their parts', () => {
   assert.equal(load('sandbox.mounts = ["~/a b", "/c:rw", "d:/e", "/f:~/g:RW"]').mounts, [
     { source: '~/a b', writable: false },

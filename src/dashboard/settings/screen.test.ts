@@ -127,7 +127,7 @@ test('so it does on the real screen, 200 KB included', async () => {
   const world = new World({ settings: commented });
   const terminal = await openScreen(world);
   // tmux itself changes these in a paste, or drops them for having no width that it knows.
-  const unpastable = /[\r\x1b\x80-\x9f\u2028\u2029\p{Unassigned}]/gu;
+  const unpastable = /[\r\x1b\x80-\x9f\u2028\u2029\p{Unassigned}\u{10000}-\u{1f2ff}\u{1f650}-\u{10ffff}]/gu;
   const samples = fc.sample(anyText, seeded(8)).map((text) => text.replace(unpastable, ''));
   for (const [index, text] of [
     ...samples,
