@@ -109,6 +109,8 @@ test('an edit that would make the settings invalid writes nothing', async () => 
   assert.match(await failureOf(() => setSetting(file, 'profiles.work.extends', 'child')), 'circle');
   assert.match(await failureOf(() => setSetting(file, 'profiles.__proto__.disk', 1)), 'not a usable name');
   assert.match(await failureOf(() => unsetSetting(file, 'profiles.work')), 'profiles.child.extends is "work"');
+  assert.match(await failureOf(() => unsetSetting(file, 'sandbox')), 'Name a key in it');
+  assert.match(await failureOf(() => unsetSetting(file, 'profiles')), 'Write profiles.NAME.KEY');
   assert.is(readFileSync(file, 'utf8'), text);
 });
 

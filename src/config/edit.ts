@@ -3,7 +3,8 @@ import { type Address, checkProfileName, type Dotted, findAddress, splitKey } fr
 import { checkValue } from './check-value.ts';
 import { editDocument, lookUp } from './editing/document.ts';
 import { openStore, rewrite, type Target } from './editing/store.ts';
-import { formatPath, parseToml, type Source } from './source.ts';
+import { findName, TABLES } from './key-names.ts';
+import { formatPath, isTable, parseToml, type Source } from './source.ts';
 import { fold } from './suggest.ts';
 
 export type { Target } from './editing/store.ts';
@@ -29,13 +30,16 @@ export async function addToList(target: Target, dotted: Dotted, entries: unknown
   });
 }
 
-/** Removes a key or a whole table. An unknown key that the file has can be removed too, which mends the file. */
+/** Removes a key or a whole profile. An unknown key that the file has can be removed too, which mends the file. */
 export async function unsetSetting(target: Target, dotted: Dotted): Promise<Saved> {
   const parts = splitKey(dotted);
   return rewrite(openStore(target), (source) => {
     const data = parseToml(source);
     const isProfile = parts.length === 2 && fold(parts[0] ?? '') === 'profiles';
-    if (lookUp(data, parts).value === undefined) {
+    const isTopTable = parts.length <= 1 && findName(['', ...TABLES], parts[0] ?? '') !== undefined;
+    const { value } = lookUp(data, parts);
+    // All of `[sandbox]` or of the profiles is too much to lose to a key that was cut short.
+    if (value === undefined || (isTopTable && isTable(value))) {
       if (isProfile) throw new UsageError(`${source.file} has no ${formatPath(parts)}`, 'See `sandmux profile list`.');
       findAddress(parts);
     }

@@ -103,6 +103,19 @@ test('check shows what an untrusted file would change, and trust without a termi
   assert.match(stderr, 'sandbox.toml:3: sandbox.disk is "much"');
 });
 
+test('a launch fails until the file is trusted, and again once it has changed', async () => {
+  const world = new World();
+  const plan = ['plan', '--json', 'true'];
+  world.write('sandbox.toml', OPEN);
+  const { code, stderr } = await world.sandmux(plan);
+  assert.is(code, 2);
+  assert.match(stderr, 'sandmux trust');
+  await world.ok(['trust']);
+  assert.is((await world.json(plan)).network.mode, 'open');
+  world.write('sandbox.toml', `${OPEN}# Changed.\n`);
+  assert.is((await world.sandmux(plan)).code, 2);
+});
+
 test('trust on a terminal asks first', async () => {
   const world = new World();
   world.write('sandbox.toml', OPEN);

@@ -9,7 +9,7 @@ export function printAnswer(program: Command, words: string[]): void {
   const { kind = 'words', entries = [] } = candidates(program, words.slice(0, -1), current);
   const lines = entries
     .filter(([word]) => word.startsWith(current))
-    .map((entry) => entry.map((text) => printable(text).replace(/\s/g, ' ')).join('\t'));
+    .map((entry) => entry.map((text = '') => printable(text).replace(/\s/g, ' ')).join('\t'));
   process.stdout.write(`${[kind, ...lines].join('\n')}\n`);
 }
 
