@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conversations, History } from '../../agents/conversations.ts';
+import { type Env, pickEnv } from '../../base/env.ts';
 import { realPath } from '../../base/paths.ts';
 import { Folder } from '../../credentials/folder.ts';
 import type { Plan } from '../plan.ts';
 
 /** The agent's saved conversations. A sandbox wrote them, so no link among them is followed. */
-export function historyOf(plan: Plan, conversations: Conversations): History {
+export function historyOf(plan: Plan, conversations: Conversations, env: Env): History {
   const [root, below] = plan.homePlan
     ? [plan.homePlan.dir, conversations.historyDir]
-    : [hostHistoryDir(plan, conversations), '.'];
+    : [hostHistoryDir({ ...plan, env: { ...pickEnv(env), ...plan.env } }, conversations), '.'];
   const folder = new Folder(realPath(root));
   return { list: (path) => (existsSync(root) ? folder.list(join(below, path)) : []) };
 }

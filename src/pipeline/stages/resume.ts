@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Conversations, Steering } from '../../agents/conversations.ts';
 import { hasOption } from '../../agents/options.ts';
 import { findAgent } from '../../agents/table.ts';
+import type { Env } from '../../base/env.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
 import { type ConversationPlan, instructionDigest, isConversationId } from '../conversation.ts';
 import { isSandboxed, ownArgs, type Plan, type Stage, withArgs, withEnv, withWarnings } from '../plan.ts';
@@ -11,7 +12,7 @@ import { historyOf } from '../resume/history.ts';
 import { argsForResume } from '../resume/own-arguments.ts';
 
 /** Puts a restarted agent back into the session's own conversation, and starts any other so that it can be. */
-export const resumeConversation: Stage = (plan, { request, purpose, previous }) => {
+export const resumeConversation: Stage = (plan, { request, env, purpose, previous }) => {
   if (purpose === 'inline') return request.prompt === undefined ? plan : withFirstPrompt(plan, request.prompt);
   // A bad prompt is refused before anything is made for it.
   if (request.prompt !== undefined) normalizePrompt(request.prompt);
@@ -23,7 +24,7 @@ export const resumeConversation: Stage = (plan, { request, purpose, previous }) 
     return wanted ? withWarnings(plan, `sandmux cannot resume ${agent.name}, so it starts afresh.`) : plan;
   if (hasOption(ownArgs(plan), conversations.otherUses)) return plan;
 
-  const resumed = wanted ? resume(plan, conversations, previous.conversation) : undefined;
+  const resumed = wanted ? resume(plan, conversations, env, previous.conversation) : undefined;
   if (resumed) return withFollower(resumed, conversations);
   const picked = hasOption(ownArgs(plan), [...conversations.picks.flags, ...conversations.picks.withValue]);
   const start = previous?.fresh && picked ? withOwnArgs(plan, argsForResume(ownArgs(plan), conversations.picks)) : plan;
@@ -41,9 +42,9 @@ function begin(plan: Plan, conversations: Conversations, pickedByUser: boolean):
   return { ...steer(plan, conversations.begin(id)), conversation: { ...conversation, id } };
 }
 
-function resume(plan: Plan, conversations: Conversations, earlier: ConversationPlan = {}): Plan | undefined {
+function resume(plan: Plan, conversations: Conversations, env: Env, earlier: ConversationPlan = {}): Plan | undefined {
   const { id, used, instruction } = earlier;
-  const steering = used && isConversationId(id) && conversations.resume(id, historyOf(plan, conversations));
+  const steering = used && isConversationId(id) && conversations.resume(id, historyOf(plan, conversations, env));
   if (!steering) return undefined;
   const rest = withOwnArgs(plan, argsForResume(ownArgs(plan), conversations.picks));
   const resumed = { ...steer(rest, steering), conversation: { id, used, instruction } };

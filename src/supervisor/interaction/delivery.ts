@@ -1,6 +1,7 @@
 import { lastRows, type View } from '../../agents/status-rules.ts';
 import { describeError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
+import { maskSecrets } from '../../credentials/mask.ts';
 import type { Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 import type { PromptQueue, QueuedPrompt } from './prompt-queue.ts';
@@ -88,14 +89,12 @@ export class Delivery {
     const remaining = Math.max(this.stuckSince, this.monitor.lastKeyAt) + STUCK_MS - now;
     if (remaining > 0) return this.lookAgainIn(remaining);
     const detail = `A queued prompt is held back: ${obstacle}`;
+    const context = maskSecrets(lastRows(view.rows, 12), this.session.plan).map(printable);
     const choices = [{ key: 'y', label: 'Type it anyway' }];
-    this.session.ask(
-      { id: STUCK_ITEM, kind: 'question', detail, context: lastRows(view.rows, 12).map(printable), choices },
-      () => {
-        this.insisted = true;
-        this.wake();
-      },
-    );
+    this.session.ask({ id: STUCK_ITEM, kind: 'question', detail, context, choices }, () => {
+      this.insisted = true;
+      this.wake();
+    });
   }
 
   private unstick(): void {

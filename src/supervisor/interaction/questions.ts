@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { View } from '../../agents/status-rules.ts';
 import { SandmuxError } from '../../base/errors.ts';
+import { maskSecrets } from '../../credentials/mask.ts';
 import type { SessionTerminal, Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 import { type Question, readQuestion } from './question.ts';
@@ -23,7 +24,10 @@ export class Questions {
     const { activity, steady, rules } = this.monitor;
     if (activity !== 'waiting') this.answered = undefined;
     else if (!steady) return;
-    const question = activity === 'waiting' ? readQuestion(view, rules) : undefined;
+    const question =
+      activity === 'waiting'
+        ? readQuestion({ ...view, rows: maskSecrets(view.rows, this.session.plan) }, rules)
+        : undefined;
     if (question && [this.open?.wording, this.answered].includes(wordingOf(question))) return;
     this.close();
     if (!question) return;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describeError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
+import { maskSecrets } from '../../credentials/mask.ts';
 import type { Client, Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 import { throttle } from './throttle.ts';
@@ -19,8 +20,9 @@ export function serveScreen(session: Supervised, monitor: Monitor, filesDir: str
     // A restart that fails before anything is printed leaves the earlier log.
     if (!session.sandbox) return;
     try {
-      writeAtomic(join(filesDir, 'log.txt'), screen.text(), { durable: false });
-      const picture = JSON.stringify({ version: 1, rows: screen.lastRows() });
+      const log = maskSecrets(screen.text().split('\n'), session.plan).join('\n');
+      writeAtomic(join(filesDir, 'log.txt'), log, { durable: false });
+      const picture = JSON.stringify({ version: 1, rows: maskSecrets(screen.lastRows(), session.plan) });
       writeAtomic(join(filesDir, 'screen.json'), picture, { durable: false });
     } catch (error) {
       session.warn(`The log could not be saved: ${describeError(error)}`);

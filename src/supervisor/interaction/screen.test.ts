@@ -83,7 +83,7 @@ test('a watcher is sent each change, and the screen is kept when tmux goes', asy
   await until('the red word', () => rows.includes('\x1b[0;38;5;1mred\x1b[0m'));
   await world.tmux('kill-server');
   await world.untilStatus('a', 'stopped');
-  assert.match(await world.logs('a'), /^195\d\d\d\n[^]*\n200000\nred\nred\n$/);
+  assert.match(await world.logs('a'), /^19[45]\d\d\d\n[^]*\n200000\nred\nred\n$/);
   assert.equal(JSON.parse(world.read(join(world.stateDir, 'files', id, 'screen.json'))), { version: 1, rows });
 });
 

@@ -34,7 +34,7 @@ export class Typist {
       giveKeysBack();
     }
     const patience = /^[/!]/.test(text) || !knownBox ? TURN_START_MS.command : TURN_START_MS.prompt;
-    await this.until(() => this.hasBegun(workBefore), patience);
+    await this.until(() => this.hasBegun(workBefore) && this.monitor.steady, patience);
     return true;
   }
 
