@@ -129,7 +129,9 @@ export const TOP_KEYS = {
   default_profile: { type: profileName, default: 'default', help: 'The profile or role of a launch that names none.' },
   notify_command: {
     type: prose,
-    help: 'A shell command that runs on the host when a session needs you. Only your own file may set it.',
+    help:
+      'A shell command that runs on the host, in place of the bell, when a session needs you or ends. ' +
+      'It gets SANDMUX_SESSION, SANDMUX_EVENT and SANDMUX_DETAIL. Only your own file may set it.',
   },
 } as const satisfies KeyTable;
 

@@ -71,6 +71,8 @@ test("a profile's instruction is inherited, overridden, cleared and switched off
   await terminal.press('x');
   await terminal.sees(/custom_instruction +none +● overridden/);
   assert.is(settingsOf(world, 'coding').custom_instruction, undefined);
+  await terminal.press('r');
+  await terminal.sees(/custom_instruction +Global\. +inherited/);
 });
 
 test('a profile is created, given each kind of value, and deleted without a trace', async () => {
