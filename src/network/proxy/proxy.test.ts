@@ -1,6 +1,5 @@
 import { execa } from 'execa';
 import { createHash, randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { connect } from 'node:net';
 import { Duplex, PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
@@ -158,13 +157,12 @@ test('connections that say nothing give way to one that does', async () => {
 });
 
 test("a client that leaves takes its server's connection with it", async () => {
-  let closed;
-  const server = await serveTcp((socket) => (closed = once(socket.resume(), 'end')));
+  let ended = false;
+  const server = await serveTcp((socket) => socket.resume().on('end', () => (ended = true)));
   const client = new RawClient((await startProxy(local(server))).port, connectTo(server));
   await client.sees('200');
-  await until('the server to accept', () => closed);
   client.socket.resetAndDestroy();
-  await closed;
+  await until('the server to see the end', () => ended);
 });
 
 test.run();
