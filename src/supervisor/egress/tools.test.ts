@@ -17,7 +17,7 @@ async function online(settings = SETTINGS) {
   world.write('../served/hello', 'hello\n');
   world.write('../.npmrc', 'registry=https://registry.test/\n');
   const certificate = world.write('ca.pem', await serveInternet(staticFiles(join(world.home, 'served'))));
-  const trust = ['CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'NODE_EXTRA_CA_CERTS'];
+  const trust = ['CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'NODE_EXTRA_CA_CERTS', 'npm_config_cafile'];
   const flags = trust.flatMap((name) => ['-e', `${name}=${certificate}`]);
   const run = (profile, ...command) => world.sandmux(['run', '-p', profile, ...flags, ...command]);
   return { world, run };
