@@ -19,7 +19,7 @@ await Promise.all([
     splitting: true,
     minifyWhitespace: true,
     minifySyntax: true,
-    external: ['blessed', 'node-pty', ...(existsSync(join(root, 'src/cli/policy/network-log.ts')) ? [] : ['../policy/network-log.ts'])],
+    external: ['blessed', 'node-pty'],
     // Its main entry loads its parts in a way that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     // write-file-atomic mixes it into the names of its temporary files.

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
-const PASSED_ON = ['CI', 'ONLY', 'SEED', 'ROUNDS'];
+const PASSED_ON = ['CI', 'ONLY', 'SEED', 'ROUNDS', 'VERBOSE'];
 /** What npm, apt and micromamba need to reach the package registries that this machine is set up for. */
 const REGISTRY_VARIABLES =
   /^(npm_config_(registry|cafile)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|CURL_CA_BUNDLE|(https?|no)_proxy)$/i;
@@ -17,7 +17,7 @@ const REGISTRY_VARIABLES =
 export async function isolate(
   file: string,
   timeout: number,
-  { args = [], live = false }: { args?: string[]; live?: boolean } = {},
+  { args = [], live = false, env: further }: { args?: string[]; live?: boolean; env?: Record<string, string> } = {},
 ): Promise<{ output: string; ok: boolean }> {
   const scratch = mkdtempSync('/tmp/sandmux-test-');
   chmodSync(scratch, 0o755);
@@ -34,6 +34,7 @@ export async function isolate(
     SCRATCH: scratch,
     LANG: 'C.UTF-8',
     NO_COLOR: '1',
+    ...further,
   };
   const [wrapper, ...wrapperArgs] = namespaces(online);
   const result = await execa(wrapper, [...wrapperArgs, process.execPath, '--import', 'tsx', file, ...args], {

@@ -43,7 +43,10 @@ export function createProgram(): Command {
 async function openDashboard(options: { popup?: boolean }, program: Command): Promise<void> {
   const [word] = program.args;
   if (word !== undefined) {
-    const names = program.createHelp().visibleCommands(program).map((command) => command.name());
+    const names = program
+      .createHelp()
+      .visibleCommands(program)
+      .map((command) => command.name());
     const cure = `${suggest(word, names, 'commands')}\nTo start a program of that name: sandmux new ${word}`;
     throw new UsageError(`"${word}" is not a command`, cure);
   }

@@ -70,8 +70,7 @@ function pinsAbove({ source, target, within }: Sighting, mounts: Mount[]): Mount
   const isReadOnly = mounts.some(
     (mount) => !mount.writable && contains(within.target, mount.target) && contains(mount.target, above.target),
   );
-  const pin =
-    isReadOnly ? [] : [{ source: above.source, target: above.target, writable: true }];
+  const pin = isReadOnly ? [] : [{ source: above.source, target: above.target, writable: true }];
   return [...pin, ...pinsAbove(above, mounts)];
 }
 

@@ -8,12 +8,31 @@ const windows = (world) => world.tmux('list-windows', '-a', '-F', '#{session_nam
 
 test('a session is started, listed, renamed, stopped, restarted and removed', async () => {
   const world = new World();
-  const started = await world.json(['new', '--json', '-n', 'api', '-e', 'WORD=kept', 'sh', '-c', 'echo "say $WORD"; cat']);
+  const started = await world.json([
+    'new',
+    '--json',
+    '-n',
+    'api',
+    '-e',
+    'WORD=kept',
+    'sh',
+    '-c',
+    'echo "say $WORD"; cat',
+  ]);
   assert.equal(
     { ...started, id: 0, createdAt: 0, pid: typeof started.pid, status: 0 },
     {
       ...{ id: 0, name: 'api', agent: null, profile: 'default', runtime: 'bwrap', dir: world.project, branch: null },
-      ...{ status: 0, window: '@0', pid: 'number', exitCode: null, createdAt: 0, ports: [], conflicts: [], warnings: [] },
+      ...{
+        status: 0,
+        window: '@0',
+        pid: 'number',
+        exitCode: null,
+        createdAt: 0,
+        ports: [],
+        conflicts: [],
+        warnings: [],
+      },
     },
   );
   await world.ok(['rename', 'api', 'web']);
@@ -58,8 +77,40 @@ test("it gets the caller's environment, not the tmux server's", async () => {
 
 test("a window opens in the caller's tmux session, and the user's own are left alone", async () => {
   const world = new World();
-  await world.tmux('new-session', '-d', '-s', 'work', '-n', 'editor', ';', 'new-session', '-d', '-s', 'other', '-n', 'mail');
-  const options = () => world.tmux('show', '-s', ';', 'show', '-g', ';', 'show', '-gw', ';', 'show', '-t', 'work', ';', 'show', '-wt', '@0');
+  await world.tmux(
+    'new-session',
+    '-d',
+    '-s',
+    'work',
+    '-n',
+    'editor',
+    ';',
+    'new-session',
+    '-d',
+    '-s',
+    'other',
+    '-n',
+    'mail',
+  );
+  const options = () =>
+    world.tmux(
+      'show',
+      '-s',
+      ';',
+      'show',
+      '-g',
+      ';',
+      'show',
+      '-gw',
+      ';',
+      'show',
+      '-t',
+      'work',
+      ';',
+      'show',
+      '-wt',
+      '@0',
+    );
   const before = await options();
   const env = { TMUX: await world.tmux('display', '-p', '-t', 'work', '#{socket_path},#{pid},0'), TMUX_PANE: '%0' };
   await world.ok(['new', '-n', 'a', '--runtime', 'host', 'cat'], { env });
@@ -109,7 +160,13 @@ test('a wrong call says what to do, and changes nothing', async () => {
     assert.match(result.stderr, advice);
   }
   const sessions = await world.json(['list', '--json']);
-  assert.equal(sessions.map(({ name, pid }) => [name, pid !== null]), [['cat', true], ['cat-2', true]]);
+  assert.equal(
+    sessions.map(({ name, pid }) => [name, pid !== null]),
+    [
+      ['cat', true],
+      ['cat-2', true],
+    ],
+  );
   assert.is(readdirSync(join(world.stateDir, 'files')).length, 2);
 });
 

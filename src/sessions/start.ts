@@ -68,7 +68,7 @@ export async function startSession(launch: Launch, onProgress?: (text: string) =
     const plan = await createWorktree(launch.plan, env);
     const { name, state } = await register({ ...launch, plan });
     saveLaunchSummary(plan, request, env);
-    if (request.prompt !== undefined) await queuePrompt(env, plan.id, request.prompt);
+    if (request.prompt !== undefined) queuePrompt(env, plan.id, request.prompt);
     return await startSupervisor({ plan, env, name, state }, onProgress);
   } catch (error) {
     await abandon(launch, error);

@@ -28,7 +28,10 @@ export async function stopSession({ id }: Session, env: Env): Promise<void> {
   }
   await sweep(env);
   // One that was stopped on purpose is not among those that one key brings back.
-  if (readSession(env, id)?.state.interrupted) await updateEndedSession(env, id, { interrupted: false });
+  if (readSession(env, id)?.state.interrupted) {
+    // The processes are gone either way, and a full disk is no reason to say otherwise.
+    await updateEndedSession(env, id, { interrupted: false }).catch(() => undefined);
+  }
 }
 
 function isBeingStarted(session: Session | undefined): boolean {

@@ -35,11 +35,18 @@ test('Ctrl-C reaches the command, and ends nothing else', async () => {
 test('mouse reports, pastes, Shift-Enter and bytes that are no text arrive exactly', async () => {
   const modes = String.raw`\e[?1000h\e[?1006h\e[?2004h\e[>4;2m`;
   const { world, terminal } = await attached(`stty raw -echo; printf '${modes}ready'; cat > typed`);
-  const typed = async (text) => until(() => `${JSON.stringify(text)} in ${JSON.stringify(world.read('typed'))}`, () => world.read('typed').includes(text));
+  const typed = async (text) =>
+    until(
+      () => `${JSON.stringify(text)} in ${JSON.stringify(world.read('typed'))}`,
+      () => world.read('typed').includes(text),
+    );
   await terminal.type('\x1b[<0;5;3M');
   await typed('\x1b[<0;5;3M');
   await terminal.type('\x1b[13;2u');
-  await until(() => `Shift-Enter in ${JSON.stringify(world.read('typed'))}`, () => /\x1b\[(13;2u|27;2;13~)/.test(world.read('typed')));
+  await until(
+    () => `Shift-Enter in ${JSON.stringify(world.read('typed'))}`,
+    () => /\x1b\[(13;2u|27;2;13~)/.test(world.read('typed')),
+  );
   const text = 'é😀 $x\r'.repeat(10_000);
   await world.exec(['tmux', 'load-buffer', '-', ';', 'paste-buffer', '-p'], { input: text });
   await typed(`\x1b[200~${text}\x1b[201~`);
@@ -61,7 +68,16 @@ test("what scrolls away is in tmux's history", async () => {
 test('no byte is lost when the command exits at once', async () => {
   const world = new World();
   const script = 'for i in $(seq 15); do sandmux run --runtime host seq 5000 2>/dev/null; sandmux run seq 5000; done';
-  const { stdout } = await world.exec(['script', '-qec', script, '/dev/null'].toSpliced(0, 0, 'sh', '-c', 'sleep 600 | { "$@"; pkill -P $$ -x sleep; }', 'sh'));
+  const { stdout } = await world.exec(
+    ['script', '-qec', script, '/dev/null'].toSpliced(
+      0,
+      0,
+      'sh',
+      '-c',
+      'sleep 600 | { "$@"; pkill -P $$ -x sleep; }',
+      'sh',
+    ),
+  );
   const once = Array.from({ length: 5000 }, (_, index) => `${index + 1}\r\n`).join('');
   assert.is(stdout.length, once.length * 30);
   assert.ok(stdout === once.repeat(30));

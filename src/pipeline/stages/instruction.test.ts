@@ -97,7 +97,10 @@ test('yolo is on in a sandbox and off on the host, unless a flag or the agent’
 test('plan masks secrets, and changes nothing', async () => {
   const world = new World({ env: { ANTHROPIC_API_KEY: 'hush-1' } });
   const before = await world.sh('find "$HOME" "$XDG_RUNTIME_DIR"');
-  const variables = ['MY_TOKEN=hush-2', 'DB=postgres://me:hush-3@db/x', 'PLAIN=shown'].flatMap((entry) => ['-e', entry]);
+  const variables = ['MY_TOKEN=hush-2', 'DB=postgres://me:hush-3@db/x', 'PLAIN=shown'].flatMap((entry) => [
+    '-e',
+    entry,
+  ]);
   for (const form of [['--json'], []]) {
     const output = await world.ok(['plan', ...form, ...variables, 'claude']);
     assert.not.match(output, 'hush');

@@ -4,7 +4,8 @@ import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
 
 const test = tests('bubblewrap isolation');
-const inside = (world, script, flags = [], options = {}) => world.sandmux(['run', ...flags, 'sh', '-c', script], options);
+const inside = (world, script, flags = [], options = {}) =>
+  world.sandmux(['run', ...flags, 'sh', '-c', script], options);
 /** Runs each script in one sandbox, and returns the names of those that succeeded. */
 const succeeding = async (world, scripts, flags, options) => {
   const lines = Object.entries(scripts).map(([name, script]) => `(${script}) >/dev/null 2>&1 && echo '${name}'`);
@@ -103,7 +104,9 @@ test('tools run from wherever a version manager or a link put them, without thei
   const folders = ['.nvm/current/bin', '.local/bin', '.pyenv/shims', '.cargo/bin', '.'].map(at);
   const env = { PATH: [...folders, world.env.PATH].join(':') };
   for (let start = 0; start < 2; start++) {
-    const { stdout } = await inside(world, 'tool; snake; crab; cat ~/.cargo/cred* ~/.local/share/keyrings/*', [], { env });
+    const { stdout } = await inside(world, 'tool; snake; crab; cat ~/.cargo/cred* ~/.local/share/keyrings/*', [], {
+      env,
+    });
     assert.is(stdout, 'from npm\nfrom a shim\nfrom cargo\n');
   }
   assert.is(await world.ok(['run', 'claude'], { env }), 'from the agent');
@@ -161,7 +164,8 @@ test("sandmux's running code is read-only in a workspace that holds it", async (
   const world = new World();
   const copy = join(world.project, 'vendor/sandmux');
   await world.sh(`mkdir -p ${copy}; cd ${world.checkout}; cp -r dist package.json sandbox.toml ${copy}`);
-  const script = 'for file in dist/sandmux.js sandbox.toml notes; do touch vendor/sandmux/$file && echo $file; done; mv vendor v';
+  const script =
+    'for file in dist/sandmux.js sandbox.toml notes; do touch vendor/sandmux/$file && echo $file; done; mv vendor v';
   const { stdout, code } = await world.exec([`${copy}/dist/sandmux.js`, 'run', 'sh', '-c', script]);
   assert.equal([stdout, code], ['notes\n', 1]);
 });
