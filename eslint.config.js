@@ -15,7 +15,7 @@ const layers = [
   ['image'],
   ['agents', 'config', 'git', 'tmux'],
   ['guest'],
-  ['base'],
+  ['base', 'boot'],
 ];
 
 const importsPointDown = layers.slice(1).map((row, index) => ({

@@ -1,46 +1,93 @@
-import { build } from 'esbuild';
-import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { build, type BuildOptions } from 'esbuild';
+import { execaSync } from 'execa';
+import { createHash } from 'node:crypto';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { SUPERVISOR_FLAGS } from '../src/boot/flags.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
-const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' } as const;
+
+const PROGRAMS = { sandmux: 'src/cli/main.ts', window: 'src/cli/window.ts', supervisor: 'src/supervisor/main.ts' };
+
+/** Large libraries that most commands do without. Each is a bundle of its own, loaded when it is first used. */
+const LIBRARIES = { execa: 'execa', '@xterm/headless': 'xterm', '@decimalturn/toml-patch': 'toml-patch', yaml: 'yaml' };
+
+const common: BuildOptions = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  logLevel: 'warning',
+};
 
 rmSync(dist, { recursive: true, force: true });
-
 await Promise.all([
-  // Split into chunks, so that each command loads only what it needs.
-  build({
+  buildBundles(PROGRAMS, ['blessed', 'node-pty', ...Object.keys(LIBRARIES)]),
+  buildBundles(Object.fromEntries(Object.entries(LIBRARIES).map(([id, name]) => [name, id])), []),
+  buildGuests(),
+]);
+await buildPrograms();
+cpSync(join(root, 'src/image/files'), join(dist, 'image'), { recursive: true });
+// CommonJS starts some milliseconds sooner, and only it can be given a code cache.
+writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+for (const name of Object.keys(PROGRAMS)) {
+  const flags = name === 'supervisor' ? SUPERVISOR_FLAGS : [];
+  execaSync(process.execPath, [...flags, join(dist, `${name}.js`)], {
+    env: { SANDMUX_WARM_CACHE: '1' },
+    extendEnv: false,
+  });
+}
+
+/** Each bundle is one function, which `src/boot` compiles and calls. Its modules are set up only when imported. */
+function buildBundles(entryPoints: Record<string, string>, external: string[]): Promise<unknown> {
+  return build({
     ...common,
-    entryPoints: { sandmux: 'src/cli/main.ts', window: 'src/cli/window.ts', supervisor: 'src/supervisor/main.ts' },
-    outdir: dist,
-    format: 'esm',
-    splitting: true,
+    entryPoints,
+    external,
+    outdir: join(dist, 'lib'),
     minifyWhitespace: true,
     minifySyntax: true,
-    external: ['blessed', 'node-pty'],
+    legalComments: 'linked',
     // Its main entry loads its parts in a way that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    // write-file-atomic mixes it into the names of its temporary files.
-    define: { __filename: 'import.meta.url' },
-    // Bundled CommonJS packages still call `require` for Node's own modules.
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'programUrl' },
     banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+      js: '(function (module, exports, require, __filename) { "use strict"; const programUrl = require("node:url").pathToFileURL(__filename).href;',
     },
-  }),
-  // Each `NAME.main.ts` of `src/guest` runs apart from the package, so it is one self-contained file.
-  build({
+    footer: { js: '})' },
+  });
+}
+
+/** Each `NAME.main.ts` of `src/guest` runs apart from the package, so it is one self-contained file. */
+function buildGuests(): Promise<unknown> {
+  const files = readdirSync(join(root, 'src/guest')).filter((file) => file.endsWith('.main.ts'));
+  return build({
     ...common,
-    entryPoints: readdirSync(join(root, 'src/guest'))
-      .filter((file) => file.endsWith('.main.ts'))
-      .map((file) => ({ in: `src/guest/${file}`, out: file.replace('.main.ts', '') })),
+    entryPoints: files.map((file) => ({ in: `src/guest/${file}`, out: file.replace('.main.ts', '') })),
     outdir: join(dist, 'guest'),
     outExtension: { '.js': '.cjs' },
-    format: 'cjs',
-  }),
-]);
+  });
+}
 
-const imageFiles = join(root, 'src/image/files');
-if (existsSync(imageFiles)) cpSync(imageFiles, join(dist, 'image'), { recursive: true });
-chmodSync(join(dist, 'sandmux.js'), 0o755);
+async function buildPrograms(): Promise<void> {
+  const hashes = [...Object.keys(PROGRAMS), ...Object.values(LIBRARIES)].map((name) => {
+    const content = readFileSync(join(dist, 'lib', `${name}.js`));
+    return [name, createHash('sha256').update(content).digest('hex').slice(0, 12)];
+  });
+  const define = { BUNDLES: JSON.stringify(Object.fromEntries(hashes)), LIBRARIES: JSON.stringify(LIBRARIES) };
+  for (const name of Object.keys(PROGRAMS)) {
+    const outfile = join(dist, `${name}.js`);
+    await build({
+      ...common,
+      entryPoints: ['src/boot/main.ts'],
+      outfile,
+      define: { ...define, BUNDLE: JSON.stringify(name) },
+      banner: { js: '#!/usr/bin/env node' },
+    });
+    chmodSync(outfile, 0o755);
+  }
+}

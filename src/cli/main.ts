@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { CommandNotFoundError, describeError, errorCode, SandmuxError } from '../base/errors.ts';
 import { sweep } from '../records/sweep.ts';

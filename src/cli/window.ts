@@ -6,12 +6,15 @@ import { note } from './output.ts';
 
 const job = takeWindowJob(process.argv[2] ?? '');
 adoptEnv({ ...job.env, ...pickEnv(process.env, (name) => /^(TERM|TERM_PROGRAM\w*|TMUX|TMUX_PANE)$/.test(name)) });
-try {
-  if (job.show === 'shell') await (await import('./sessions/shell.ts')).shell(job.session, [], process.env);
-  else await (await import('./dashboard.ts')).showDashboard(process.env, job.cwd, { detachAfter: !job.env.TMUX });
-} catch (error) {
-  // The window would close before this could be read.
-  note(`${describeError(error)}\nPress Enter to close this window.`);
-  await new Promise((resolve) => process.stdin.once('data', resolve).resume());
+show().then(() => process.exit(), showFailure);
+
+async function show(): Promise<unknown> {
+  if (job.show === 'shell') return (await import('./sessions/shell.ts')).shell(job.session, [], process.env);
+  return (await import('./dashboard.ts')).showDashboard(process.env, job.cwd, { detachAfter: !job.env.TMUX });
 }
-process.exit();
+
+/** The window would close before the message could be read. */
+function showFailure(error: unknown): void {
+  note(`${describeError(error)}\nPress Enter to close this window.`);
+  process.stdin.once('data', () => process.exit(1)).resume();
+}

@@ -2,6 +2,7 @@ import { SandmuxError } from '../base/errors.ts';
 import { distFile } from '../base/paths.ts';
 import { poll } from '../base/poll.ts';
 import { identify, isAlive } from '../base/process-identity.ts';
+import { SUPERVISOR_FLAGS } from '../boot/flags.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { type Handover, leaveHandover } from '../supervisor/handover.ts';
@@ -10,14 +11,11 @@ import { openWindow } from '../tmux/windows.ts';
 /** The tmux server's own Node settings may be stale or slow, and are not meant for sandmux. */
 export const NODE = ['/usr/bin/env', '-u', 'NODE_OPTIONS', '-u', 'NODE_EXTRA_CA_CERTS', process.execPath];
 
-/** A supervisor keeps little alive, so a small young generation saves memory and costs no speed. */
-const SMALL_HEAP = ['--max-semi-space-size=2'];
-
 /** Opens the session's window, and waits until its supervisor has started the command or has failed to. */
 export async function startSupervisor(handover: Handover, onProgress?: (text: string) => void): Promise<Session> {
   const { plan, env, name } = handover;
   leaveHandover(handover);
-  const { pid } = await openWindow(env, 'starting', [...NODE, ...SMALL_HEAP, distFile('supervisor.js'), plan.runDir]);
+  const { pid } = await openWindow(env, 'starting', [...NODE, ...SUPERVISOR_FLAGS, distFile('supervisor.js'), plan.runDir]);
   const supervisor = identify(pid);
   let shown: string | undefined;
   const outcome = await poll(() => {

@@ -30,12 +30,7 @@ session.name = handover.name;
 session.filesDir = filesDir(session.env, session.plan.id);
 keepStateSaved(session);
 listenForEndings();
-const ending = await run().then(endingByExit, endingByFailure);
-const final = { ...session.state, ...ending, since: new Date().toISOString(), inbox: [], ports: [] };
-// The run folder goes first: whoever sees the session as ended may start it again at once.
-releaseRunDir(session.plan.runDir);
-saveState(session, final);
-process.exit();
+void run().then(endingByExit, endingByFailure).then(finish);
 
 async function run(): Promise<number> {
   const { plan } = session;
@@ -60,6 +55,16 @@ async function run(): Promise<number> {
       session.update({ progress });
     },
   });
+}
+
+function finish(ending: Partial<SessionState>): never {
+  try {
+    // The run folder goes first: whoever sees the session as ended may start it again at once.
+    releaseRunDir(session.plan.runDir);
+  } finally {
+    saveState(session, { ...session.state, ...ending, since: new Date().toISOString(), inbox: [], ports: [] });
+    process.exit();
+  }
 }
 
 /** A hang-up or a shutdown interrupts the session. A fault in a feature is reported, and the agent goes on. */

@@ -1,16 +1,6 @@
-import type { Status } from '../records/session.ts';
+import { STATUS_SYMBOLS } from '../records/status-symbols.ts';
 import { nameWindow } from '../tmux/windows.ts';
 import type { Feature } from './feature.ts';
-
-const SYMBOLS: Record<Status, string> = {
-  starting: '…',
-  working: '●',
-  waiting: '?',
-  idle: '○',
-  paused: '‖',
-  stopped: '■',
-  failed: '✗',
-};
 
 /** Shows the session's status and name in tmux's status line, and notices when the pane is moved to another window. */
 export const windowName: Feature = (session) => {
@@ -22,7 +12,7 @@ export const windowName: Feature = (session) => {
     for (busy = true; stale && session.state.tmux;) {
       stale = false;
       const { tmux, status } = session.state;
-      const name = `${SYMBOLS[status]} ${session.name}${session.plan.runtime === 'host' ? ' (host)' : ''}`;
+      const name = `${STATUS_SYMBOLS[status]} ${session.name}${session.plan.runtime === 'host' ? ' (host)' : ''}`;
       const window = await nameWindow(tmux, session.plan.id, name);
       if (window && window !== tmux.window) session.update({ tmux: { ...tmux, window } });
     }
