@@ -40,7 +40,6 @@ export class Dashboard implements View {
     this.launcher = new Launcher(ui, this.board);
     this.list = new SessionList(this.board, ui.env);
     this.preview = new PreviewFeed(ui.env, () => ui.render());
-    this.checkSettings();
   }
 
   keys(): Key[] {
@@ -80,6 +79,7 @@ export class Dashboard implements View {
     } catch (error) {
       this.settingsProblem = describeError(error);
     }
+    this.ui.render();
   }
 
   async openInbox(): Promise<void> {

@@ -12,6 +12,8 @@ export async function runDashboard(env: Env, cwd: string, { popup = false } = {}
     const dashboard = new Dashboard(ui, cwd, popup);
     const watch = watchSessions(env, (listing) => dashboard.update(listing));
     const clock = setInterval(() => dashboard.tick(), TICK_MS);
+    // After the first frame, which does not need the settings.
+    setImmediate(() => dashboard.checkSettings());
     await ui.open(dashboard);
     clearInterval(clock);
     watch.close();

@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import { eastAsianWidth } from 'get-east-asian-width';
 
 /** How one code point appears on the screen. Width 0 with text is a mark that joins the cell before it. */
 export interface Glyph {
@@ -12,18 +12,20 @@ const UNPRINTABLE: Glyph = { text: '\uFFFD', width: 1 };
 const CONTROL = /[\p{Control}\p{Bidi_Control}\p{Surrogate}\p{Line_Separator}\p{Paragraph_Separator}]/u;
 /** Terminals disagree on the width of emoji that these join or restyle, and agree on the parts. */
 const JOINER = /[\p{Default_Ignorable_Code_Point}\p{Format}\p{Emoji_Modifier}]/u;
-const LATIN_AND_LINES = /[\x20-\x7e·…↑↓\u2500-\u25fc]/;
+/** Korean vowels and finals that are written apart join their syllable as marks do. */
+const MARK = /[\p{Nonspacing_Mark}\p{Enclosing_Mark}\u1160-\u11ff]/u;
+const ONE_COLUMN_EACH = /^[\x20-\x7e·…↑↓\u2500-\u25fc]*$/;
 
 export function glyphOf(char: string): Glyph {
-  if (LATIN_AND_LINES.test(char)) return { text: char, width: 1 };
+  if (ONE_COLUMN_EACH.test(char)) return { text: char, width: 1 };
   if (char === '\t') return TAB;
   if (CONTROL.test(char)) return UNPRINTABLE;
   if (JOINER.test(char)) return DROPPED;
-  return { text: char, width: measure(char) };
+  return { text: char, width: MARK.test(char) ? 0 : eastAsianWidth(char.codePointAt(0) ?? 0) };
 }
 
 export function textWidth(text: string): number {
-  if (/^[\x20-\x7e]*$/.test(text)) return text.length;
+  if (ONE_COLUMN_EACH.test(text)) return text.length;
   let width = 0;
   for (const char of text) width += glyphOf(char).width;
   return width;
@@ -69,9 +71,3 @@ function rowLength(rest: string, columns: number): number {
   const [firstChar = ''] = rest;
   return fitting.lastIndexOf(' ') + 1 || fitting.length || firstChar.length;
 }
-
-/** string-width takes microseconds a call, too slow for each character of a long text at each key. */
-const measure = ((known: Map<string, number>) => (char: string) => {
-  if (!known.has(char)) known.set(char, Math.min(stringWidth(char), 2));
-  return known.get(char) ?? 1;
-})(new Map());

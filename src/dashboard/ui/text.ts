@@ -33,9 +33,15 @@ export function styled(line: Line, style: Style): Span[] {
 }
 
 export function spansOf(line: Line): Span[] {
-  if (!line) return [];
-  if (typeof line === 'string') return [{ text: line }];
-  return 'text' in line ? [line] : line.flatMap(spansOf);
+  const spans: Span[] = [];
+  const collect = (part: Line): void => {
+    if (!part) return;
+    if (typeof part === 'string') spans.push({ text: part });
+    else if ('text' in part) spans.push(part);
+    else part.forEach(collect);
+  };
+  collect(line);
+  return spans;
 }
 
 export function plainText(line: Line): string {
@@ -54,7 +60,7 @@ export function joined(parts: readonly Line[], separator: Line): Span[] {
 /** Cuts a line that is too wide, and marks the cut. */
 export function clip(line: Line, columns: number): Span[] {
   const text = plainText(line);
-  if (takeColumns(text, columns) === text) return spansOf(line);
+  if (takeColumns(text, columns).length === text.length) return spansOf(line);
   if (columns < 1) return [];
   const kept = sliceSpans(spansOf(line), 0, takeColumns(text, columns - 1).length);
   return [...kept, { ...kept.at(-1), text: '…' }];
