@@ -26,8 +26,8 @@ export const mainKeys: KeyTable<Dashboard> = {
       keys: ['Escape'],
       help: 'clear marks or filter',
       hint: 'clear',
-      when: ({ board }) => board.marked.length > 0 || board.filter !== '',
-      run: ({ board }) => (board.marked.length > 0 ? board.clearMarks() : board.setFilter('')),
+      when: ({ board }) => board.marked.length > 0 || board.filter !== '' || board.problems.length > 0,
+      run: ({ board }) => board.clear(),
     },
     {
       keys: ['m'],

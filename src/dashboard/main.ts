@@ -3,7 +3,7 @@ import { watchSessions } from '../sessions/watch.ts';
 import { Dashboard } from './dashboard.ts';
 import { Ui } from './ui/index.ts';
 
-const TICK_MS = 20_000;
+const TICK_MS = 30_000;
 
 /** Shows the dashboard in this terminal, and resolves when it is quit. A popup also ends once it has attached. */
 export async function runDashboard(env: Env, cwd: string, { popup = false } = {}): Promise<void> {

@@ -85,6 +85,13 @@ export class Board {
     this.marks.clear();
   }
 
+  /** Takes one step back to the plain list. */
+  clear(): void {
+    if (this.marked.length > 0) this.clearMarks();
+    else if (this.filter) this.setFilter('');
+    else this.problems = [];
+  }
+
   private get index(): number {
     return this.shown.findIndex(({ id }) => id === this.selectedId);
   }
