@@ -1,0 +1,39 @@
+import { readFileSync } from 'node:fs';
+import { processes } from '../../fixtures/faults/aftermath.ts';
+
+// A measure has a process namespace of its own, so all that is in it can simply be added up.
+
+const MS_PER_TICK = 10;
+
+export function pssMb(pid: number): number {
+  return Number(/^Pss: +(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0) / 1024;
+}
+
+export function allPids(): number[] {
+  return processes().map(({ pid }) => pid);
+}
+
+/** The CPU time of every process, with that of the children that they have waited for. */
+export function totalCpuMs(): number {
+  const ticks = allPids().flatMap((pid) => {
+    const stat = read(`/proc/${pid}/stat`);
+    return stat
+      .slice(stat.lastIndexOf(')') + 2)
+      .split(' ')
+      .slice(11, 15);
+  });
+  return ticks.reduce((sum, count) => sum + Number(count), 0) * MS_PER_TICK;
+}
+
+/** It goes up with each process or thread that is started. */
+export function lastPid(): number {
+  return Number(read('/proc/loadavg').split(' ').at(-1));
+}
+
+function read(file: string): string {
+  try {
+    return readFileSync(file, 'latin1');
+  } catch {
+    return '';
+  }
+}

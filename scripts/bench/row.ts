@@ -1,0 +1,65 @@
+/** One comparison. The samples are in pairs: `ours[n]` and `peers[n]` were taken one after the other. */
+export interface Row {
+  measure: string;
+  peer: string;
+  unit: string;
+  ours: number[];
+  peers: number[];
+  /** The target, for ours divided by the peer's. */
+  atMost?: number;
+  /** The target, for the peer's divided by ours. */
+  timesLess?: number;
+  remark?: string;
+  /** Set where a condition beside the ratio does not hold. */
+  missed?: boolean;
+}
+
+export const HEADER = [
+  '| measure | beside | sandmux | peer | ratio (lowest to highest) | target | met |',
+  '| --- | --- | --- | --- | --- | --- | --- |',
+].join('\n');
+
+export function formatRow({ measure, peer, unit, ours, peers, atMost, timesLess, remark, missed }: Row): string {
+  const ratios = ours.map((value, index) => (value / (peers[index] ?? NaN)) ** (timesLess ? -1 : 1));
+  const ratio = quantile(ratios, 0.5);
+  const met = !missed && (timesLess ? ratio >= timesLess : ratio <= (atMost ?? Infinity));
+  const cells = [
+    measure,
+    peer,
+    `${short(quantile(ours, 0.5))} ${unit}${remark ? `; ${remark}` : ''}`,
+    `${short(quantile(peers, 0.5))} ${unit}`,
+    `${short(ratio)}× ${timesLess ? 'faster ' : ''}(${short(Math.min(...ratios))} to ${short(Math.max(...ratios))})`,
+    timesLess ? `at least ${timesLess}× faster` : `at most ${atMost}×`,
+    met ? 'yes' : '**no**',
+  ];
+  return `| ${cells.join(' | ')} |`;
+}
+
+export function quantile(samples: number[], share: number): number {
+  return samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * share))] ?? NaN;
+}
+
+/** Takes the two sides by turns, changing which goes first, after one round that is not counted. */
+export async function byTurns(
+  rounds: number,
+  sides: Record<'ours' | 'peers', () => Promise<number>>,
+): Promise<Pick<Row, 'ours' | 'peers'>> {
+  const samples = { ours: [] as number[], peers: [] as number[] };
+  for (let round = 0; round <= rounds; round++) {
+    for (const side of round % 2 ? (['ours', 'peers'] as const) : (['peers', 'ours'] as const)) {
+      const sample = await sides[side]();
+      if (round > 0) samples[side].push(sample);
+    }
+  }
+  return samples;
+}
+
+export async function time(work: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+function short(value: number): string {
+  return value >= 100 ? value.toFixed(0) : String(Number(value.toPrecision(value >= 1 ? 3 : 2)));
+}
