@@ -17,3 +17,4 @@ need newuidmap uidmap
 need catatonit catatonit
 need dockerd docker.io
 need mmdebstrap mmdebstrap
+/usr/bin/python3 -m pip --version >/dev/null 2>&1 || missing="$missing python3-pip"

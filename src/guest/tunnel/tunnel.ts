@@ -95,7 +95,7 @@ export class Tunnel<Incoming, Outgoing> extends EventEmitter<Events<Incoming>> {
   private write(kind: Kind, id: number, body: Buffer = EMPTY): void {
     if (this.closed) return;
     // Data waits for room, so only a side that asks for answers and never reads them gets this far.
-    if (kind === Kind.close && this.output.writableLength > BACKLOG.broken) return this.close();
+    if (kind !== Kind.data && this.output.writableLength > BACKLOG.broken) return this.close();
     if (this.output.writableCorked === 0) {
       this.output.cork();
       process.nextTick(() => this.output.uncork());

@@ -5,7 +5,6 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as assert from 'uvu/assert';
 import { afterTest, until } from '../../../fixtures/harness/index.ts';
-import type { InboxItem } from '../../records/session.ts';
 import type { Topic } from './subject.ts';
 
 /** A documentation address, which exists only on the loopback interface of this test's own network namespace. */
@@ -48,7 +47,7 @@ export const network: Topic = (test, setUp) => {
     const subject = await setUp();
     const { world } = subject;
     await subject.start('a', `until curl -sf ${REMOTE}:${port}; do sleep 0.2; done; read _`);
-    const item = await until('the inbox', async () => (await world.json<InboxItem[]>(['inbox', '--json']))[0]);
+    const item = await until('the inbox', async () => (await world.json<{ detail: string }[]>(['inbox', '--json']))[0]);
     assert.match(item.detail, REMOTE);
     await world.ok(['allow', 'a', `${REMOTE}:${port}`]);
     await world.untilLogs('a', 'hello');

@@ -32,8 +32,8 @@ export const ENGINES: Record<Engine['name'], Engine> = {
     name: 'podman',
     title: 'Podman',
     start: 'On macOS, run `podman machine init` once, then `podman machine start`. `podman info` shows more.',
-    // Left alone, Podman adds writable folders, and copies in the host's proxy variables with their passwords.
-    runArgs: ['--read-only-tmpfs=false', '--image-volume=ignore', '--http-proxy=false', '--systemd=false'],
+    // Left alone, Podman adds writable folders, a limit of 2048 tasks, and the host's proxy variables with their passwords.
+    runArgs: ['--read-only-tmpfs=false', '--image-volume=ignore', '--pids-limit=-1', '--http-proxy=false'],
     identity: (host) =>
       host.uid === 0
         ? { user: host, args: [] }

@@ -1,5 +1,5 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { distFile } from '../../base/paths.ts';
 import { GUEST_DIR } from '../../guest/container/protocol.ts';
 import { IMAGE_USER } from '../../image/name.ts';
@@ -10,25 +10,32 @@ import { bindMounts } from './mounts.ts';
 export const GUEST_PROGRAM = `${GUEST_DIR}/guest.cjs`;
 
 /**
- * Writes what a container needs besides its image, and returns all its mounts. The guest is copied, because the
- * package may be upgraded during the session, or lie where an engine's virtual machine cannot see it.
+ * Writes what a container needs besides its image, and returns all its mounts. sandmux's own programs are copied,
+ * because the package may lie where an engine's virtual machine cannot see it.
  */
 export function stageFiles(spec: SandboxSpec, user: User): Mount[] {
   const dir = join(spec.runDir, 'container');
   const empty = { file: join(dir, 'empty-file'), dir: join(dir, 'empty') };
   mkdirSync(empty.dir, { recursive: true });
   chmodSync(dir, 0o755);
-  const files = { 'guest.cjs': readFileSync(distFile('guest/container.cjs')), 'empty-file': '', ...accounts(user) };
-  for (const [name, content] of Object.entries(files)) {
-    writeFileSync(join(dir, name), content);
-    chmodSync(join(dir, name), 0o644);
-  }
+  const stage = (name: string, content: string | Buffer): string => {
+    const file = join(dir, name);
+    writeFileSync(file, content);
+    chmodSync(file, 0o644);
+    return file;
+  };
+  stage(basename(empty.file), '');
+  stage(basename(GUEST_PROGRAM), readFileSync(distFile('guest/container.cjs')));
   const own = [
-    { source: dir, target: GUEST_DIR, writable: false },
-    { source: join(dir, 'passwd'), target: '/etc/passwd', writable: false },
-    { source: join(dir, 'group'), target: '/etc/group', writable: false },
-  ];
-  return bindMounts({ ...spec, mounts: [...own, ...spec.mounts] }, empty);
+    { source: dir, target: GUEST_DIR },
+    ...Object.entries(accounts(user)).map(([name, text]) => ({ source: stage(name, text), target: `/etc/${name}` })),
+  ].map((mount) => ({ ...mount, writable: false }));
+  const given = spec.mounts.map((mount) =>
+    dirname(mount.source) === distFile('guest')
+      ? { ...mount, source: stage(basename(mount.source), readFileSync(mount.source)) }
+      : mount,
+  );
+  return bindMounts({ ...spec, mounts: [...own, ...given] }, empty);
 }
 
 /** ssh, git and Node fail for a user with no name, and no image knows the id that this host's user has. */
