@@ -1,18 +1,16 @@
 import { chmodSync, mkdirSync, rmdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
 import { entriesOf, subfolders } from './git-folders.ts';
-import { filteredAmong, openRepository, type OpenRepository } from './open-repository.ts';
+import type { OpenRepository } from './open-repository.ts';
 import { readableName } from './run.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
-import { worktreeRepository } from './worktree-place.ts';
 import { setupFolder, type Worktree } from './worktree.ts';
 
-/** Makes a worktree, and returns warnings. `start` is what follows the path in `git worktree add`. */
-export async function addWorktree(from: OpenRepository, path: string, start: string[], env: Env): Promise<string[]> {
+/** Adds a worktree with no files yet, in place of what git remembers of an earlier one at that path. */
+export async function addWorktree(from: OpenRepository, path: string, start: string[]): Promise<void> {
   if (entriesOf(path).length > 0) {
     throw new SandmuxError(
       `${path} holds files, but is no longer a worktree of ${from.checkout}`,
@@ -21,16 +19,7 @@ export async function addWorktree(from: OpenRepository, path: string, start: str
   }
   await removeWorktree(from.commonDir, path);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // The files come in a second step, because the new worktree's configuration may name filters of its own.
   await from.git.text(['worktree', 'add', '-q', '--no-checkout', path, ...start]);
-  try {
-    const made = await openRepository(worktreeRepository(path, from.commonDir), env);
-    await made.git.text(['read-tree', '--reset', '-u', 'HEAD']);
-    return filterWarnings(await filteredAmong(made, await made.git.fields(['ls-files', '-z'])), path);
-  } catch (error) {
-    await removeWorktree(from.commonDir, path);
-    throw error;
-  }
 }
 
 /** Makes the folders that a sandbox in the worktree mounts. A branch may have a link where the subfolder should be. */

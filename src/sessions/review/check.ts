@@ -1,13 +1,10 @@
 import type { Env } from '../../base/env.ts';
 import { withLock } from '../../base/lock.ts';
 import type { Settings } from '../../config/settings.ts';
-import { copyFiles } from '../../git/copy-files.ts';
-import { openRepository } from '../../git/open-repository.ts';
-import { findProject } from '../../git/project.ts';
-import type { Store } from '../../git/store.ts';
+import { makeWorktree, openOrigin } from '../../git/make-worktree.ts';
 import { worktreesLock } from '../../git/worktree-place.ts';
 import { checkFolder, type Worktree } from '../../git/worktree.ts';
-import { addWorktree, makeWorkspace, removeWorktree } from '../../git/worktrees.ts';
+import { makeWorkspace, removeWorktree } from '../../git/worktrees.ts';
 import type { Session } from '../../records/session.ts';
 import { runInSandbox } from './in-sandbox.ts';
 
@@ -22,19 +19,17 @@ export interface Check {
 export async function runCheck(
   session: Session & { worktree: Worktree },
   env: Env,
-  { repository }: Store,
   { command, commit, settings, onOutput }: Check,
 ): Promise<{ exitCode: number; output: string }> {
   const worktree = { ...session.worktree, path: checkFolder(session.worktree.path) };
-  const remove = (): Promise<void> => removeWorktree(repository.commonDir, worktree.path);
+  const origin = await openOrigin(worktree, env);
+  const remove = (): Promise<void> => removeWorktree(origin.commonDir, worktree.path);
   try {
     await withLock(worktreesLock(env), async () => {
       // A merge that was killed has left its checkout behind.
       await remove();
-      await addWorktree(repository, worktree.path, ['--detach', commit], env);
+      await makeWorktree(worktree, origin, { start: ['--detach', commit], copy: settings.copy_files }, env);
     });
-    const origin = findProject(worktree.origin).repository;
-    if (origin) await copyFiles(await openRepository(origin, env), worktree.path, settings.copy_files);
     makeWorkspace(worktree);
     return await runInSandbox(session, env, { argv: ['sh', '-c', command], worktree, onOutput });
   } finally {

@@ -72,6 +72,17 @@ test('rm refuses to lose files, keeps a branch with commits, and leaves nothing 
   );
 });
 
+test("a worktree has its submodules' files, for the check too, and rm minds edits to them", async () => {
+  const world = new World({ settings: '[sandbox]\ncheck = "test -e lib/README.md"\n' });
+  await world.sh(`git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib
+    git commit -qm Submodule`);
+  const { dir } = await workOn(world, 'a', 'cp lib/README.md copy; echo more >> lib/README.md; git status');
+  assert.match((await world.sandmux(['merge', '--rm', 'a'])).stderr, 'lib (a submodule with changes)');
+  assert.is(await world.sh('cat copy; git status --porcelain'), 'A project.');
+  await world.sh('cp copy lib/README.md', { cwd: dir });
+  await world.ok(['rm', 'a']);
+});
+
 test('a worktree that was deleted is made again by restart', async () => {
   const world = new World();
   const { dir } = await workOn(world, 'a', 'cat README.md');

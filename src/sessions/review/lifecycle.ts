@@ -1,17 +1,16 @@
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
-import { copyFiles } from '../../git/copy-files.ts';
 import { entriesOf } from '../../git/git-folders.ts';
 import { branchTip, checkoutOf } from '../../git/head.ts';
 import { isAncestor, readBase } from '../../git/history.ts';
 import { lossesIn } from '../../git/losses.ts';
-import { openRepository } from '../../git/open-repository.ts';
+import { makeWorktree, openOrigin } from '../../git/make-worktree.ts';
 import { findProject } from '../../git/project.ts';
 import { openStore, storeDir, type Store } from '../../git/store.ts';
 import { worktreeRepository, worktreesLock } from '../../git/worktree-place.ts';
 import { checkFolder, type Worktree } from '../../git/worktree.ts';
-import { addWorktree, makeWorkspace, removeTree, removeWorktree } from '../../git/worktrees.ts';
+import { makeWorkspace, removeTree, removeWorktree } from '../../git/worktrees.ts';
 import { isSandboxed, withWarnings, type Plan } from '../../pipeline/plan.ts';
 import { withRepository } from '../../pipeline/stages/repository.ts';
 import { listSessions } from '../../records/list.ts';
@@ -31,7 +30,7 @@ export async function createWorktree(plan: Plan, env: Env): Promise<Plan> {
   }
   const { commonDir, gitDir } = project.repository;
   const warnings = await withLock(worktreesLock(env), () =>
-    worktreeRepository(worktree.path, commonDir).exists ? [] : makeWorktree(plan, worktree, env),
+    worktreeRepository(worktree.path, commonDir).exists ? [] : checkOutBranch(plan, worktree, env),
   );
   if (worktreeRepository(worktree.path, commonDir).gitDir !== gitDir) {
     throw new SandmuxError(`${gitDir} belongs to another worktree`, 'Start the session again.');
@@ -46,7 +45,7 @@ export async function unsavedWork(session: Session, env: Env): Promise<string[]>
   if (!worktree || entriesOf(worktree.path).length === 0 || otherUserOf(worktree, session.id, env)) return [];
   const repository = repositoryOf(session);
   if (!repository) return [`${worktree.path} has files, and git can no longer tell which of them are saved`];
-  return lossesIn(await openStore(session, repository, env));
+  return lossesIn(await openStore({ ...session, dir: worktree.path }, repository, env), worktree, env);
 }
 
 /** Removes the session's worktree and checkpoints. Returns what the user should know, such as a branch that stays. */
@@ -57,12 +56,11 @@ export async function dropWork(session: Session, env: Env): Promise<string[]> {
   return notes;
 }
 
-async function makeWorktree({ settings }: Plan, { path, branch, base, origin }: Worktree, env: Env): Promise<string[]> {
-  const found = findProject(origin).repository;
-  if (!found) throw new SandmuxError(`${origin} is no longer a git checkout`, 'Put it back, or remove the session.');
-  const from = await openRepository(found, env);
-  const start = (await branchTip(from, branch)) ? [branch] : ['--no-track', '-b', branch, `refs/heads/${base}`];
-  return [...(await addWorktree(from, path, start, env)), ...(await copyFiles(from, path, settings.copy_files))];
+async function checkOutBranch({ settings }: Plan, worktree: Worktree, env: Env): Promise<string[]> {
+  const { branch, base } = worktree;
+  const origin = await openOrigin(worktree, env);
+  const start = (await branchTip(origin, branch)) ? [branch] : ['--no-track', '-b', branch, `refs/heads/${base}`];
+  return makeWorktree(worktree, origin, { start, copy: settings.copy_files }, env);
 }
 
 async function dropWorktree(session: Session, worktree: Worktree, env: Env): Promise<string[]> {

@@ -95,7 +95,7 @@ async function commitAndMerge(
     if (settings.check) {
       const check = { command: settings.check, commit: candidate.commit, settings, onOutput };
       onProgress?.(`checking ${session.name} merged into ${baseName}: ${check.command}`);
-      const ran = await runCheck(session, env, store, check);
+      const ran = await runCheck(session, env, check);
       if (ran.exitCode !== 0) return { outcome: 'check-failed', command: check.command, ...ran };
     }
     const warnings = await land(store, baseName, candidate, env);

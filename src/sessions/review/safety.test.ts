@@ -46,7 +46,7 @@ test('planted hooks, filters and nested configuration leave no marker', async ()
   }
   await world.ok(['merge', 'a', 'b']);
   assert.is(world.read('list.txt'), 'one\n2\n3\n4\n5\nsix\n');
-  assert.match((await world.sandmux(['rm', 'a'])).stderr, 'lib (a repository of its own)');
+  assert.match((await world.sandmux(['rm', 'a'])).stderr, 'lib (a submodule with changes)');
   await world.ok(['rm', '--force', 'a', 'b', 'shared']);
   assert.equal(found(), []);
 

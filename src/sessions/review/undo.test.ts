@@ -82,8 +82,8 @@ test('typing goes on while a checkpoint is stuck', async () => {
   // git waits on a pipe in the place of an ignore file, until something opens its other end.
   await takeTurn(world, 'a', 'mkdir slow; touch slow/file; mkfifo slow/.gitignore');
   await until('git to be waiting', async () => (await world.exec(['pgrep', '-f', 'git ls-files'])).code === 0);
-  await world.tmux('send-keys', '-t', window, '-l', 'still typing');
-  await world.untilLogs('a', 'still typing');
+  await world.tmux('send-keys', '-t', window, '-l', 'typed');
+  await world.untilLogs('a', 'typed');
   await world.sh('exec 3<>slow/.gitignore; rm slow/.gitignore', { cwd: dir });
   assert.match(await world.ok(['diff', 'a', '--turn', '--stat']), 'slow/file');
 });

@@ -8,6 +8,7 @@ import type { Cleanup, Feature, Supervised } from '../feature.ts';
 
 /** A turn is noticed a little after it begins, so a change this recent may already be the agent's. */
 const TURN_NOTICED_WITHIN_MS = 2000;
+const SLOW_START_MS = 3000;
 
 /** Takes a checkpoint at the start, around each turn and at exit, and keeps the session's changes and conflicts. */
 export const checkpoints: Feature = async (session) => {
@@ -44,7 +45,8 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
     return look();
   };
 
-  await save(isMidTurn(store) ? 'exit' : 'start');
+  const slowStart = setTimeout(() => session.update({ progress: 'Taking the first checkpoint…' }), SLOW_START_MS);
+  await save(isMidTurn(store) ? 'exit' : 'start').finally(() => clearTimeout(slowStart));
   // An agent changes nothing before its first prompt, but any other command is at work from its start.
   let inTurn = plan.agent === null;
   setMidTurn(store, inTurn);
