@@ -51,6 +51,8 @@ export interface SessionTerminal {
   type(data: string | Buffer): Promise<void>;
   /** Writes on the user's side only. */
   show(data: string): void;
+  /** Makes a full-screen program draw itself again. */
+  redraw(): void;
   /** Passes the sandbox's output through a filter, which may hold back the start of a sequence. */
   filter(transform: (data: Buffer) => Buffer): void;
   /** Takes the user's keys away from the sandbox, until the returned function is called. */

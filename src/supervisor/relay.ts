@@ -59,6 +59,12 @@ export class Relay implements SessionTerminal {
     process.stdout.write(data);
   }
 
+  /** Most programs draw everything again only when their size changes. */
+  redraw(): void {
+    this.pty?.resize(Math.max(1, this.columns - 1), this.rows);
+    setTimeout(() => this.pty?.resize(this.columns, this.rows), 250).unref();
+  }
+
   filter(transform: (data: Buffer) => Buffer): void {
     this.filters.push(transform);
   }
