@@ -111,6 +111,11 @@ export async function shell(dashboard: Dashboard, session: Session): Promise<voi
   dashboard.wentAway();
 }
 
+export async function review({ ui }: Dashboard, session: Session): Promise<void> {
+  const { openReview } = await import('./review/screen.ts');
+  await openReview(ui, session, ui.env);
+}
+
 export async function settings(dashboard: Dashboard): Promise<void> {
   const { ui, cwd } = dashboard;
   const { openSettings } = await import('./settings/screen.ts');
