@@ -3,6 +3,7 @@ import { isTree } from '../agents/home.ts';
 import { pickEnv, type Env } from '../base/env.ts';
 import { readBoundedFile } from '../base/text-file.ts';
 import { fileContent, homeFile, type HomeFile, type SharedFile } from './home-plan.ts';
+import { isWhole } from './is-whole.ts';
 import { readSignIn, storeFile } from './sets.ts';
 import { parseJson } from './stored.ts';
 import { userPath } from './user-paths.ts';
@@ -75,7 +76,7 @@ function forwardedCredentials({ signIn, home }: Agent, env: Env): Credentials {
   const files: Credentials['files'] = {};
   for (const path of signIn.forwarded ? signIn.files.slice(0, signIn.signsIn) : []) {
     const content = readBoundedFile(userPath(home, path, env));
-    if (content?.length) files[path] = homeFile(content);
+    if (content && isWhole(content.toString())) files[path] = homeFile(content);
   }
   return { keys: {}, files, shared: [] };
 }

@@ -51,7 +51,7 @@ test("login saves Gemini's sign-in, and a later session starts at its prompt", a
   assertSavedOnlyIn(world, 'default/gemini.json', tokens);
 
   const later = await world.terminal(['sandmux', 'run', 'gemini'], { columns: 100, rows: 40 });
-  assert.match(await later.sees('Type your message'), /Signed in with Google/);
+  await later.sees(/Signed in with Google[^]*Type your message/);
 });
 
 test("Codex's sign-in inside a session ends with it", async () => {

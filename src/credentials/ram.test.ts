@@ -94,7 +94,7 @@ test('sessions of a set share each refresh, however it is written, and it is sav
   assert.match(world.read(store), 'fake-3-');
   assert.is(statSync(store).mode & 0o777, 0o600);
   assert.equal(
-    filesHolding(world.root, ['fake-3-']).filter((file) => !/\/out\d|sandmux\/files\//.test(file)),
+    filesHolding(world.root, ['fake-3-']).filter((file) => !/\/out\d/.test(file)),
     [store],
   );
 });

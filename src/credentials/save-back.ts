@@ -4,10 +4,10 @@ import { withLock } from '../base/lock.ts';
 import { Folder } from './folder.ts';
 import { ramHome } from './home-plan.ts';
 import { ledgerFile, type Ledger } from './ledger.ts';
-import { leaveLiveFile, saveLiveFile } from './live-file.ts';
 import { saveNewEntries } from './ram-folders.ts';
 import { knownSecrets } from './secrets.ts';
 import { saveSettings } from './session-settings.ts';
+import { spreadSharedFile } from './shared-file.ts';
 import { readStored, writeStored } from './stored.ts';
 
 /** Saves the changes to a running session's settings, so that other sessions get them and a crash loses none. */
@@ -18,20 +18,17 @@ export function saveChangedSettings(runDir: string): Promise<void> {
   });
 }
 
-/** Saves all that should last of a session that has ended, and lets go of its shared sign-ins. */
+/** Saves all that should last of a session that has ended. */
 export async function putAway(runDir: string, env: Env): Promise<void> {
-  const sessionFiles = new Folder(ramHome(runDir));
-  const shared = readStored<Ledger>(ledgerFile(runDir))?.shared ?? [];
   try {
-    for (const file of shared) await saveLiveFile(file, sessionFiles, env);
+    for (const file of readStored<Ledger>(ledgerFile(runDir))?.shared ?? []) await spreadSharedFile(file, runDir, env);
+  } finally {
     await withLedger(runDir, (ledger, home, ram) => {
       const secrets = knownSecrets(ledger, ram);
       saveSettings(ledger, secrets, home, ram);
       saveNewEntries(ledger, secrets, home, ram);
       rmSync(ledgerFile(runDir));
     });
-  } finally {
-    for (const file of shared) await leaveLiveFile(file, sessionFiles, env);
   }
 }
 

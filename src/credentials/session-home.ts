@@ -7,11 +7,11 @@ import { writeBlocks } from './blocks.ts';
 import { Folder } from './folder.ts';
 import { fileContent, ramHome, type HomePlan } from './home-plan.ts';
 import { ledgerFile, type Ledger } from './ledger.ts';
-import { joinLiveFile } from './live-file.ts';
 import { NOTICE_NAMES } from './notice-names.ts';
 import { linkLastingEntries } from './ram-folders.ts';
 import { MIN_SECRET_LENGTH } from './secrets.ts';
 import { copySettings } from './session-settings.ts';
+import { joinSharedFile } from './shared-file.ts';
 import { writeStored } from './stored.ts';
 import { carryUserSettings } from './user-settings.ts';
 
@@ -53,7 +53,7 @@ export async function prepareSessionHome(session: SessionHome): Promise<Ledger> 
     return made;
   });
   writeStored(ledgerFile(runDir), ledger);
-  for (const shared of plan.shared) await joinLiveFile(shared, ram, env);
+  for (const shared of plan.shared) await joinSharedFile(shared, runDir, env);
   return ledger;
 }
 

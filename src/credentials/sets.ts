@@ -17,6 +17,8 @@ export interface SavedSignIn {
   /** Text by the path relative to the home. */
   files: Record<string, string>;
   env: Record<string, string>;
+  /** When a session wrote each file that has been refreshed, in milliseconds. */
+  refreshedAt?: Record<string, number>;
 }
 
 export function storeFile(env: Env, set: string, agent: string): string {
@@ -48,9 +50,9 @@ export function readSignIn(store: string): SavedSignIn | undefined {
 
 export function writeSignIn(
   store: string,
-  { id = randomUUID(), files, env }: Omit<SavedSignIn, 'id'> & { id?: string },
+  { id = randomUUID(), ...signIn }: Omit<SavedSignIn, 'id'> & { id?: string },
 ): void {
-  writeStored(store, { id, files, env }, { durable: true });
+  writeStored(store, { id, ...signIn }, { durable: true });
 }
 
 function setsDir(env: Env): string {

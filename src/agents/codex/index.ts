@@ -27,7 +27,8 @@ export const codex: Agent = {
   hosts: {
     model: ['api.openai.com', 'chatgpt.com'],
     signIn: ['auth.openai.com'],
-    quiet: ['ab.chatgpt.com', '*.sentry.io'],
+    // The first serves the tip that it shows at its start.
+    quiet: ['raw.githubusercontent.com', 'ab.chatgpt.com', '*.sentry.io'],
     baseUrlVariables: ['OPENAI_BASE_URL'],
   },
   disallowTools,

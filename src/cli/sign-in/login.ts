@@ -5,7 +5,7 @@ import type { Agent, AgentName } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
-import { withSignInLock } from '../../credentials/live-file.ts';
+import { withSignInLock } from '../../credentials/shared-file.ts';
 import { DEFAULT_SET, storeFile, writeSignIn } from '../../credentials/sets.ts';
 import type { SignInContext } from '../../pipeline/credentials/sign-in.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';

@@ -2,9 +2,8 @@ import { watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { agents } from '../../agents/table.ts';
 import { describeError } from '../../base/errors.ts';
-import { Folder } from '../../credentials/folder.ts';
 import { ramHome, type HomePlan } from '../../credentials/home-plan.ts';
-import { saveLiveFile } from '../../credentials/live-file.ts';
+import { spreadSharedFile } from '../../credentials/shared-file.ts';
 import { placesInHome } from '../../credentials/mount-points.ts';
 import { putAway, saveChangedSettings } from '../../credentials/save-back.ts';
 import { prepareSessionHome } from '../../credentials/session-home.ts';
@@ -25,7 +24,7 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
     env,
     warn: (text) => session.warn(text),
   });
-  const ram = new Folder(ramHome(plan.runDir));
+  const ram = ramHome(plan.runDir);
   let hasWarned = false;
   const failed = (error: unknown): void => {
     if (!hasWarned) session.warn(`Could not save the agent's sign-in or settings: ${describeError(error)}`);
@@ -33,10 +32,10 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
   };
   const stops = [
     ...ledger.shared.map((file) =>
-      onChange(join(ram.root, file.path), 0, () => saveLiveFile(file, ram, env).catch(failed)),
+      onChange(join(ram, file.path), 0, () => spreadSharedFile(file, plan.runDir, env).catch(failed)),
     ),
     ...Object.keys(ledger.settings).map((path) =>
-      onChange(join(ram.root, path), SETTINGS_DELAY_MS, () => saveChangedSettings(plan.runDir).catch(failed)),
+      onChange(join(ram, path), SETTINGS_DELAY_MS, () => saveChangedSettings(plan.runDir).catch(failed)),
     ),
   ];
   return async () => {

@@ -1,0 +1,80 @@
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { withLock } from '../base/lock.ts';
+import { ensureRuntimeDir } from '../base/paths.ts';
+import { Folder } from './folder.ts';
+import { shortHash } from './home-location.ts';
+import { ramHome, type SharedFile } from './home-plan.ts';
+import { isWhole } from './is-whole.ts';
+import { ledgerFile, type Ledger } from './ledger.ts';
+import { readSignIn, writeSignIn } from './sets.ts';
+import { readStored } from './stored.ts';
+
+/*
+ * Refresh tokens work once, so all sessions of a set must hold the same credential file. Whichever sees its own change
+ * writes it into the others. Nothing more direct will do: Codex cannot refresh a file that is a mount point or has a
+ * second hard link, and a shared folder would let a sandbox plant settings for another project's agent.
+ */
+
+interface Refresh {
+  text: string;
+  at: number;
+}
+
+/** The session's ledger must be written first, since that is how the others find it. */
+export function joinSharedFile(shared: SharedFile, runDir: string, env: Env): Promise<void> {
+  return withSignInLock(shared.store, env, () => {
+    const saved = readSignIn(shared.store);
+    const text = saved?.id === shared.id ? saved.files[shared.path] : undefined;
+    if (text === undefined) throw new SandmuxError('the saved sign-in changed during the launch', 'Start again.');
+    new Folder(ramHome(runDir)).write(shared.path, text);
+  });
+}
+
+/** Passes a refresh on to the other sessions, then to the disk. After a `logout` or a new `login` it does nothing. */
+export function spreadSharedFile(shared: SharedFile, runDir: string, env: Env): Promise<void> {
+  const { path, store, id } = shared;
+  return withSignInLock(store, env, () => {
+    const saved = readSignIn(store);
+    if (saved?.id !== id) return;
+    const last = saved.files[path] ?? '';
+    const own = refreshIn(new Folder(ramHome(runDir)), path, last);
+    // What a killed session left may be older than another's refresh.
+    if (!own || own.at < (saved.refreshedAt?.[path] ?? 0)) return;
+    for (const other of otherRunDirs(runDir)) offer(own, shared, last, other);
+    const refreshedAt = { ...saved.refreshedAt, [path]: own.at };
+    writeSignIn(store, { ...saved, files: { ...saved.files, [path]: own.text }, refreshedAt });
+  });
+}
+
+export function withSignInLock<T>(store: string, env: Env, work: () => T): Promise<T> {
+  return withLock(join(ensureRuntimeDir(env), `sign-in-${shortHash(store)}`), work);
+}
+
+/** The session's file and when it was written, if it holds a sign-in other than the saved one. */
+function refreshIn(ram: Folder, path: string, last: string): Refresh | undefined {
+  // A sandbox can set the time of modification, but not this one.
+  const at = ram.stat(path)?.ctimeMs;
+  const text = ram.read(path)?.toString();
+  return at !== undefined && text !== last && isWhole(text, last) ? { text, at } : undefined;
+}
+
+function offer(refresh: Refresh, { id, path }: SharedFile, last: string, runDir: string): void {
+  try {
+    if (!readStored<Ledger>(ledgerFile(runDir))?.shared.some((file) => file.id === id && file.path === path)) return;
+    const ram = new Folder(ramHome(runDir));
+    const hasSignedOut = !ram.stat(path);
+    const hasNewer = (refreshIn(ram, path, last)?.at ?? 0) > refresh.at;
+    if (!hasSignedOut && !hasNewer) ram.write(path, refresh.text);
+  } catch {
+    // That session may be ending just now, which must not keep the refresh from the rest or from the disk.
+  }
+}
+
+function otherRunDirs(runDir: string): string[] {
+  return readdirSync(dirname(runDir))
+    .map((name) => join(dirname(runDir), name))
+    .filter((dir) => dir !== runDir);
+}
