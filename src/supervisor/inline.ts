@@ -32,7 +32,8 @@ export async function runInline(
 ): Promise<InlineResult> {
   const session = new SupervisedSession(plan, env, { ...initialState(), warnings: plan.warnings });
   if (capture) session.say = (text) => capture.stderr(Buffer.from(`sandmux: ${text}\n`));
-  const interactive = !capture && isatty(0) && isatty(1);
+  // A terminal mixes stderr into stdout. An agent or a shell needs one all the same; other commands keep the two apart.
+  const interactive = !capture && isatty(0) && isatty(1) && (isatty(2) || plan.agents.length > 0);
   const terminal = interactive ? (await import('./on-terminal.ts')).putOnTerminal(session) : undefined;
   const own = [...(capture ? [] : [forwardSignals]), ...(terminal?.features ?? []), ...features];
   claimRunDir(env, plan);

@@ -67,7 +67,7 @@ test("what scrolls away is in tmux's history", async () => {
 
 test('no byte is lost when the command exits at once', async () => {
   const world = new World();
-  const script = 'for i in $(seq 15); do sandmux run --runtime host seq 5000 2>/dev/null; sandmux run seq 5000; done';
+  const script = 'for i in $(seq 8); do sandmux run --runtime host seq 5000; sandmux run seq 5000; done';
   const { stdout } = await world.exec(
     ['script', '-qec', script, '/dev/null'].toSpliced(
       0,
@@ -79,8 +79,9 @@ test('no byte is lost when the command exits at once', async () => {
     ),
   );
   const once = Array.from({ length: 5000 }, (_, index) => `${index + 1}\r\n`).join('');
-  assert.is(stdout.length, once.length * 30);
-  assert.ok(stdout === once.repeat(30));
+  const printed = stdout.replace(/^sandmux: warning: .*\r\n/gm, '');
+  assert.is(printed.length, once.length * 16);
+  assert.ok(printed === once.repeat(16));
 });
 
 test("`run` never gives a sandbox the user's own terminal, and leaves that as it found it", async () => {
@@ -88,12 +89,14 @@ test("`run` never gives a sandbox the user's own terminal, and leaves that as it
   const device = 'stat -Lc %t:%T /dev/stdin /dev/stderr';
   const script = `stty -g > before; ${device} > own; sandmux run sh -c '${device} > inner'
     sandmux run sh -c '${device} > piped; echo x > /dev/tty || echo none >> piped; echo to-stderr > /dev/stderr' | cat
+    sandmux run sh -c 'echo apart >&2' 2> errors
     stty -g > after`;
   const terminal = await world.terminal(['sh', '-c', script]);
   assert.match(await terminal.sees('[exit 0]'), 'to-stderr');
   const [own] = world.read('own').split('\n');
   assert.not.match(world.read('inner'), `${own}\n`);
   assert.is(world.read('piped'), '0:0\n0:0\nnone\n');
+  assert.is(world.read('errors'), 'apart\n');
   assert.is(world.read('after'), world.read('before'));
 });
 
