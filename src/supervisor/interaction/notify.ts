@@ -24,7 +24,7 @@ export function notifyOfChanges(session: Supervised, queue: PromptQueue): () => 
   let workBegan = 0;
   session.events.on('status', (status, previous) => {
     if (status === 'working') workBegan = Date.now();
-    if (status !== 'idle' || previous !== 'working' || queue.length > 0) return;
+    if (status !== 'idle' || !['working', 'waiting'].includes(previous) || queue.length > 0) return;
     if (session.plan.agent || Date.now() - workBegan > LEAST_CUSTOM_WORK_MS) void tell('finished', 'It has finished');
   });
   session.events.on('inbox', ({ kind, detail }) => void tell(kind, detail));
