@@ -16,7 +16,7 @@ export function worktreeRepository(path: string, commonDir: string): Repository 
   return { checkout: path, gitDir: join(commonDir, 'worktrees', basename(path)), commonDir, exists: false };
 }
 
-/** git reads every worktree's entry when it adds one, and fails on one that is half made. */
+/** Held while a worktree is added or removed or a base moves: git fails, rather than waits, when two of those meet. */
 export function worktreesLock(env: Env): string {
   return join(dataDir(env), 'worktrees');
 }

@@ -67,10 +67,9 @@ async function stopAt(
     `${name} was not merged, and ${worktree.base} stays where it was.`,
     rest.length > 0 && `Not tried: ${rest.map((other) => other.name).join(', ')}.`,
     mend
-      ? `The agent has been asked to mend it. When it is done, run \`sandmux merge ${name}\` again.`
+      ? await askToMend(session, process.env, failure)
       : `To have the agent mend it, run \`sandmux merge ${name} --mend\`.`,
   ];
-  if (mend) await askToMend(session, process.env, failure);
   throw new SandmuxError(cause, cure.filter(Boolean).join('\n'));
 }
 

@@ -47,9 +47,12 @@ async function offerMending(review: Review, failure: MergeFailure): Promise<void
     lines: [`${describeFailure(session, failure)}.`, ...output],
     width: 100,
   };
-  if (await choose(ui, content, [{ keys: ['m'], label: 'have the agent mend it', value: true }])) {
-    await busy(ui, `Asking ${session.name}`, () => askToMend(session, env, failure));
-    ui.flash(good(`Asked ${session.name} to mend it. Merge again when it is done.`));
+  const choices = [
+    { keys: ['m'], label: 'have the agent mend it', value: true },
+    { keys: ['Enter'], label: 'leave it', value: false },
+  ];
+  if (await choose(ui, content, choices)) {
+    ui.flash(good(await busy(ui, `Asking ${session.name}`, () => askToMend(session, env, failure))));
   }
   await review.reload();
 }

@@ -1,9 +1,8 @@
 import type { Env } from '../../base/env.ts';
-import { SandmuxError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
 import { takeCheckpoint } from '../../git/checkpoints.ts';
 import { bringInBase } from '../../git/land.ts';
-import { sendPrompt } from '../prompts.ts';
+import { queuePrompt, sendPrompt } from '../prompts.ts';
 import { tailOf } from './in-sandbox.ts';
 import type { BranchSession, MergeFailure } from './merge.ts';
 import { openSessionStore } from './open.ts';
@@ -13,26 +12,29 @@ const PROMPT_LINES = 60;
 /** Why a merge stopped, in a sentence. */
 export function describeFailure({ name, worktree: { base } }: BranchSession, failure: MergeFailure): string {
   if (failure.outcome === 'conflict') return `${name} conflicts with ${base} in ${failure.files.join(', ')}`;
-  if (failure.outcome === 'hook-failed') return `a commit hook refused the work of ${name}`;
-  return `the check failed with status ${failure.exitCode} on ${name} merged into ${base}`;
+  if (failure.outcome === 'hook-failed') return `${name} has work that a commit hook refuses`;
+  return `${name} fails the check once merged into ${base}, with status ${failure.exitCode}`;
 }
 
-/** Merges the base into the session's worktree, so that the agent sees what failed, and asks it to mend that. */
-export async function askToMend(session: BranchSession, env: Env, failure: MergeFailure): Promise<void> {
-  const { name } = session;
-  if (!session.running) {
-    throw new SandmuxError(
-      `${name} is not running, so it cannot be asked`,
-      `Run \`sandmux restart ${name}\` and merge again.`,
-    );
-  }
+/**
+ * Merges the base into the session's worktree, so that the agent sees what failed, and asks it to mend that. Returns
+ * what to tell the user.
+ */
+export async function askToMend(session: BranchSession, env: Env, failure: MergeFailure): Promise<string> {
+  const { name, id, worktree } = session;
   if (failure.outcome !== 'hook-failed') {
     const store = await openSessionStore(session, env);
     await takeCheckpoint(store, 'edits');
     await bringInBase(store);
     await takeCheckpoint(store, 'edits');
   }
-  await sendPrompt(env, session, printable(promptFor(session.worktree.base, failure)));
+  const prompt = printable(promptFor(worktree.base, failure));
+  if (!session.running) {
+    queuePrompt(env, id, prompt);
+    return `${name} will be asked to mend it once it is restarted. Merge again when it is done.`;
+  }
+  await sendPrompt(env, session, prompt);
+  return `Asked ${name} to mend it. Merge again when it is done.`;
 }
 
 function promptFor(base: string, failure: MergeFailure): string {

@@ -41,6 +41,12 @@ test('committed and open work conflict on both sessions, and after a merge with 
   assert.is(world.read(join(dir, 'list.txt')), TWENTY_LINES.replace('line 5', 'from b'));
   assert.equal(await conflictsOf(world, 'a'), []);
   assert.equal(await conflictsOf(world, 'b'), [{ with: 'main', files: ['list.txt'] }]);
+
+  assert.match((await world.sandmux(['merge', '--mend', 'b'])).stderr, 'will be asked to mend it once it is restarted');
+  assert.match(world.read(join(dir, 'list.txt')), /from b\n=======\nfrom a/);
+  assert.match((await world.sandmux(['commit', 'b', '-m', 'x'])).stderr, 'still has conflict markers in list.txt');
+  await world.ok(['undo', 'b', '--to', '2']);
+  assert.is(await world.sh('git status --porcelain; git rev-parse -q --verify MERGE_HEAD || true', { cwd: dir }), '');
 });
 
 test('the check runs in a sandbox on the merged result, after setup, and its failure moves nothing', async () => {

@@ -8,6 +8,7 @@ import { findOpenWork } from '../../git/commit.ts';
 import { readBase } from '../../git/history.ts';
 import { land, prepareMerge } from '../../git/land.ts';
 import type { Store } from '../../git/store.ts';
+import { worktreesLock } from '../../git/worktree-place.ts';
 import type { Worktree } from '../../git/worktree.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
@@ -98,7 +99,7 @@ async function commitAndMerge(
       const ran = await runCheck(session, env, check);
       if (ran.exitCode !== 0) return { outcome: 'check-failed', command: check.command, ...ran };
     }
-    const warnings = await land(store, baseName, candidate, env);
+    const warnings = await withLock(worktreesLock(env), () => land(store, baseName, candidate, env));
     if (warnings)
       return { outcome: 'merged', commit: candidate.commit, warnings: [...committed.warnings, ...warnings] };
   }
