@@ -14,7 +14,8 @@ import { runArgs, type RunChoices } from './run-args.ts';
 type Attempt = Pick<RunChoices, 'image' | 'identity' | 'node'> & { pulled?: boolean };
 
 const NO_IMAGE = /image not known|no such image|unable to find image/i;
-const NO_NODE = /(exec|executable file).*\bnode\b.*(no such file|not found)|SyntaxError|Cannot find module/i;
+/** What an init says when there is no Node, and what one that is too old says. */
+const NO_NODE = /exec.*\b(node|pid1)\b.*(no such file|not found)|SyntaxError|Cannot find module|bad option/i;
 const SLOW_START_MS = 8000;
 
 /**
