@@ -35,6 +35,8 @@ export interface Conversations {
   begin(id: string): Steering;
   /** `undefined` where the history does not have that conversation. */
   resume(id: string, history: History): Steering | undefined;
+  /** What a resumed conversation looks like, for an agent that shows its input box before it has loaded one. */
+  loaded?: RegExp;
   /** For an agent that chooses the id itself. Its start is enough. */
   idInTitle?: RegExp;
   /** `folder` is the session's own, as the agent sees it. */

@@ -13,6 +13,8 @@ export const conversations: Conversations = {
     const chats = history.list('.').flatMap((project) => history.list(`${project}/chats`));
     return chats.some((name) => name.includes(`-${id.slice(0, 8)}.json`)) ? { args: [`--resume=${id}`] } : undefined;
   },
+  // A prompt that comes any earlier is sent without the history.
+  loaded: /^(✦| >) \S/m,
   follow: (_folder, command) => ({
     settings: { '.gemini/settings.json': sessionStartHooks(command, 'clear', 'resume') },
   }),

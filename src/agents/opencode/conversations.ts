@@ -17,6 +17,7 @@ export const conversations: Conversations = {
     history.list('.').includes(database(id))
       ? { args: ['--continue'], env: { OPENCODE_DB: `storage/${database(id)}` } }
       : undefined,
+  loaded: /^ +▣ /m,
 };
 
 function database(id: string): string {

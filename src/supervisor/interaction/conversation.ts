@@ -8,6 +8,8 @@ import { hostHistoryDir } from '../../pipeline/resume/history.ts';
 import type { Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 
+const LOADING_LIMIT_MS = 20_000;
+
 /** Keeps the record's conversation in step with the agent's. Returns a last look, for the session's end. */
 export function followConversation(session: Supervised, monitor: Monitor): () => void {
   const { plan } = session;
@@ -28,6 +30,22 @@ export function followConversation(session: Supervised, monitor: Monitor): () =>
     if (monitor.workSeen > 0 && !conversation?.used) session.update({ conversation: { ...conversation, used: true } });
   });
   return readNote;
+}
+
+/** Returns a test of whether a resumed agent that looks idle has yet to show its conversation. */
+export function watchLoading({ plan }: Supervised, monitor: Monitor): () => boolean {
+  let awaited = plan.conversation?.used ? findAgent(plan.agent)?.interaction.conversations?.loaded : undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const giveUp = (): void => {
+    awaited = undefined;
+    void monitor.look();
+  };
+  return () => {
+    if (!awaited) return false;
+    timer ??= setTimeout(giveUp, LOADING_LIMIT_MS).unref();
+    if (awaited.test(monitor.screen.text())) awaited = undefined;
+    return awaited !== undefined;
+  };
 }
 
 function notedId(folder: string): unknown {

@@ -1,6 +1,6 @@
 import { findAgent } from '../../agents/table.ts';
-import type { Feature } from '../feature.ts';
-import { followConversation } from './conversation.ts';
+import type { Activity, Feature } from '../feature.ts';
+import { followConversation, watchLoading } from './conversation.ts';
 import { Delivery } from './delivery.ts';
 import { Monitor } from './monitor.ts';
 import { notifyOfChanges } from './notify.ts';
@@ -20,9 +20,15 @@ export const interaction: Feature = (session) => {
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);
   const notifyOfEnd = notifyOfChanges(session, queue);
+  const isLoading = watchLoading(session, monitor);
+  const activity = (): Activity => {
+    if (monitor.activity !== 'idle') return monitor.activity;
+    if (delivery.busy) return 'working';
+    return isLoading() ? 'starting' : 'idle';
+  };
   monitor.on('view', (view) => {
     questions.update(view);
-    session.setActivity(delivery.busy && monitor.activity === 'idle' ? 'working' : monitor.activity);
+    session.setActivity(activity());
     delivery.update(view);
   });
   return async () => {
