@@ -39,7 +39,7 @@ test('a failed launch keeps what was typed, and a host session is marked', async
   await terminal.type('ncustom\tno-such-program 600\t\t\thost\tmine');
   await terminal.sees('No sandbox');
   await terminal.press('Enter');
-  assert.match(await terminal.sees(/no-such-program.*not/), /Command +no-such-program 600[^]*Name +mine/);
+  await terminal.sees(/Command +no-such-program 600[^]*Name +mine[^]*no-such-program.*not/);
   await terminal.press('Up', 'Up', 'Up', 'Up', 'C-l');
   await terminal.type('sleep 600\r');
   await terminal.sees(/mine .* sleep +default +HOST/);
