@@ -129,10 +129,9 @@ function row({ session, item, gone }: Entry, nameWidth: number): Line {
   return [name, fit(attention(item.kind), 9), fit(muted(age(item.since, Date.now())), 4, 'right'), '  ', item.detail];
 }
 
-/** Keeps the start and the end, and says that there is more, since an answer may depend on it. */
+/** The end of a dialog repeats its choices, so that is what goes. It says so, since an answer may depend on it. */
 function abridged(lines: Line[], room: number): Line[] {
   if (lines.length <= room) return lines;
-  const head = Math.ceil((room - 1) / 2);
-  const left = attention(`… ${lines.length - room + 1} more lines; Enter shows them in the session`);
-  return [...lines.slice(0, head), left, ...lines.slice(lines.length - (room - 1 - head))];
+  const rest = attention(`… ${lines.length - room + 1} more lines; Enter shows them in the session`);
+  return [...lines.slice(0, room - 1), rest];
 }
