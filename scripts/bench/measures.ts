@@ -1,22 +1,16 @@
-import { measureCheckpoint } from './checkpoint.ts';
-import { measureDay } from './day.ts';
-import { measureListing } from './listing.ts';
-import { measureMemory } from './memory.ts';
-import { measureProxy } from './proxy.ts';
 import type { Row } from './row.ts';
-import { measureContainerStart, measureStart } from './start.ts';
-import { measureTerminal } from './terminal.ts';
 
+/** Each is loaded only when it is taken, since it needs the isolation that the tests have. */
 export const MEASURES: Record<string, () => Promise<Row[]>> = {
-  start: measureStart,
-  containers: measureContainerStart,
-  proxy: measureProxy,
-  memory: measureMemory,
-  day: measureDay,
-  listing: measureListing,
-  terminal: measureTerminal,
+  start: async () => (await import('./start.ts')).measureStart(),
+  containers: async () => (await import('./start.ts')).measureContainerStart(),
+  proxy: async () => (await import('./proxy.ts')).measureProxy(),
+  memory: async () => (await import('./memory.ts')).measureMemory(),
+  day: async () => (await import('./day.ts')).measureDay(),
+  listing: async () => (await import('./listing.ts')).measureListing(),
+  terminal: async () => (await import('./terminal.ts')).measureTerminal(),
   checkpoint: async () => {
-    const { checkpoint: ours, gitStatus: peers } = await measureCheckpoint();
+    const { checkpoint: ours, gitStatus: peers } = await (await import('./checkpoint.ts')).measureCheckpoint();
     return [{ measure: 'a checkpoint in 50,000 files', peer: '`git status`', unit: 'ms', ours, peers, atMost: 3 }];
   },
 };

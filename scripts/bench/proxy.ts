@@ -25,7 +25,8 @@ export async function measureProxy(): Promise<Row[]> {
     };
     return byTurns(7, {
       ours: () => run(['sandmux', 'run', 'sh', '-c', script]),
-      peers: () => run(underSrt(world, script, [HOST])),
+      // srt reaches an address of its own machine only where the address is listed too.
+      peers: () => run(underSrt(world, script, [HOST, ADDRESS])),
     });
   };
   const large = await compare(`${curl} http://${HOST}/large`, MEGABYTES * 1e6);

@@ -1,7 +1,5 @@
-export interface DialRequest {
-  id: number;
-  port: number;
-}
+/** `listen` comes once, first. */
+export type ListenerRequest = { type: 'listen'; ports: number[] } | { type: 'dial'; id: number; port: number };
 
 /** `listening` comes with a server, and `dialled` with a socket unless the connection was refused. */
 export type ListenerMessage =

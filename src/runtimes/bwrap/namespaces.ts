@@ -1,9 +1,8 @@
-import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import { distFile } from '../../base/paths.ts';
 import type { ListenerMessage } from '../../guest/listen-protocol.ts';
 import type { SandboxSpec, StartOptions } from '../runtime.ts';
+import type { Helper } from './helper.ts';
 import { startFailure } from './requirements.ts';
 
 export interface OuterNamespaces {
@@ -19,18 +18,16 @@ export interface OuterNamespaces {
  * user namespace is also what lets a shell join the sandbox later.
  */
 export async function openOuterNamespaces(
-  bwrap: string,
+  { process: helper, failure }: Helper,
   network: SandboxSpec['network'],
   onConnection: StartOptions['onConnection'],
 ): Promise<OuterNamespaces> {
-  const helper = startHelper(bwrap, network);
   const servers: Server[] = [];
   const dials = new Map<number, (socket?: Socket) => void>();
   const pid = await new Promise<number>((resolve, reject) => {
-    let errors = '';
-    helper.stderr?.on('data', (data: Buffer) => (errors += data.toString()));
     helper.stdout?.once('data', (data: Buffer) => resolve(Number(data.toString())));
-    helper.on('error', reject).on('close', () => reject(startFailure(errors)));
+    void failure.then((output) => reject(startFailure(output)));
+    if (helper.connected) helper.send({ type: 'listen', ports: network.bridgedPorts }, () => undefined);
     helper.on('message', (message: ListenerMessage, handle) => {
       if (message.type === 'ready') resolve(message.pid);
       else if (message.type === 'dialled') dials.get(message.id)?.(handle as Socket | undefined);
@@ -54,7 +51,7 @@ export async function openOuterNamespaces(
           else reject(new Error(`nothing listens on port ${port} in the sandbox`));
         };
         dials.set(id, settle);
-        helper.send({ id, port }, (error) => error && settle());
+        helper.send({ type: 'dial', id, port }, (error) => error && settle());
       }),
     close() {
       dismiss();
@@ -62,18 +59,6 @@ export async function openOuterNamespaces(
       for (const { fd } of held.splice(0)) closeSync(fd);
     },
   };
-}
-
-function startHelper(bwrap: string, { mode, bridgedPorts, publishedPorts }: SandboxSpec['network']): ChildProcess {
-  const args = ['--unshare-user', '--die-with-parent', '--dev-bind', '/', '/'];
-  if (mode !== 'open') args.push('--unshare-net');
-  if (bridgedPorts.some((port) => port < 1024)) args.push('--cap-add', 'CAP_NET_BIND_SERVICE');
-  const options = { env: {}, cwd: '/', detached: true };
-  if (mode === 'open' || bridgedPorts.length + publishedPorts.length === 0) {
-    return spawn(bwrap, [...args, '/bin/sh', '-c', 'echo $$; read _'], options);
-  }
-  const listen = [process.execPath, distFile('guest/listen.cjs'), ...bridgedPorts.map(String)];
-  return spawn(bwrap, [...args, ...listen], { ...options, stdio: ['ignore', 'ignore', 'pipe', 'ipc'] });
 }
 
 /** A server that arrives over IPC has default options, so its socket is moved to one that allows half-closing. */

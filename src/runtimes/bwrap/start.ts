@@ -9,11 +9,12 @@ import { confine, releaseLeftovers } from '../../limits/confine.ts';
 import type { Attached, Sandbox, SandboxSpec, StartOptions } from '../runtime.ts';
 import { enterCommand, GROUP_SIGNALS, startCommand } from './command.ts';
 import { Freezer } from './freeze.ts';
+import { helperFor } from './helper.ts';
 import { openOuterNamespaces } from './namespaces.ts';
-import { requiredProgram, startFailure } from './requirements.ts';
+import { startFailure } from './requirements.ts';
 
 export async function startSandbox(spec: SandboxSpec, { env, attach, onConnection }: StartOptions): Promise<Sandbox> {
-  const namespaces = await openOuterNamespaces(requiredProgram('bwrap', env, [spec.dir]), spec.network, onConnection);
+  const namespaces = await openOuterNamespaces(helperFor(spec, env), spec.network, onConnection);
   let confinement: Awaited<ReturnType<typeof confine>> | undefined;
   const destroy = async (): Promise<void> => {
     await endProcesses(spec.runDir);
