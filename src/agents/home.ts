@@ -17,6 +17,8 @@ export interface AgentHome {
   settings: Record<string, string[]>;
   /** Paths where other programs look for a file that the agent is told to keep in its state folder. */
   aliases?: Record<string, string>;
+  /** Files that the lasting home is given where it has none. */
+  seeds?: Record<string, string>;
   promptFile: string;
   user: UserSettings;
 }

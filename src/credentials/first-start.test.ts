@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../fixtures/harness/index.ts';
+import { tests, until, World } from '../../fixtures/harness/index.ts';
 import { FAKE_KEYS, startModelServer } from '../../fixtures/model-server/index.ts';
 import { commandLinesHolding, filesHolding } from '../../fixtures/sign-in-server/search.ts';
 import { installStandIn } from '../../fixtures/stand-in/index.ts';
@@ -58,7 +58,12 @@ for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) 
 
     await world.ok(['new', '-n', 'a', title.split(' ')[0], ...args]);
     const terminal = await world.terminal(['sandmux', 'attach', 'a'], { columns: 120, rows: 40 });
-    await terminal.sees(ready);
+    // OpenCode alone takes ten seconds of processor time to start.
+    await until(
+      () => terminal.screen(),
+      async () => (await terminal.screen()).match(ready),
+      180_000,
+    );
     const prompt = model.script(
       { run: 'echo ran > ran.txt' },
       { write: join(world.project, 'new.txt'), content: 'new' },

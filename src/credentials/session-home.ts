@@ -39,22 +39,22 @@ export async function prepareSessionHome(session: SessionHome): Promise<Ledger> 
     for (const agent of agents) {
       carryUserSettings(agent, { home, env, warn, wanted: session.copyUserSettings });
       writeNotices(agent, plan, agent.home.promptFile in plan.files ? ram : home);
-      for (const [alias, to] of Object.entries(agent.home.aliases ?? {})) {
-        if (!home.stat(alias)?.isFile() && home.readLink(alias) !== to) home.symlink(alias, to);
-      }
+      addMissingFiles(agent, home);
     }
     const made = makeLedger(session, copyAllSettings(session, home, ram));
-    linkLastingEntries(
-      made,
-      agents.flatMap(({ home }) => home.history.map((name) => join(home.stateDir, name))),
-      home,
-      ram,
-    );
+    linkLastingEntries(made, inStateFolders(agents, 'history'), home, ram);
     return made;
   });
   writeStored(ledgerFile(runDir), ledger);
   for (const shared of plan.shared) await joinSharedFile(shared, runDir, env);
   return ledger;
+}
+
+function addMissingFiles({ home: { aliases = {}, seeds = {} } }: Agent, home: Folder): void {
+  for (const [path, to] of Object.entries(aliases)) {
+    if (!home.stat(path)?.isFile() && home.readLink(path) !== to) home.symlink(path, to);
+  }
+  for (const [path, content] of Object.entries(seeds)) if (!home.stat(path)) home.write(path, content);
 }
 
 function writeNotices(agent: Agent, { notices }: HomePlan, folder: Folder): void {
@@ -77,14 +77,17 @@ function copyAllSettings({ plan, agents, warn }: SessionHome, home: Folder, ram:
 }
 
 function makeLedger({ plan, agents, mountPoints, secrets }: SessionHome, settings: Ledger['settings']): Ledger {
-  const volatile = agents.flatMap(({ home }) => home.volatile.map((name) => join(home.stateDir, name)));
   return {
     dir: plan.dir,
     ramFolders: plan.ramFolders,
-    fleeting: [...volatile, ...Object.keys(plan.files), ...mountPoints],
+    fleeting: [...inStateFolders(agents, 'volatile'), ...Object.keys(plan.files), ...mountPoints],
     credentialFiles: agents.flatMap((agent) => agent.signIn.files),
     secrets: secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH),
     shared: plan.shared,
     settings,
   };
+}
+
+function inStateFolders(agents: Agent[], names: 'history' | 'volatile'): string[] {
+  return agents.flatMap(({ home }) => home[names].map((name) => join(home.stateDir, name)));
 }

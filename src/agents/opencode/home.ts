@@ -10,6 +10,13 @@ export const home: AgentHome = {
   history: ['storage/', 'snapshot/', 'tool-output/', 'repos/', 'opencode.db'],
   volatile: ['log'],
   settings: {},
+  // It has no switch for this: unless its plugin kit seems installed, every start asks the npm registry for it.
+  seeds: {
+    [`${CONFIG_DIR}/node_modules/.keep`]: '',
+    [`${CONFIG_DIR}/package-lock.json`]: JSON.stringify({
+      packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },
+    }),
+  },
   promptFile: `${CONFIG_DIR}/AGENTS.md`,
   user: {
     movedBy: { '.config': 'XDG_CONFIG_HOME', '.local/share': 'XDG_DATA_HOME' },
