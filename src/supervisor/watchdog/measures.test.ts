@@ -2,6 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../../fixtures/harness/index.ts';
+import { windowShows } from '../../../fixtures/window.ts';
 import { findCgroupPlace } from '../../limits/cgroup-places.ts';
 
 const test = tests('what the limits count');
@@ -67,7 +68,7 @@ print(made)`;
     const world = limited('memory = 60', { user });
     const grow = 'import time; held = b"x" * (250 << 20); print("allocated", flush=True); open("/dev/tty").readline(); print("kept", len(held) >> 20); time.sleep(600)';
     const { window } = await world.json(['new', '--json', '-n', 'big', 'python3', '-c', grow]);
-    await world.untilLogs('big', 'paused: memory limit of 60 MB reached');
+    await windowShows(world, 'big', 'paused: memory limit of 60 MB reached');
     await world.ok(['continue', 'big', '--memory', '500']);
     await world.untilLogs('big', 'allocated');
     await world.tmux('send-keys', '-t', window, 'Enter');

@@ -2,6 +2,7 @@ import { describeError } from '../../base/errors.ts';
 import { WATCHED, type WatchedLimit } from '../../limits/watched.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
+import { showBanner } from './banner.ts';
 import type { Readings } from './gauges.ts';
 import { defaultRaise } from './raise.ts';
 
@@ -48,12 +49,13 @@ export function announcePause(
   const detail = describePause(pause);
   const context = ['Its processes are stopped, not ended, and no file was touched.'];
   session.ask({ id: ITEM_ID, kind: 'limit', detail, context, choices }, answer);
-  session.say(`paused: ${detail}`);
-  session.say(`press ${choices.map(({ key, label }) => `${key} to ${label}`).join(', or ')}`);
+  const keys = choices.map(({ key, label }) => `${key} to ${label}`).join(', or ');
+  const hideBanner = showBanner(session, [`paused: ${detail}`, `press ${keys}`]);
   const releaseKeys = session.terminal?.captureKeys(
     singleKeys((key) => answer(key).catch((error: unknown) => session.say(describeError(error)))),
   );
   return () => {
+    hideBanner();
     releaseKeys?.();
     session.withdraw(ITEM_ID);
   };

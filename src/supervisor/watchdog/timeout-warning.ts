@@ -1,6 +1,7 @@
 import { WATCHED } from '../../limits/watched.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
+import { showBanner } from './banner.ts';
 import type { Readings } from './gauges.ts';
 import { defaultRaise } from './raise.ts';
 
@@ -10,10 +11,10 @@ const WARN_AHEAD_SECONDS = 300;
 /** Warns once, five minutes before the timeout. A timeout that was never further off than that gets no warning. */
 export class TimeoutWarning {
   private armed = false;
-  private shown = false;
+  private hideBanner?: () => void;
 
   constructor(
-    private readonly session: Pick<Supervised, 'ask' | 'withdraw' | 'say'>,
+    private readonly session: Supervised,
     private readonly raise: (limits: Partial<Limits>) => Promise<void>,
   ) {}
 
@@ -29,8 +30,9 @@ export class TimeoutWarning {
   }
 
   withdraw(): void {
-    if (this.shown) this.session.withdraw(ITEM_ID);
-    this.shown = false;
+    this.session.withdraw(ITEM_ID);
+    this.hideBanner?.();
+    this.hideBanner = undefined;
   }
 
   private show(limit: number, timeoutSeconds: number): void {
@@ -40,8 +42,7 @@ export class TimeoutWarning {
       { key: 'c', label: `extend to ${format(timeoutSeconds)}` },
       { key: 'd', label: 'dismiss' },
     ];
-    this.shown = true;
-    this.session.say(detail);
+    this.hideBanner = showBanner(this.session, [detail]);
     this.session.ask({ id: ITEM_ID, kind: 'limit', detail, choices }, (key) =>
       key === 'c' ? this.raise({ timeoutSeconds }) : this.withdraw(),
     );

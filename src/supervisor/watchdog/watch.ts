@@ -1,4 +1,6 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { describeError, UsageError } from '../../base/errors.ts';
+import { WATCHED_LIMITS } from '../../limits/watched.ts';
 import type { Limits, Sandbox } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
 import { type Gauges, type Readings, SLOWEST_LOOK_MS } from './gauges.ts';
@@ -8,6 +10,8 @@ import { TimeoutWarning } from './timeout-warning.ts';
 import { usageReporter } from './usage.ts';
 
 const FASTEST_LOOK_MS = 100;
+/** What the sandbox printed just before its pause must pass first, or it would cover the notice. */
+const LAST_OUTPUT_MS = 50;
 
 /** Looks at a running sandbox, often while its use is rising and seldom at rest, and pauses it at a limit. */
 export class Watch {
@@ -38,7 +42,8 @@ export class Watch {
   raise(asked: Partial<Limits>): Promise<void> {
     return this.inTurn(async () => {
       if (this.phase !== 'paused' && Object.keys(asked).length === 0) throw notPaused(this.session);
-      if (this.phase === 'paused') this.readings = this.gauges.read(this.limits, this.look);
+      if (this.phase === 'paused') this.readings = highest(this.readings, this.gauges.read(this.limits, this.look));
+      if (this.phase === 'closed') return;
       const limits = raiseLimits(this.limits, this.readings, asked);
       await this.sandbox.setLimits(limits);
       this.limits = limits;
@@ -80,26 +85,21 @@ export class Watch {
     if (!session.terminal) return session.end(outcome);
     this.inTurn(async () => {
       await this.sandbox.pause();
+      await delay(LAST_OUTPUT_MS);
       if (this.phase === 'closed') return;
       session.setPaused(true);
       const stop = (): void => session.end(session.name === undefined ? outcome : undefined);
-      const readings = this.gauges.read(this.limits, this.look);
-      const settled = reachedLimits(this.limits, readings).length >= pause.reached.length;
-      this.endNotice = announcePause(session, settled ? { ...pause, readings } : pause, {
-        resume: () => this.raise({}),
-        stop,
-      });
+      this.endNotice = announcePause(session, pause, { resume: () => this.raise({}), stop });
     }).catch((error: unknown) => {
       session.end({ ...outcome, error: `${outcome.error}, and it could not be paused: ${describeError(error)}` });
     });
   }
 
   private async resume(): Promise<void> {
-    await this.sandbox.resume();
     this.endNotice?.();
     this.endNotice = undefined;
+    await this.sandbox.resume();
     this.session.setPaused(false);
-    this.session.say('continuing');
     this.phase = 'running';
     this.gauges.clock.start();
     this.reportUsage(this.readings, true);
@@ -117,6 +117,13 @@ export class Watch {
 function isRising(before: Readings, now: Readings): boolean {
   const rise = (name: keyof Readings): number => (now[name] ?? 0) - (before[name] ?? 0);
   return rise('maxProcesses') > 0 || rise('diskMb') >= 1 || rise('memoryMb') >= 8;
+}
+
+/** Use may have grown before the pause took hold. Where it fell, the limit that caused the pause must still be raised. */
+function highest(first: Readings, second: Readings): Readings {
+  return Object.fromEntries(
+    WATCHED_LIMITS.map((name) => [name, (second[name] ?? 0) > (first[name] ?? 0) ? second[name] : first[name]]),
+  );
 }
 
 function notPaused({ name }: Supervised): UsageError {

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
+import { windowShows } from '../../../fixtures/window.ts';
 
 const test = tests('watchdog');
 
@@ -27,7 +28,7 @@ test('a disk filler is paused, its neighbour goes on, and continue loses nothing
     ${AWAIT_GO}; echo finished; sleep 600`;
   await world.ok(['new', '-n', 'filler', '-p', 'small', 'sh', '-c', filler]);
   await world.untilStatus('filler', 'paused');
-  await world.untilLogs('filler', 'paused: disk limit of 10 MB reached');
+  await windowShows(world, 'filler', 'paused: disk limit of 10 MB reached');
   const [item, ...others] = await inbox(world);
   assert.equal([item.session, item.kind, others], ['filler', 'limit', []]);
   world.write('go', '');
@@ -63,9 +64,9 @@ test('a process storm is paused, its neighbour goes on, and continue loses nothi
 test('a timeout pauses, and continue without options gives as much again', async () => {
   const world = limited('timeout = 2');
   await world.ok(['new', '-n', 'slow', '-p', 'small', 'sleep', '600']);
-  await world.untilLogs('slow', 'paused: timeout limit of 2s reached');
+  await windowShows(world, 'slow', 'paused: timeout limit of 2s reached');
   await world.ok(['continue', 'slow']);
-  await world.untilLogs('slow', 'paused: timeout limit of 4s reached');
+  await windowShows(world, 'slow', 'paused: timeout limit of 4s reached');
   await world.ok(['stop', 'slow']);
   assert.is((await world.session('slow')).status, 'stopped');
   assert.equal(await inbox(world), []);
