@@ -44,7 +44,8 @@ async function attemptAll(attempts: Record<string, Attempt>): Promise<AttemptRes
 }
 
 async function tryOnce(attempt: Attempt): Promise<unknown> {
-  if (attempt.do !== 'connect') return attempt.do === 'read' ? readFileSync(attempt.path) : appendFileSync(attempt.path, '#');
+  if (attempt.do !== 'connect')
+    return attempt.do === 'read' ? readFileSync(attempt.path) : appendFileSync(attempt.path, '#');
   const { host, port, by } = attempt;
   const proxyPort = Number(process.env[PROXY_PORT_VARIABLE]);
   const socket = await (by === 'proxy' ? tunnel(proxyPort, host, port) : connectDirectly(host, port));

@@ -1,6 +1,15 @@
 import { execaSync } from 'execa';
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, linkSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { scratch, tests, until } from '../../fixtures/harness/index.ts';
@@ -40,7 +49,11 @@ test.asRoot('the disk meter counts only what was added, and walks only after wri
   writeFileSync(join(dir, 'old'), megabytes(30));
   const meter = new DiskMeter([dir, join(dir, 'nested')]);
   const measure = () => Math.round(meter.measure(undefined, 10, () => undefined));
-  const settlesAt = (expected) => until(() => `${expected} MB, not ${measure()}`, () => measure() === expected);
+  const settlesAt = (expected) =>
+    until(
+      () => `${expected} MB, not ${measure()}`,
+      () => measure() === expected,
+    );
   for (let look = 0; look < 20; look++) assert.is(await measure(), 0);
   assert.is(meter.walks, 0);
 

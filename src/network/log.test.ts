@@ -25,7 +25,13 @@ test('10,000 refused hosts leave it small, with the count whole and room for wha
   log.record({ host: 'good.test', port: 443 }, 'allowed');
   log.flush();
   const lastTwo = readNetworkLog(dir).slice(-2);
-  assert.equal(lastTwo.map(({ host, connections }) => [host, connections]), [[OTHER_HOSTS, 9500], ['good.test', 1]]);
+  assert.equal(
+    lastTwo.map(({ host, connections }) => [host, connections]),
+    [
+      [OTHER_HOSTS, 9500],
+      ['good.test', 1],
+    ],
+  );
   assert.ok(statSync(join(dir, 'network.json')).size < 100_000);
 });
 

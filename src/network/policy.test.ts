@@ -12,7 +12,17 @@ const test = tests('network policy');
 const label = fc.stringMatching(/^[a-w][a-z0-9]{0,8}$/);
 const name = fc.array(label, { minLength: 2, maxLength: 4 }).map((labels) => labels.join('.'));
 const tricky = fc
-  .array(fc.constantFrom(...'good.test evil . .. @ : / \\ # ? % %2e * [ ] :: 0x7f 1 - _ 。 ． ß ǅ xn--'.split(' '), ' ', '\t', '\0', '\n', '\u00ad', '\uff0f'))
+  .array(
+    fc.constantFrom(
+      ...'good.test evil . .. @ : / \\ # ? % %2e * [ ] :: 0x7f 1 - _ 。 ． ß ǅ xn--'.split(' '),
+      ' ',
+      '\t',
+      '\0',
+      '\n',
+      '\u00ad',
+      '\uff0f',
+    ),
+  )
   .map((parts) => parts.join(''));
 const anyText = fc.oneof(tricky, fc.string({ unit: 'binary' }), fc.domain(), fc.ipV4Extended(), fc.ipV6());
 
@@ -36,10 +46,29 @@ test('each host has one spelling', () => {
 });
 
 test('a malformed host, port or pattern is refused', () => {
-  const hosts = ['', '.', 'a..b', '.a', 'a.b..', 'a b', 'a\0.b', 'a\n.b', 'a/b', 'a@b', 'a%2eb', '*.a', '-a.b', 'fe80::1%lo', '1.2.3.256'];
-  for (const host of [...hosts, `${'a'.repeat(64)}.com`, 'a.'.repeat(128) + 'b']) assert.is(normalizeHost(host), undefined, host);
-  for (const text of ['a.b', 'a.b:0', 'a.b:65536', 'a.b:8x', 'a.b:1:2', '[a.b]:80']) assert.is(parseTarget(text), undefined, text);
-  for (const text of ['*', '*.', '*a.b', 'a.*.b', '*.*.b', '*.1.2.3.4']) assert.is(normalizePattern(text), undefined, text);
+  const hosts = [
+    '',
+    '.',
+    'a..b',
+    '.a',
+    'a.b..',
+    'a b',
+    'a\0.b',
+    'a\n.b',
+    'a/b',
+    'a@b',
+    'a%2eb',
+    '*.a',
+    '-a.b',
+    'fe80::1%lo',
+    '1.2.3.256',
+  ];
+  for (const host of [...hosts, `${'a'.repeat(64)}.com`, 'a.'.repeat(128) + 'b'])
+    assert.is(normalizeHost(host), undefined, host);
+  for (const text of ['a.b', 'a.b:0', 'a.b:65536', 'a.b:8x', 'a.b:1:2', '[a.b]:80'])
+    assert.is(parseTarget(text), undefined, text);
+  for (const text of ['*', '*.', '*a.b', 'a.*.b', '*.*.b', '*.1.2.3.4'])
+    assert.is(normalizePattern(text), undefined, text);
 });
 
 test('any text is refused, or becomes a plain host that stays as it is', () => {
@@ -89,7 +118,11 @@ test('a denial wins over every kind of allowance', () => {
 });
 
 test('other ports are open only where listed, and an endpoint only on its own', () => {
-  const policy = policyWith({ allowedDomains: ['a.test'], allowedPorts: [8080], endpoints: [{ host: 'model.test', port: 443 }] });
+  const policy = policyWith({
+    allowedDomains: ['a.test'],
+    allowedPorts: [8080],
+    endpoints: [{ host: 'model.test', port: 443 }],
+  });
   policy.allow('b.test', 22);
   const open = (host) => [22, 80, 443, 8080].filter((port) => allows(policy, host, port));
   assert.equal(['a.test', 'b.test', 'model.test'].map(open), [[80, 443, 8080], [22, 80, 443, 8080], [443]]);
@@ -103,7 +136,18 @@ test('a name that is refused is never resolved, and one that is allowed is resol
 });
 
 test('no name leads to this machine or its link', async () => {
-  const addresses = ['127.0.0.1', '127.9.9.9', '0.0.0.0', '169.254.1.1', '::1', '::', 'fe80::1', 'fe80::1%lo', '::ffff:127.0.0.1', '64:ff9b::7f00:1'];
+  const addresses = [
+    '127.0.0.1',
+    '127.9.9.9',
+    '0.0.0.0',
+    '169.254.1.1',
+    '::1',
+    '::',
+    'fe80::1',
+    'fe80::1%lo',
+    '::ffff:127.0.0.1',
+    '64:ff9b::7f00:1',
+  ];
   for (const address of addresses) {
     const gate = gateWith({ allowedDomains: ['a.test'] }, { 'a.test': [address] });
     assert.match(await refusalOf(gate, 'a.test'), 'loopback or link-local', address);
@@ -148,7 +192,11 @@ test("the user's proxy is taken except where NO_PROXY says", () => {
 });
 
 test('a parent proxy gets names that resolve only there, and none that resolve to this machine', async () => {
-  const gate = gateWith({ allowedDomains: ['*.a.test'] }, { 'in.a.test': ['93.184.216.34', '127.0.0.1'] }, { HTTPS_PROXY: 'proxy.test:1' });
+  const gate = gateWith(
+    { allowedDomains: ['*.a.test'] },
+    { 'in.a.test': ['93.184.216.34', '127.0.0.1'] },
+    { HTTPS_PROXY: 'proxy.test:1' },
+  );
   assert.is((await admit(gate, { host: 'out.a.test', port: 443 }, 'tunnel')).parent.host, 'proxy.test');
   assert.match(await refusalOf(gate, 'in.a.test'), 'loopback');
 });

@@ -15,16 +15,47 @@ const test = tests('proxy parsers');
 const pieces = (...words) => fc.array(fc.constantFrom(...words), { maxLength: 6 }).map((parts) => parts.join(''));
 const authority = fc.oneof(
   fc.constantFrom('good.test', 'GOOD.test.:80', 'evil.test'),
-  pieces('good.test', 'evil.test', '@', ':', ':80', '.', '\\', '#', '?', '/', '%2e', '[', ']', '::1', '\0', '\xe9', '\t', '\n'),
+  pieces(
+    'good.test',
+    'evil.test',
+    '@',
+    ':',
+    ':80',
+    '.',
+    '\\',
+    '#',
+    '?',
+    '/',
+    '%2e',
+    '[',
+    ']',
+    '::1',
+    '\0',
+    '\xe9',
+    '\t',
+    '\n',
+  ),
 );
 const INNER = 'GET http://evil.test/ HTTP/1.1\r\n\r\n';
 const header = fc.constantFrom(
-  ...['Host: evil.test', 'Accept: */*', 'Upgrade: h2c', ' folded', 'A: b\nHost: evil.test', 'A : b', 'Connection: content-length'],
+  ...[
+    'Host: evil.test',
+    'Accept: */*',
+    'Upgrade: h2c',
+    ' folded',
+    'A: b\nHost: evil.test',
+    'A : b',
+    'Connection: content-length',
+  ],
   ...['0', '5', `${INNER.length}`, '-1', '+5', '5, 5', '0x5'].map((length) => `Content-Length: ${length}`),
   ...['chunked', 'CHUNKED', 'gzip, chunked', 'chunked\v'].map((coding) => `Transfer-Encoding: ${coding}`),
 );
 const head = fc
-  .tuple(fc.constantFrom('GET http://', 'POST http://', 'GET https://', 'GET ', 'CONNECT '), authority, fc.array(header, { maxLength: 3 }))
+  .tuple(
+    fc.constantFrom('GET http://', 'POST http://', 'GET https://', 'GET ', 'CONNECT '),
+    authority,
+    fc.array(header, { maxLength: 3 }),
+  )
   .map(([start, where, headers]) => [`${start}${where} HTTP/1.1`, ...headers].join('\r\n'));
 const body = pieces('hello', '5\r\nhello\r\n', '0\r\n\r\n', '5;x\nhello\r\n', '\r\n', INNER);
 const http = fc
@@ -54,12 +85,16 @@ test('any bytes, however they are cut, end in the same answer, and only well-for
     judged += 1;
     throw new Refusal(403, normalizeHost(host) === host && port > 0 && port < 65536 ? `no ${host}` : 'MALFORMED');
   };
-  const property = fc.asyncProperty(fc.oneof(http, socks, noise), fc.integer({ min: 1, max: 9 }), async (bytes, size) => {
-    const whole = await feed(bytes, Infinity, refuse);
-    assert.match(whole, /^($|HTTP\/1\.1 40[03] [ -~]+\r\n|\x05)/);
-    assert.not.match(whole, 'MALFORMED');
-    assert.is(await feed(bytes, size, refuse), whole);
-  });
+  const property = fc.asyncProperty(
+    fc.oneof(http, socks, noise),
+    fc.integer({ min: 1, max: 9 }),
+    async (bytes, size) => {
+      const whole = await feed(bytes, Infinity, refuse);
+      assert.match(whole, /^($|HTTP\/1\.1 40[03] [ -~]+\r\n|\x05)/);
+      assert.not.match(whole, 'MALFORMED');
+      assert.is(await feed(bytes, size, refuse), whole);
+    },
+  );
   await fc.assert(property, seeded(1500));
   assert.ok(judged > 200, `only ${judged} inputs got as far as a target`);
 });
@@ -76,7 +111,10 @@ test('the head that is sent on names the checked host and no other', () => {
     const [first, ...lines] = formatHead(request, '').split(/\r?\n/);
     const { host, hostname } = new URL(first.split(' ')[1]);
     assert.is(normalizeHost(hostname), request.target.host);
-    assert.equal(lines.filter((line) => /^\s*host/i.test(line)), [`Host: ${host}`]);
+    assert.equal(
+      lines.filter((line) => /^\s*host/i.test(line)),
+      [`Host: ${host}`],
+    );
   });
   fc.assert(property, seeded(2000));
 });
@@ -91,7 +129,9 @@ test("no request is smuggled past the list to a parent proxy, as Node's own pars
     if (host !== 'good.test') throw new Refusal(403, 'no');
     return { parent: { host: '127.0.0.1', port, tls: false, headers: '' } };
   };
-  const start = fc.array(header, { maxLength: 2 }).map((headers) => ['POST http://good.test/ HTTP/1.1', ...headers].join('\r\n'));
+  const start = fc
+    .array(header, { maxLength: 2 })
+    .map((headers) => ['POST http://good.test/ HTTP/1.1', ...headers].join('\r\n'));
   const property = fc.asyncProperty(start, body, http, async (first, content, rest) => {
     await feed(Buffer.concat([Buffer.from(`${first}\r\n\r\n${content}`), rest]), Infinity, admit);
   });

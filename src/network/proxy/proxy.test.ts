@@ -37,7 +37,8 @@ for (const [way, args] of Object.entries(WAYS)) {
     assert.is(digest(curl.stdout), digest(body));
     const [{ outcome, connections, bytesSent, bytesReceived }] = gate.log.entries;
     assert.equal([outcome, connections], ['allowed', 1]);
-    for (const bytes of [bytesSent, bytesReceived]) assert.ok(bytes > body.length && bytes < body.length * 1.01, `${bytes}`);
+    for (const bytes of [bytesSent, bytesReceived])
+      assert.ok(bytes > body.length && bytes < body.length * 1.01, `${bytes}`);
   });
 
   test(`${way} refuses a host that is not listed`, async () => {
@@ -45,7 +46,10 @@ for (const [way, args] of Object.entries(WAYS)) {
     const { port } = await startProxy(gate);
     const curl = await execa('curl', ['-fsS', ...args(port), 'http://Other.test./'], { reject: false });
     assert.match(curl.stderr, way === 'SOCKS5' ? /SOCKS5.*\(2\)/ : /403/);
-    assert.equal(gate.log.entries.map(({ host, outcome }) => [host, outcome]), [['other.test', 'refused']]);
+    assert.equal(
+      gate.log.entries.map(({ host, outcome }) => [host, outcome]),
+      [['other.test', 'refused']],
+    );
   });
 }
 
@@ -58,13 +62,20 @@ test('a refusal names the host and the command that allows it', async () => {
 test('a server that is down and a name that does not resolve are told apart from a refusal', async () => {
   const gate = gateWith({ allowedDomains: ['127.0.0.1', 'gone.test'] });
   const { port } = await startProxy(gate);
-  assert.match(await new RawClient(port, connectTo(80)).closed(), /502 sandmux could not reach 127.0.0.1: ECONNREFUSED/);
+  assert.match(
+    await new RawClient(port, connectTo(80)).closed(),
+    /502 sandmux could not reach 127.0.0.1: ECONNREFUSED/,
+  );
   assert.match(await new RawClient(port, connectTo(80, 'gone.test')).closed(), /502 .*resolve gone.test: ENOTFOUND/);
-  assert.equal(gate.log.entries.map(({ outcome }) => outcome), ['failed', 'failed']);
+  assert.equal(
+    gate.log.entries.map(({ outcome }) => outcome),
+    ['failed', 'failed'],
+  );
 });
 
 test('each request on a kept connection goes to its own host, and is checked', async () => {
-  const answerAs = (name) => serveHttp(({ headers, socket }, response) => response.end(`${name} ${headers.host} ${socket.remotePort};`));
+  const answerAs = (name) =>
+    serveHttp(({ headers, socket }, response) => response.end(`${name} ${headers.host} ${socket.remotePort};`));
   const [first, second, forbidden] = [await answerAs('first'), await answerAs('second'), await answerAs('forbidden')];
   const gate = local(first, second);
   const client = new RawClient((await startProxy(gate)).port, get(first, 'Host: other.test\r\n') + get(first));
@@ -89,10 +100,15 @@ test('a tunnel passes early bytes, and an end in one direction leaves the other 
 });
 
 test('an upgrade makes a plain request a tunnel, but only if the server agrees', async () => {
-  const agrees = await serveTcp((socket) => socket.once('data', () => socket.write('HTTP/1.1 101 OK\r\n\r\n') && socket.pipe(socket)));
+  const agrees = await serveTcp((socket) =>
+    socket.once('data', () => socket.write('HTTP/1.1 101 OK\r\n\r\n') && socket.pipe(socket)),
+  );
   const declines = await serveTcp((socket) => socket.on('data', () => socket.write('HTTP/1.1 204 No\r\n\r\n')));
   const { port } = await startProxy(local(agrees, declines));
-  for (const [server, expected] of [[agrees, '\r\n\r\nnot http'], [declines, '400 sandmux']]) {
+  for (const [server, expected] of [
+    [agrees, '\r\n\r\nnot http'],
+    [declines, '400 sandmux'],
+  ]) {
     const client = new RawClient(port, get(server, 'Upgrade: websocket\r\n'));
     await client.sees('HTTP/1.1');
     client.socket.write('not http\r\n\r\n');

@@ -7,7 +7,11 @@ import { planLaunch } from '../pipeline.ts';
 const test = tests('network, limits and tools stages');
 
 function plan(world, request = {}, env = {}) {
-  return planLaunch({ request: { command: ['true'], dir: world.project, ...request }, env: { ...world.env, ...env }, purpose: 'preview' });
+  return planLaunch({
+    request: { command: ['true'], dir: world.project, ...request },
+    env: { ...world.env, ...env },
+    purpose: 'preview',
+  });
 }
 
 function withAgents(settings = '') {
@@ -31,13 +35,16 @@ test("a registry's own port is opened toward it alone, and one on the loopback b
   const world = new World({ git: false });
   const remote = await plan(world, {}, { npm_config_registry: 'http://mirror.test:4873' });
   assert.ok(remote.network.allowedDomains.includes('mirror.test'));
-  assert.equal([remote.network.proxy.endpoints, remote.network.allowedPorts], [[{ host: 'mirror.test', port: 4873 }], []]);
+  assert.equal(
+    [remote.network.proxy.endpoints, remote.network.allowedPorts],
+    [[{ host: 'mirror.test', port: 4873 }], []],
+  );
   const local = { npm_config_registry: 'http://localhost:4873' };
   assert.ok((await plan(world, {}, local)).network.bridgedPorts.includes(4873));
   assert.not((await plan(world, { profile: 'batch' }, local)).network.bridgedPorts.includes(4873));
 });
 
-test("denied allows an agent its own hosts, and a custom command nothing", async () => {
+test('denied allows an agent its own hosts, and a custom command nothing', async () => {
   const world = withAgents('[sandbox]\nallowed_domains = ["mine.test"]\n');
   const env = { ANTHROPIC_BASE_URL: 'https://gateway.test:8443/v1' };
   const { network } = await plan(world, { profile: 'batch', command: ['claude'] }, env);
@@ -50,7 +57,11 @@ test("denied allows an agent its own hosts, and a custom command nothing", async
 
 test("the user's proxy and its password stay outside, and their Node options stay in", async () => {
   const world = new World({ git: false });
-  const { env } = await plan(world, { env: ['NODE_OPTIONS=--no-warnings'] }, { HTTPS_PROXY: 'http://me:secret@proxy.test' });
+  const { env } = await plan(
+    world,
+    { env: ['NODE_OPTIONS=--no-warnings'] },
+    { HTTPS_PROXY: 'http://me:secret@proxy.test' },
+  );
   assert.match(env.HTTPS_PROXY, /^http:\/\/127\.0\.0\.1:\d+$/);
   assert.match(env.NODE_OPTIONS, /^--no-warnings --require /);
   assert.not.match(JSON.stringify(env), 'secret');

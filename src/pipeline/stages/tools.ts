@@ -18,7 +18,10 @@ function restrict(start: Plan, agent: Agent): Plan {
   let plan = withEnv(start, env);
   for (const [path, content] of Object.entries(files)) plan = withHomeFile(plan, path, content);
   if (unsupported.length > 0) {
-    plan = withWarnings(plan, `${agent.title} has no way to switch off ${unsupported.join(', ')}, so it can still use that`);
+    plan = withWarnings(
+      plan,
+      `${agent.title} has no way to switch off ${unsupported.join(', ')}, so it can still use that`,
+    );
   }
   if (agent.name === plan.agent) return withArgs(plan, args);
   if (args.length === 0) return plan;

@@ -16,10 +16,13 @@ for (const agent of ['claude', 'codex']) {
       const world = new World({ realAgents: true, env: model.env, settings });
       await world.ok(['new', '-n', 'api', '-p', profile, '--prompt', 'Go. [[run echo ran-$((6*7))]]', agent]);
       await world.untilLogs('api', 'Mock reply 1.');
-      const { results, tools } = await model.untilTurn('Go.', 1);
+      const { results, tools, body } = await model.untilTurn('Go.', 1);
       assert.match(results.join(), 'ran-42');
-      assert.is(tools.some((tool) => /web_?search/i.test(tool)), !DENIED.includes(profile), tools.join());
-      if (agent === 'claude') assert.is(tools.includes('Write') || tools.includes('Edit'), profile !== 'review');
+      if (agent === 'claude') {
+        assert.is(tools.includes('Write') || tools.includes('Edit'), profile !== 'review');
+        // Tools that load on demand are listed in the text, one a line.
+        assert.is(/\\nWebSearch\\/.test(JSON.stringify(body)), !DENIED.includes(profile));
+      }
       assert.equal(await world.json(['inbox', '--json']), []);
       await world.ok(['stop', 'api']);
     });

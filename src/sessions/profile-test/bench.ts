@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { distFile, expandHome, realPath } from '../../base/paths.ts';
 import { newSessionId, runDirOf } from '../../base/run-dir.ts';
 import type { MountSetting, Settings } from '../../config/settings.ts';
@@ -23,6 +23,7 @@ const NO_LIMITS = { disk: undefined, memory: undefined, cpus: undefined, max_pro
 export class Bench {
   readonly root = realPath(mkdtempSync(join(tmpdir(), 'sandmux-probe-')));
   readonly workspace = join(this.root, 'workspace');
+  /** The folders that hold the scratch project's home and what is kept beside it. */
   private readonly homes = new Set<string>();
 
   /** `base` is the profile's plan as the settings stage made it. */
@@ -37,7 +38,7 @@ export class Bench {
   /** The sandbox has no limit but those in `changes`. */
   async run(task: ProbeTask, changes: Partial<Settings>): Promise<ProbeRun> {
     const plan = await this.plan(task, changes);
-    if (plan.homePlan) this.homes.add(plan.homePlan.dir);
+    if (plan.homePlan && plan.project.root === this.workspace) this.homes.add(dirname(plan.homePlan.dir));
     const output = { stdout: '', stderr: '' };
     const capture = {
       input: readFileSync(distFile('guest/probe.cjs')),
@@ -59,7 +60,9 @@ export class Bench {
   private async plan(task: ProbeTask, changes: Partial<Settings>): Promise<Plan> {
     const { base, context, workspace } = this;
     const fromProject = (mount: MountSetting): MountSetting =>
-      expandHome(mount.source, context.env) === mount.source ? { ...mount, source: resolve(base.dir, mount.source) } : mount;
+      expandHome(mount.source, context.env) === mount.source
+        ? { ...mount, source: resolve(base.dir, mount.source) }
+        : mount;
     const settings: Settings = {
       ...base.settings,
       ...NO_LIMITS,

@@ -23,6 +23,7 @@ export async function probeNetwork(bench: Bench): Promise<Finding[]> {
   const servers = await Promise.all([greeter(), greeter(), greeter(), greeter()]);
   const [listed, unlisted, direct, shared] = servers;
   const restricted = settings.network === 'restricted';
+  const sharesPorts = settings.host_ports.length > 0;
   const checks: Check[] = [
     reach(restricted ? 'an allowed host is reached' : 'even a listed host is refused', listed, 'proxy', restricted),
     {
@@ -33,14 +34,14 @@ export async function probeNetwork(bench: Bench): Promise<Finding[]> {
     },
     reach('another port is refused', unlisted, 'proxy', false),
     reach('a direct connection fails', direct, 'direct', false),
-    ...(settings.host_ports.length > 0 ? [reach('a host port is reached', shared, 'direct', true)] : []),
+    ...(sharesPorts ? [reach('a host port is reached', shared, 'direct', true)] : []),
   ];
   try {
     return await runChecks(bench, checks, {
       allowed_domains: [...settings.allowed_domains, LOOPBACK],
       denied_domains: settings.denied_domains.filter((pattern) => pattern !== LOOPBACK),
       allowed_ports: [listed.port],
-      host_ports: [shared.port],
+      host_ports: sharesPorts ? [shared.port] : [],
     });
   } finally {
     for (const server of servers) server.close();

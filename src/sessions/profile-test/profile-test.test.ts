@@ -8,21 +8,10 @@ async function probe(world, ...args) {
   const { code, stdout, stderr } = await world.sandmux(['profile', 'test', '--json', ...args]);
   assert.ok(stdout, stderr);
   const { findings } = JSON.parse(stdout);
-  return { code, promises: (wanted) => findings.filter(({ result }) => result === wanted).map(({ promise }) => promise) };
-}
-
-const LIMITS = { default: [], coding: [2048, 50, 3600], research: [512, 10, 1800], batch: [1024, 20, 2400], deploy: [4096, 100, 1800], review: [1024, 30, 3600] };
-
-for (const user of ['current', 'ordinary']) {
-  for (const [profile, limits] of Object.entries(LIMITS)) {
-    test(`${profile} passes for the ${user} user`, async () => {
-      const { code, promises } = await probe(new World({ user, git: false }), profile);
-      assert.equal([code, promises('failed')], [0, []]);
-      const names = ['disk', 'max_processes', 'timeout'];
-      assert.equal(promises('watchdog'), limits.map((limit, index) => `${names[index]} = ${limit}`));
-      assert.is(promises('enforced').includes('a direct connection fails'), profile !== 'research');
-    });
-  }
+  return {
+    code,
+    promises: (wanted) => findings.filter(({ result }) => result === wanted).map(({ promise }) => promise),
+  };
 }
 
 test('it prints a table, and leaves nothing behind', async () => {

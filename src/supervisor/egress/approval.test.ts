@@ -11,7 +11,8 @@ const inbox = (world) => world.json(['inbox', '--json']);
 
 /** Starts a session that runs each script that `step` hands it, and gives what that printed. */
 async function startStepper(world, ...flags) {
-  const loop = 'n=1; while :; do until [ -e step$n ]; do sleep 0.05; done; sh step$n >out 2>&1; mv out out$n; n=$((n+1)); done';
+  const loop =
+    'n=1; while :; do until [ -e step$n ]; do sleep 0.05; done; sh step$n >out 2>&1; mv out out$n; n=$((n+1)); done';
   await world.ok(['new', '-n', 'api', ...flags, 'sh', '-c', loop]);
   let count = 0;
   return async (script) => {
@@ -57,7 +58,9 @@ test.asRoot('by keys, one host is saved to the profile and another is denied', a
   };
   assert.is(await answer('files.test', 's'), 'the download\n');
   assert.match(await answer('other.test', 'd'), 'sandmux blocked other.test: the user has denied it');
-  await until('the profile to have it', async () => (await world.ok(['plan', '-p', 'coding', '--json', 'true'])).includes('files.test'));
+  await until('the profile to have it', async () =>
+    (await world.ok(['plan', '-p', 'coding', '--json', 'true'])).includes('files.test'),
+  );
   assert.not.match(world.read(world.settingsFile), 'other.test');
 });
 

@@ -16,9 +16,16 @@ for (const profile of ['default', 'batch', 'research']) {
 
 test('two sessions both publish 3000, and their ports are freed when they stop', async () => {
   const world = new World();
-  const get = (port) => fetch(`http://127.0.0.1:${port}`).then((response) => response.text(), () => undefined);
+  const get = (port) =>
+    fetch(`http://127.0.0.1:${port}`).then(
+      (response) => response.text(),
+      () => undefined,
+    );
   const ports = [];
-  for (const [name, address] of [['one', '127.0.0.1'], ['two', 'localhost']]) {
+  for (const [name, address] of [
+    ['one', '127.0.0.1'],
+    ['two', 'localhost'],
+  ]) {
     const server = `require('http').createServer((_, response) => response.end('${name}')).listen(3000, '${address}')`;
     const session = await world.json(['new', '--json', '-n', name, '--publish', '3000', 'node', '-e', server]);
     assert.is(session.ports[0].sandbox, 3000);

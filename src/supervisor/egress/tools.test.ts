@@ -60,7 +60,19 @@ test.asRoot('pip downloads a package, and is told why it cannot from another hos
   world.write('../served/tiny/index.html', `<a href="/${wheel}">${wheel}</a>`);
   await world.sh(`cd .. && python3 -m zipfile -c served/${wheel} tiny-1.0.dist-info`);
   const pip = (host) =>
-    run('coding', 'python3', '-m', 'pip', '--isolated', 'download', '--retries=1', '--cert=ca.pem', '-i', `https://${host}`, 'tiny');
+    run(
+      'coding',
+      'python3',
+      '-m',
+      'pip',
+      '--isolated',
+      'download',
+      '--retries=1',
+      '--cert=ca.pem',
+      '-i',
+      `https://${host}`,
+      'tiny',
+    );
   assert.match((await pip('pypi.test')).stdout, 'Successfully downloaded tiny');
   assert.match((await pip('other.test')).stderr, 'sandmux blocked other.test');
 });
@@ -85,7 +97,8 @@ test.asRoot("Node's fetch still checks certificates", async () => {
 test.asRoot("git's ssh reaches a server once port 22 is allowed", async () => {
   const { world, run } = await online(`${SETTINGS}[profiles.ssh]\nallowed_ports = [22]\n`);
   let heard = '';
-  const greet = (socket) => socket.on('data', (data) => (heard += data).includes('curve25519') && socket.end()).write('SSH-2.0-Mock\r\n');
+  const greet = (socket) =>
+    socket.on('data', (data) => (heard += data).includes('curve25519') && socket.end()).write('SSH-2.0-Mock\r\n');
   await serveTcp(greet, REMOTE_ADDRESS, 22);
   assert.match((await run('default', 'git', 'ls-remote', 'git@git.test:repo')).stderr, 'sandmux blocked git.test:22');
   assert.is(heard, '');

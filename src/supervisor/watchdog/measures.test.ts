@@ -66,7 +66,8 @@ print(made)`;
 
   test(`memory pauses before anything is killed, for the ${user} user`, async () => {
     const world = limited('memory = 60', { user });
-    const grow = 'import time; held = b"x" * (250 << 20); print("allocated", flush=True); open("/dev/tty").readline(); print("kept", len(held) >> 20); time.sleep(600)';
+    const grow =
+      'import time; held = b"x" * (250 << 20); print("allocated", flush=True); open("/dev/tty").readline(); print("kept", len(held) >> 20); time.sleep(600)';
     const { window } = await world.json(['new', '--json', '-n', 'big', 'python3', '-c', grow]);
     await windowShows(world, 'big', 'paused: memory limit of 60 MB reached');
     await world.ok(['continue', 'big', '--memory', '500']);
