@@ -86,6 +86,17 @@ test('in a subfolder nothing outside it is restored or committed', async () => {
   assert.equal([world.read('sub/file'), world.read('README.md')], ['old', 'mine\n']);
 });
 
+test('a checkpoint that has lost a borrowed object changes nothing', async () => {
+  const world = new World();
+  await world.sh("echo staged > file; touch -d '1 hour ago' file; git add file");
+  const store = await storeOf(world);
+  const snapshot = await capture(store);
+  await world.sh('echo later > file; touch new; git add file; git prune');
+  const before = describeFiles(world.project);
+  assert.match(await goBack(store, snapshot).catch((error) => error.cure), /missing|unable to read/);
+  assert.equal(describeFiles(world.project), before);
+});
+
 test('a diff knows renames, and passes over binary and huge files', async () => {
   const world = new World();
   const store = await storeOf(world);

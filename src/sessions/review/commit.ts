@@ -95,7 +95,10 @@ function mountsForHooks({ repository }: Store, env: Env): Mount[] {
   const lfs = join(repository.commonDir, 'lfs');
   const hooks = hooksFolder(repository, env);
   const scope = repository.settings.findLast(({ key }) => key === 'core.hookspath')?.scope ?? 'local';
-  const isUsersOwn = ['system', 'global'].includes(scope) && !contains(repository.checkout, hooks) && entryAt(hooks);
+  const isUsersOwn =
+    ['system', 'global'].includes(scope) &&
+    !contains(repository.checkout, hooks) &&
+    entryAt(realPath(hooks))?.isDirectory();
   return [
     ...(entryAt(lfs)?.isDirectory() ? [{ source: lfs, target: lfs, writable: true }] : []),
     ...(isUsersOwn ? [{ source: realPath(hooks), target: hooks, writable: false }] : []),

@@ -1,5 +1,5 @@
 import type { Env } from '../../base/env.ts';
-import { SandmuxError } from '../../base/errors.ts';
+import { describeError, SandmuxError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import { entriesOf } from '../../git/git-folders.ts';
 import { branchTip, checkoutOf } from '../../git/head.ts';
@@ -70,7 +70,12 @@ async function dropWorktree(session: Session, worktree: Worktree, env: Env): Pro
   await withLock(worktreesLock(env), async () => {
     for (const dir of [checkFolder(path), path]) await removeWorktree(commonDir, dir);
   });
-  return found ? dropBranch(await openStore({ ...session, dir: found.checkout }, found, env), worktree) : [];
+  try {
+    return found ? await dropBranch(await openStore({ ...session, dir: found.checkout }, found, env), worktree) : [];
+  } catch (error) {
+    // A repository that git cannot read must not make the session impossible to remove.
+    return [`the branch ${worktree.branch} stays: ${describeError(error)}`];
+  }
 }
 
 /** A branch goes only if it was made for the session and the base has all of it. */

@@ -99,6 +99,21 @@ test('--squash makes one commit, and later work on the same lines merges again',
   assert.is(await world.sh('git branch; git status --porcelain'), '* elsewhere\n  main');
 });
 
+test('a shallow, sparse clone with converted line ends shows and lands only what changed', async () => {
+  const world = new World();
+  await commitFiles(world, { 'app/list.txt': TWENTY_LINES, 'app/same.txt': 'same\n', 'left/out.txt': 'x\n' });
+  await world.sh('git clone -q --depth 1 --sparse -c core.autocrlf=true "file://$PWD" ../clone');
+  const cwd = join(world.home, 'clone');
+  await world.sh('git sparse-checkout set --sparse-index app', { cwd });
+  await workOn(world, 'a', "sed -i 's/line 5/five/' list.txt", '-C', join(cwd, 'app'));
+  const { files } = await world.json(['diff', 'a', '--json']);
+  assert.equal(files, [{ path: 'app/list.txt', status: 'modified', added: 1, removed: 1 }]);
+  await world.sh('git commit -q --allow-empty -m Moved', { cwd });
+  await world.ok(['merge', '--rm', 'a']);
+  assert.is(await world.sh('git diff --numstat origin/main; git status --porcelain', { cwd }), '1\t1\tapp/list.txt');
+  assert.match(world.read(join(cwd, 'app/list.txt')), 'five\r\n');
+});
+
 test('the work of a session in a submodule lands in its checkout', async () => {
   const world = new World();
   await world.sh('git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib');
