@@ -30,7 +30,8 @@ interface Carried {
 /** Reads only what has changed since the last call. The caller holds the store's lock. */
 export async function capture(store: Store): Promise<Capture> {
   rmSync(join(store.dir, 'exact/index.lock'), { force: true });
-  const carried = readNote<Carried>(store.dir, 'index') ?? { unsettled: await seedIndex(store) };
+  const saved = readNote<Carried>(store.dir, 'index');
+  const carried = saved ?? { unsettled: await seedIndex(store) };
   const modes = readModes(store, carried.modes);
   return whileFilesMove(async () => {
     const pending = await findPending(store.exact, store);
@@ -38,7 +39,7 @@ export async function capture(store: Store): Promise<Capture> {
     const unsettled = await noteModes(store, modes, [...carried.unsettled, ...touched]);
     const next: Carried = { modes: saveModes(store, modes), unsettled };
     // Saved before the index moves on, after which a crash would hide these files from the next capture.
-    if (JSON.stringify(next) !== JSON.stringify(carried)) writeNote(store.dir, 'index', next);
+    if (JSON.stringify(next) !== JSON.stringify(saved)) writeNote(store.dir, 'index', next);
     const changedAt = await newestChange(store, touched);
     return { tree: await applyPending(store.exact, pending), modes: next.modes, leftOut: pending.leftOut, changedAt };
   });
