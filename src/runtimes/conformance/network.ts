@@ -17,7 +17,7 @@ export const network: Topic = (test, setUp) => {
     const subject = await setUp(`allowed_domains = ["${REMOTE}"]\nallowed_ports = [${port}]`);
     const url = `http://${REMOTE}:${port}`;
     const output = await subject.ok(
-      `curl -sS ${url}/large | sha256sum; ls /sys/class/net 2>/dev/null || echo lo
+      `curl -sS ${url}/large | sha256sum; grep : /proc/net/dev | cut -d: -f1 | tr -d ' '
        node -e 'fetch("${url}").then((reply) => reply.text()).then(console.log)'
        curl -s --noproxy '*' ${url} || echo "direct $?"; curl -s -o /dev/null -w '%{http_code}' http://blocked.example`,
     );
