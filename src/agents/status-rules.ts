@@ -1,11 +1,13 @@
 /** What an agent's terminal shows at one moment. */
 export interface View {
   title: string;
-  /** What the program last said of itself through OSC 7501 or OSC 9;4. */
+  /** What the program last said of itself through OSC 7501. */
   report?: 'working' | 'blocked' | 'idle';
+  /** Whether it has a progress bar up, through OSC 9;4. */
+  inProgress: boolean;
   rows: string[];
-  /** The same rows with dim text blanked, which leaves out an input box's placeholder. */
-  brightRows: string[];
+  /** A row with dim text blanked, which leaves out an input box's placeholder. */
+  brightRow(y: number): string;
   cursor: { x: number; y: number; visible: boolean };
   bracketedPaste: boolean;
 }
@@ -27,7 +29,7 @@ export interface StatusRules {
   working?(view: View): boolean;
   /** Whether a dialog is open. It is asked only while the input box is away, so a quoted dialog does not count. */
   asking(view: View): boolean;
-  /** `undefined` while the box is not on the screen. Without this rule, any output counts as work. */
+  /** `undefined` while the box is not on the screen. Without this rule, the user's keys tell whether text is unsent. */
   inputBox?(view: View): InputBox | undefined;
   /** The row at which the dialog starts. */
   dialogTop?(rows: string[]): number;
@@ -50,11 +52,11 @@ export function lastRows(rows: string[], count: number): string[] {
 }
 
 /** For a box whose first row starts with a mark, whose other rows are indented, and which holds the cursor. */
-export function boxAtCursor({ rows, brightRows, cursor }: View, mark: RegExp): InputBox | undefined {
+export function boxAtCursor({ rows, brightRow, cursor }: View, mark: RegExp): InputBox | undefined {
   const top = rows.findLastIndex((row, y) => y <= cursor.y && withoutDots(row.slice(0, 2)).trim());
   const start = mark.exec(rows[top] ?? '')?.[0].length;
   if (start === undefined) return undefined;
-  return top < cursor.y || withoutDots(brightRows[top]?.slice(start) ?? '').trim() ? 'filled' : 'empty';
+  return top < cursor.y || withoutDots(brightRow(top).slice(start)).trim() ? 'filled' : 'empty';
 }
 
 /** Braille dots are what spinners are made of, and Codex sprinkles them over its input box. */

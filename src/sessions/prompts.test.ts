@@ -102,6 +102,7 @@ test('a custom command goes by activity, and takes prompts as lines', async () =
   world.write('go', '');
   await world.ok(['send', 'a', '3']);
   assert.is((await world.json(['wait', 'a', '--for', 'stopped,failed', '--json'])).exitCode, 3);
+  assert.is(await world.ok(['wait', 'a']), 'failed');
   assert.is((await world.sandmux(['wait', 'a', '--for', 'idle'])).code, 1);
 });
 

@@ -19,12 +19,12 @@ function footer({ rows }: View): string {
   return rows.slice(rows.findLastIndex((row) => RULE.test(row))).join(' ');
 }
 
-function inputBox({ rows, brightRows }: View): InputBox | undefined {
+function inputBox({ rows, brightRow }: View): InputBox | undefined {
   const bottom = rows.findLastIndex((row) => RULE.test(row));
   const top = rows.findLastIndex((row, y) => y < bottom && RULE.test(row));
   if (top < 0) return undefined;
   const first = rows[top + 1] ?? '';
   if (first.startsWith('!') || /↑ \d+ more/.test(rows[top] ?? '')) return 'filled';
   if (!/^[❯>]/.test(first)) return undefined;
-  return brightRows.slice(top + 1, bottom).some((row) => row.slice(1).trim()) ? 'filled' : 'empty';
+  return rows.some((_, y) => y > top && y < bottom && brightRow(y).slice(1).trim()) ? 'filled' : 'empty';
 }

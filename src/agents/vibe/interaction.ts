@@ -1,4 +1,11 @@
 import type { Interaction } from '../interaction.ts';
-import { showsDialog } from '../status-rules.ts';
+import { lastRows, showsDialog } from '../status-rules.ts';
 
-export const interaction: Interaction = { status: { asking: showsDialog } };
+export const interaction: Interaction = {
+  status: {
+    // Its banner moves while it is idle, and its spinner stays up during a dialog.
+    working: (view) =>
+      !showsDialog(view) && lastRows(view.rows, 10).some((row) => /\(\d\w* \S+ to interrupt/.test(row)),
+    asking: showsDialog,
+  },
+};

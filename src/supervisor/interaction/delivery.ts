@@ -24,6 +24,7 @@ export class Delivery {
   private boxSeen = false;
   private insisted = false;
   private stuckSince?: number;
+  private entered?: QueuedPrompt;
   private timer?: NodeJS.Timeout;
 
   constructor(
@@ -51,6 +52,11 @@ export class Delivery {
     else void this.deliver(prompt, view);
   }
 
+  /** A command that exits right after Enter, as on `/exit`, has taken that prompt. */
+  finish(): void {
+    if (this.entered && !this.session.endedBy) this.queue.remove(this.entered);
+  }
+
   private obstacle(view: View): string | undefined {
     const { rules, lineLength } = this.monitor;
     const box = rules?.inputBox?.(view);
@@ -71,7 +77,7 @@ export class Delivery {
         session.warn('A prompt had a line of over 4095 bytes. A program without line editing of its own gets less.');
       }
       const knownBox = this.monitor.rules?.inputBox?.(view) !== undefined;
-      const beforeEnter = (): void => queue.markSent(prompt);
+      const beforeEnter = (): void => queue.markSent((this.entered = prompt));
       if (text !== undefined && (await this.typist.submit(text, { knownBox, beforeEnter }))) queue.remove(prompt);
       else
         session.warn(`A prompt may not have arrived, and is not sent again. It is kept in ${queue.setAside(prompt)}`);
@@ -79,6 +85,7 @@ export class Delivery {
       // `busy` stays set: with a queue that cannot be changed, going on would repeat the prompt.
       return session.warn(`Prompts cannot be delivered until a restart: ${describeError(error)}`);
     }
+    this.entered = undefined;
     this.busy = false;
     this.wake();
   }
@@ -88,6 +95,7 @@ export class Delivery {
     this.stuckSince ??= now;
     const remaining = Math.max(this.stuckSince, this.monitor.lastKeyAt) + STUCK_MS - now;
     if (remaining > 0) return this.lookAgainIn(remaining);
+    if (this.session.state.inbox.some(({ id }) => id === STUCK_ITEM)) return;
     const detail = `A queued prompt is held back: ${obstacle}`;
     const context = maskSecrets(lastRows(view.rows, 12), this.session.plan).map(printable);
     const choices = [{ key: 'y', label: 'Type it anyway' }];

@@ -33,6 +33,7 @@ export const interaction: Feature = (session) => {
   });
   return async () => {
     await monitor.stop();
+    delivery.finish();
     saveScreen();
     noteConversation();
     await notifyOfEnd();

@@ -40,6 +40,12 @@ test('sequences that ask for two billion repeats do not stall it', async () => {
   assert.is(screen.text(), 'xy\n');
 });
 
+test('endless combining marks do not make one cell endless', async () => {
+  const screen = await shown(`e${'\u0301'.repeat(100_000)}`);
+  assert.ok(screen.view().rows.join('').length < 4000);
+  assert.is((await shown('e\u0301😀')).view().cursor.x, 3);
+});
+
 test('skipping the middle of a flood leaves the same text', async () => {
   const line = fc.constantFrom('short', '\x1b[32mgreen\x1b[m', 'é'.repeat(300), '', `${'redrawn\r'.repeat(60)}`);
   for (const lines of fc.sample(fc.array(line, { minLength: 1, maxLength: 4 }), seeded(5))) {

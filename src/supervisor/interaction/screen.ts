@@ -1,8 +1,8 @@
-import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type IMarker, type Terminal } from '@xterm/headless';
 import type { View } from '../../agents/status-rules.ts';
 import { brightRow, mapRows, plainLines, plainRow, styledRow, withoutTrailingBlanks } from './screen-text.ts';
 import { Signals } from './signals.ts';
+import { useModernWidths } from './widths.ts';
 
 export const SCROLLBACK_LINES = 5000;
 const ALTERNATE_MODES = [47, 1047, 1049];
@@ -20,8 +20,7 @@ export class Screen {
   constructor(columns: number, rows: number, onSignal: () => void = () => undefined) {
     const options = { scrollback: SCROLLBACK_LINES, allowProposedApi: true, logLevel: 'off' } as const;
     this.terminal = new xterm.Terminal({ cols: columns, rows, ...options });
-    this.terminal.loadAddon(new Unicode11Addon());
-    this.terminal.unicode.activeVersion = '11';
+    useModernWidths(this.terminal);
     this.signals = new Signals(this.terminal, onSignal);
     const { parser } = this.terminal;
     for (const final of REPEATING) parser.registerCsiHandler({ final }, ([count]) => Number(count) > 1000);
@@ -48,13 +47,15 @@ export class Screen {
 
   view(): View {
     const { buffer, rows, modes } = this.terminal;
-    const { title, report, cursorVisible } = this.signals;
+    const { title, report, inProgress, cursorVisible } = this.signals;
     return {
       title,
       report,
+      inProgress,
       rows: mapRows(buffer.active, rows, plainRow),
-      get brightRows() {
-        return mapRows(buffer.active, rows, brightRow);
+      brightRow: (y) => {
+        const line = buffer.active.getLine(buffer.active.baseY + y);
+        return line ? brightRow(line) : '';
       },
       cursor: { x: buffer.active.cursorX, y: buffer.active.cursorY, visible: cursorVisible },
       bracketedPaste: modes.bracketedPasteMode,

@@ -17,8 +17,8 @@ const REPORTS = new Map<string, View['report']>([
 export class Signals {
   title = '';
   cursorVisible = true;
-  private status: View['report'];
-  private inProgress = false;
+  report: View['report'];
+  inProgress = false;
 
   /** `onSignal` is called for each title and report, so that a state that lasts less than one read is still seen. */
   constructor(terminal: Terminal, onSignal: () => void) {
@@ -42,13 +42,9 @@ export class Signals {
     }
   }
 
-  get report(): View['report'] {
-    return this.status ?? (this.inProgress ? 'working' : undefined);
-  }
-
   /** A report with an id is about one of the program's tasks, and not about the program. */
   private readStatus(fields: URLSearchParams): void {
     const state = fields.get('state');
-    if (state && !fields.has('id')) this.status = REPORTS.get(state);
+    if (state && !fields.has('id')) this.report = REPORTS.get(state);
   }
 }

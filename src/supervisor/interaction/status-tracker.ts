@@ -27,7 +27,7 @@ export class StatusTracker {
 
   /** `quietMs` is the time since the last output, or `undefined` if there has been none. */
   observe(view: View, now: number, quietMs: number | undefined): Activity {
-    const byOutput = !this.rules?.inputBox && !view.report;
+    const byOutput = !this.rules && !view.report;
     const busy = byOutput && quietMs !== undefined && quietMs < QUIET_MS;
     const reading = this.read(view, busy, quietMs);
     const { activity, afterMs } = reading;
@@ -49,7 +49,8 @@ export class StatusTracker {
     if (!view.report && looksBusy) return { activity: 'working', afterMs: 0 };
     const box = rules?.inputBox?.(view);
     if (!box && rules?.asking(view)) return { activity: 'waiting', afterMs: SETTLE_MS.seen };
-    if (!rules?.inputBox) return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
+    if (!rules && view.inProgress && !view.report) return { activity: 'working', afterMs: 0 };
+    if (!rules) return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
     if (!box) return { activity: 'idle', afterMs: this.unknownScreenDelay(view) };
     if (view.report) return { activity: 'idle', afterMs: SETTLE_MS.reported };
     return { activity: 'idle', afterMs: this.activity === 'starting' ? SETTLE_MS.atStart : SETTLE_MS.seen };
@@ -57,7 +58,7 @@ export class StatusTracker {
 
   /** A slow start shows nothing known for many seconds. Later, it is a pager, an editor, or a changed agent. */
   private unknownScreenDelay(view: View): number {
-    if (this.activity !== 'starting') return QUIET_MS;
+    if (this.activity !== 'starting' || (!this.rules?.inputBox && view.bracketedPaste)) return QUIET_MS;
     return view.rows.some(Boolean) ? SETTLE_MS.unknownScreen : SETTLE_MS.blankScreen;
   }
 }

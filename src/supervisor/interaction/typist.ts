@@ -57,7 +57,9 @@ export class Typist {
       this.monitor.lineLength = 0;
       this.monitor.lastOutputAt = performance.now();
       if (!knownBox || (await this.until(taken, ENTER.takenMs))) return true;
-      if (this.box(await this.monitor.look()) !== 'filled') return true;
+      // A redraw hides the box for a moment. If it stays away, something has opened that another Enter would act on.
+      const back = await this.until((view) => this.box(view) !== undefined, ENTER.takenMs);
+      if (!back || taken(await this.monitor.look())) return true;
     }
     return this.until(taken, PASTE_SHOWN_MS);
   }
