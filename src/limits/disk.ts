@@ -21,10 +21,13 @@ export class DiskMeter {
   private readonly bound: WriteBound;
   private readonly sinceMs = Date.now() - CLOCK_SLACK_MS;
   private readonly stopped = new AbortController();
-  /** What the places held before the session. */
-  private baseline?: number;
+  /** Below zero where it has deleted more than it wrote. */
   private added = 0;
-  private last = { bound: 0, endedAt: 0, tookMs: 0 };
+  private last: { total?: number; bound: number; endedAt: number; tookMs: number } = {
+    bound: 0,
+    endedAt: 0,
+    tookMs: 0,
+  };
   private walking = false;
 
   /** Made before the sandbox starts, from the host's paths of its writable mounts. */
@@ -41,7 +44,7 @@ export class DiskMeter {
     this.growing = this.bound.bytes - before >= MEGABYTE;
     const inRam = view?.ramDisks.reduce((sum, path) => sum + usedBytes(path), 0) ?? 0;
     if (!this.walking && this.isWalkDue(limitMb * MEGABYTE, inRam)) void this.walk(view).then(onWalked);
-    return (inRam + this.added) / MEGABYTE;
+    return Math.max(0, inRam + this.added) / MEGABYTE;
   }
 
   close(): void {
@@ -64,11 +67,11 @@ export class DiskMeter {
     if (this.stopped.signal.aborted) return;
     if (view) this.addDeletedFiles(view, size);
     this.bound.update(view);
-    // There was no walk at the start. What changed since is taken as added, up to what can have been written.
-    this.baseline ??= size.total - Math.min(size.changed, this.bound.bytes);
-    const grown = size.incomplete ? Infinity : size.total - this.baseline;
-    this.added = Math.max(0, Math.min(grown, this.bound.bytes));
-    this.last = { bound, endedAt: performance.now(), tookMs: performance.now() - began };
+    // There was no walk at the start, so the first takes all that has changed since as new.
+    const grown = this.last.total === undefined ? size.changed : size.total - this.last.total;
+    // Growth beyond what this session can have written is someone else's.
+    this.added += Math.min(size.incomplete ? Infinity : grown, this.bound.bytes - this.last.bound);
+    this.last = { total: size.total, bound, endedAt: performance.now(), tookMs: performance.now() - began };
     this.walks += 1;
     this.walking = false;
   }

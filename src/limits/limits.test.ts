@@ -17,6 +17,7 @@ import { findCgroupPlace } from './cgroup-places.ts';
 import { RunningClock } from './clock.ts';
 import { DiskMeter } from './disk.ts';
 import { TreeSize } from './walk.ts';
+import { WriteBound } from './write-bound.ts';
 
 const test = tests('measuring');
 
@@ -69,6 +70,21 @@ test.asRoot('the disk meter counts only what was added, and walks only after wri
   const { walks } = meter;
   for (let look = 0; look < 20; look++) await new Promise((resolve) => setImmediate(resolve, measure()));
   assert.is(meter.walks, walks);
+});
+
+test.asRoot('growth is charged only to a sandbox that was reading or writing at the time', () => {
+  const dir = privateDisk();
+  const sleeper = { pids: () => ['1'], read: () => `syscr: ${calls}\nwrite_bytes: 0\n` };
+  let calls = 1;
+  const bound = new WriteBound([dir]);
+  for (let look = 0; look < 3; look++) bound.update(sleeper);
+  writeFileSync(join(dir, 'by another'), megabytes(5));
+  bound.update(sleeper);
+  assert.is(bound.bytes, 0);
+  calls += 1;
+  writeFileSync(join(dir, 'its own'), megabytes(2));
+  bound.update(sleeper);
+  assert.is(bound.bytes, 2 * 2 ** 20);
 });
 
 test('the clock leaves out pauses and sleep', () => {

@@ -33,7 +33,6 @@ export class WriteBound {
       this.used.set(place, now);
       return now - before;
     });
-    if (changes.every((change) => change === 0)) return;
     const grown = changes.reduce((sum, change) => sum + Math.max(0, change), 0);
     const traffic = view && readTraffic(view);
     const active = traffic?.signature !== this.traffic.signature;

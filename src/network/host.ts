@@ -25,7 +25,8 @@ export function normalizeHost(text: string): string | undefined {
 
 /** Splits `host`, `host:port` or `[address]:port`, leaving the host as it is written. */
 export function splitPort(text: string): { host: string; port?: number } | undefined {
-  if (isIPv6(text)) return { host: text };
+  // Node's pattern for IPv6 takes milliseconds to compile, and every launch comes through here.
+  if (/:.*:/.test(text) && isIPv6(text)) return { host: text };
   const [, host, digits] = /^(\[[^\]]*\]|[^:]*)(?::(\d{1,5}))?$/.exec(text) ?? [];
   if (host === undefined) return undefined;
   if (digits === undefined) return { host };

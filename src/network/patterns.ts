@@ -1,11 +1,11 @@
-import { isIP } from 'node:net';
 import { normalizeHost } from './host.ts';
 
 /** The one spelling of `host`, `*.host` or an address. A malformed pattern is `undefined`. */
 export function normalizePattern(text: string): string | undefined {
   if (!text.startsWith('*.')) return normalizeHost(text);
   const parent = normalizeHost(text.slice(2));
-  return parent && !isIP(parent) ? `*.${parent}` : undefined;
+  const isName = parent !== undefined && !/:|^[\d.]+$/.test(parent);
+  return isName ? `*.${parent}` : undefined;
 }
 
 /** How a set of normalised patterns covers a normalised host. `*.x` covers what is below `x`, and not `x` itself. */

@@ -1,8 +1,11 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createServer } from 'node:tls';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../../fixtures/harness/index.ts';
-import { REMOTE_ADDRESS, serveInternet, staticFiles } from '../../../fixtures/network/internet.ts';
-import { serveTcp } from '../../../fixtures/network/servers.ts';
+import { REMOTE_ADDRESS, remoteIdentity, serveInternet, staticFiles } from '../../../fixtures/network/internet.ts';
+import { listen, serveTcp } from '../../../fixtures/network/servers.ts';
 
 const test = tests('programs behind the proxy');
 
@@ -113,6 +116,24 @@ test.asRoot('curl reaches an allowed host, and nothing without the proxy or by a
     curl -s http://loopback.test/`;
   const { stdout } = await run('default', 'sh', '-c', script);
   assert.match(stdout, /^hello\ndirect 7\nsandmux blocked loopback\.test: it leads to a loopback/);
+});
+
+test.asRoot("a download is chained through the user's own https proxy, to a name that only it knows", async () => {
+  const { world } = await online('[sandbox]\nallowed_domains = ["outside.test"]\n');
+  const body = randomBytes(6_000_000);
+  let asked = '';
+  const parent = createServer(remoteIdentity(), (socket) =>
+    socket.once('data', (head) => {
+      asked = head.toString();
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      socket.once('data', () => socket.end(Buffer.concat([Buffer.from('HTTP/1.0 200 OK\r\n\r\n'), body])));
+    }),
+  );
+  const port = await listen(parent, REMOTE_ADDRESS);
+  const env = { HTTPS_PROXY: `https://proxy.test:${port}`, NODE_EXTRA_CA_CERTS: join(world.project, 'ca.pem') };
+  await world.ok(['run', 'curl', '-sSp', '-o', 'copy', 'http://outside.test/'], { env });
+  assert.match(asked, /^CONNECT outside\.test:80 /);
+  assert.ok(readFileSync(join(world.project, 'copy')).equals(body));
 });
 
 test.run();

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { windowShows } from '../../../fixtures/window.ts';
@@ -10,9 +10,21 @@ const limited = (limits, options = {}) => new World({ settings: `[profiles.small
 const inbox = (world) => world.json(['inbox', '--json']);
 const AWAIT_GO = 'until [ -e go ]; do sleep 0.05; done';
 
-/** Another session of the same profile, in the same folder. The returned function checks that it answers. */
+/** Another session of the same profile. The returned function checks that it answers. */
 async function startNeighbour(world) {
-  await world.ok(['new', '-n', 'other', '-p', 'small', 'sh', '-c', 'while read -r line; do echo "got $line"; done']);
+  const dir = dirname(world.write('../other/file', ''));
+  await world.ok([
+    'new',
+    '-n',
+    'other',
+    '-C',
+    dir,
+    '-p',
+    'small',
+    'sh',
+    '-c',
+    'while read -r line; do echo "got $line"; done',
+  ]);
   const { window } = await world.session('other');
   return async () => {
     await world.tmux('send-keys', '-t', window, 'ping', 'Enter');
