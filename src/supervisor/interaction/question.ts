@@ -22,7 +22,7 @@ export function readQuestion(view: View, rules: StatusRules | undefined): Questi
     .filter(Boolean);
   const lines = context.map((row) => row.trim());
   const firstOption = lines.findLastIndex((line) => OPTION.exec(line)?.[1] === '1');
-  const choices = [rules?.choices?.(view) ?? [], firstOption < 0 ? [] : numberedChoices(lines.slice(firstOption))];
+  const choices = [rules?.choices?.(view) ?? [], firstOption < 0 ? [] : numberedChoices(context.slice(firstOption))];
   return {
     detail: summarise(firstOption < 0 ? lines : lines.slice(0, firstOption)),
     context: withoutIndent(context),
@@ -30,11 +30,17 @@ export function readQuestion(view: View, rules: StatusRules | undefined): Questi
   };
 }
 
-function numberedChoices(lines: string[]): Choice[] {
+function numberedChoices(rows: string[]): Choice[] {
   const choices: Choice[] = [];
-  for (const line of lines) {
-    const [, key, label = ''] = OPTION.exec(line) ?? [];
-    if (key === String(choices.length + 1)) choices.push({ key, label: label.replace(/ {2,}.*/, ''), input: key });
+  let labelColumn = -1;
+  for (const row of rows) {
+    const [, key, text = ''] = OPTION.exec(row.trim()) ?? [];
+    const last = choices.at(-1);
+    if (key === String(choices.length + 1)) {
+      // What follows a gap is a column of explanations.
+      choices.push({ key, label: text.replace(/ {2,}.*/, ''), input: key });
+      labelColumn = row.length - text.length;
+    } else if (last && row.search(/\S/) === labelColumn) last.label += ` ${row.trim()}`;
   }
   return choices;
 }

@@ -56,6 +56,7 @@ for (const { name, agent } of RECORDINGS) {
       if (!truth.about) continue;
       assert.ok(question.detail.includes(truth.about), where);
       assert.match(question.choices[0].label, /^(Yes|Allow once)/, where);
+      assert.not.match(question.choices[1].label, / (to|with|for)$/, `a wrapped choice is cut short in ${where}`);
       assert.not.match(question.context.join('\n'), '[[script', where);
     }
   });

@@ -1,0 +1,9 @@
+import { tests } from '../../fixtures/harness/index.ts';
+import { assertOwnHistories } from '../../fixtures/model-server/talk.ts';
+
+const test = tests('resuming Gemini CLI');
+
+test('two sessions in one directory get their own histories after tmux is killed', () =>
+  assertOwnHistories('gemini', ['a', 'b']));
+
+test.run();
