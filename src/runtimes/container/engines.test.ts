@@ -126,6 +126,28 @@ test.asRoot('a limit that rootless Podman ignores is reported, and one that root
   assert.not.match(await warning('podman'), 'ignores');
 });
 
+test.asRoot(
+  'an engine whose processes are out of sight, as in a virtual machine, works and says what is lost',
+  async () => {
+    const settings = '[sandbox]\nruntime = "docker"\nmax_processes = 20\n';
+    const world = await engineWorld('docker', { user: 'current', settings });
+    const script = `curl -s -o /dev/null -w '%{http_code}' http://blocked.example`;
+    const apart = ['unshare', '--pid', '--fork', '--mount-proc'];
+    const { stdout, stderr } = await world.exec([...apart, 'sandmux', 'run', 'sh', '-c', script]);
+    assert.is(stdout, '403', stderr);
+    assert.match(stderr, 'the watchdog cannot see into this sandbox');
+    assert.equal(await containersOf(world, 'docker'), []);
+  },
+);
+
+test.asRoot('a shell in a container that the engine has paused is refused with the cure', async () => {
+  const world = await engineWorld('podman', { settings: '[sandbox]\nruntime = "podman"\ntimeout = 1\n' });
+  await world.ok(['new', '--name', 'a', 'sleep', '4022']);
+  await world.untilStatus('a', 'paused');
+  const window = await world.terminal(['sandmux', 'shell', 'a']);
+  assert.match(await window.sees('[exit 1]'), 'sandmux continue');
+});
+
 test.asRoot('the next command sweeps a container that outlived its supervisor, and no other', async () => {
   const world = await engineWorld('podman');
   const session = await world.json(['new', '--json', '--runtime', 'podman', 'sleep', '4020']);

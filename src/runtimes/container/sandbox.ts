@@ -38,8 +38,8 @@ export async function startContainer(engine: Engine, spec: SandboxSpec, options:
 
 class ContainerSandbox implements Sandbox {
   private init: { pid: number | undefined } | undefined;
-  /** Set while it is paused. */
-  private thaw: (() => Promise<void>) | undefined;
+  /** What holds it, while it is paused. */
+  private paused: 'engine' | Freezer | undefined;
 
   constructor(
     private readonly link: GuestLink,
@@ -59,6 +59,13 @@ class ContainerSandbox implements Sandbox {
   }
 
   enter(argv: string[]): HostCommand {
+    if (this.paused === 'engine') {
+      const { title } = this.link.client.engine;
+      throw new SandmuxError(
+        `${title} lets nothing into a paused container`,
+        'Let it go on first, with `sandmux continue`.',
+      );
+    }
     return execCommand(this.link, this.dir, [ENTER_SCRIPT, ...argv]);
   }
 
@@ -67,22 +74,22 @@ class ContainerSandbox implements Sandbox {
   }
 
   async pause(): Promise<void> {
-    if (this.thaw) return;
+    if (this.paused) return;
     try {
       await this.command('pause');
-      this.thaw = () => this.command('unpause');
+      this.paused = 'engine';
     } catch (error) {
       if (!this.rootPid) throw error;
       // A rootless engine has no freezer under cgroup v1, so signals have to do.
-      const freezer = new Freezer(this.rootPid);
-      this.thaw = async () => freezer.resume();
-      await freezer.pause();
+      this.paused = new Freezer(this.rootPid);
+      await this.paused.pause();
     }
   }
 
   async resume(): Promise<void> {
-    await this.thaw?.();
-    this.thaw = undefined;
+    if (this.paused === 'engine') await this.command('unpause');
+    else this.paused?.resume();
+    this.paused = undefined;
   }
 
   async setLimits(limits: Limits): Promise<void> {
@@ -91,7 +98,7 @@ class ContainerSandbox implements Sandbox {
   }
 
   destroy(): Promise<void> {
-    if (this.thaw) return this.link.close('force');
+    if (this.paused) return this.link.close('force');
     return this.link.close(this.terminal ? 'remove' : 'stop');
   }
 
