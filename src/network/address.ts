@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { isAddress } from './host.ts';
 
 /** `local` is this machine or its link, where services trust whoever can connect. */
 export type AddressScope = 'local' | 'private' | 'public';
@@ -12,6 +13,11 @@ export function addressScope(text: string): AddressScope {
   const range = address.range();
   if (LOCAL_RANGES.includes(range) || METADATA_ADDRESSES.includes(address.toString())) return 'local';
   return range === 'unicast' ? 'public' : 'private';
+}
+
+/** Whether a normalised host is an address, and not a name, of this machine or its link. */
+export function isLocalAddress(host: string): boolean {
+  return isAddress(host) && addressScope(host) === 'local';
 }
 
 /** The IPv4 address at which a NAT64 or 6to4 address ends up. */

@@ -1,6 +1,5 @@
-import { isIP } from 'node:net';
 import { errorCode } from '../base/errors.ts';
-import type { Target } from './host.ts';
+import { isAddress, type Target } from './host.ts';
 import type { NetworkLog } from './log.ts';
 import type { ParentProxy, Traffic } from './parent-proxy.ts';
 import type { Allowance, Objection, Policy } from './policy.ts';
@@ -25,7 +24,7 @@ export interface Gate {
 export async function admit(gate: Gate, target: Target, traffic: Traffic): Promise<Route> {
   const by = await allowance(gate, target);
   const parent = gate.parentFor(target, traffic);
-  if (isIP(target.host)) return parent ? { parent } : { addresses: [target.host] };
+  if (isAddress(target.host)) return parent ? { parent } : { addresses: [target.host] };
 
   const found = await gate.resolve(target.host).catch((error: unknown) => {
     // Behind a proxy, outside names often resolve only there.

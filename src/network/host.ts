@@ -23,6 +23,15 @@ export function normalizeHost(text: string): string | undefined {
   return name.length <= MAX_NAME_LENGTH && name.split('.').every((label) => LABEL.test(label)) ? name : undefined;
 }
 
+/** Whether a normalised host is an address. No name is left that could be taken for one. */
+export function isAddress(host: string): boolean {
+  return /:|^[\d.]+$/.test(host);
+}
+
+export function isLocalName(host: string): boolean {
+  return host === 'localhost' || host.endsWith('.localhost');
+}
+
 /** Splits `host`, `host:port` or `[address]:port`, leaving the host as it is written. */
 export function splitPort(text: string): { host: string; port?: number } | undefined {
   // Node's pattern for IPv6 takes milliseconds to compile, and every launch comes through here.

@@ -1,9 +1,8 @@
-import { isIP } from 'node:net';
 import { unescape } from 'node:querystring';
 import ipaddr from 'ipaddr.js';
-import { addressScope } from './address.ts';
 import type { Env } from '../base/env.ts';
-import { normalizeHost, splitPort, type Target, urlTarget } from './host.ts';
+import { isLocalAddress } from './address.ts';
+import { isAddress, normalizeHost, splitPort, type Target, urlTarget } from './host.ts';
 
 /** The proxy through which the user's own machine reaches the network. */
 export interface ParentProxy extends Target {
@@ -26,7 +25,7 @@ export function parentProxies(env: Env): (target: Target, traffic: Traffic) => P
   return (target, traffic) => {
     const parent = traffic === 'tunnel' ? tunnel : http;
     // Another machine's loopback is not the one that the user allowed.
-    if (!parent || (isIP(target.host) && addressScope(target.host) === 'local')) return undefined;
+    if (!parent || isLocalAddress(target.host)) return undefined;
     return exceptions.some((exception) => covers(exception, target)) ? undefined : parent;
   };
 }
@@ -54,7 +53,7 @@ function covers(exception: string, { host, port }: Target): boolean {
   if (exception === '*') return true;
   if (ipaddr.isValidCIDR(exception)) {
     const range = ipaddr.parseCIDR(exception);
-    return isIP(host) !== 0 && ipaddr.parse(host).kind() === range[0].kind() && ipaddr.parse(host).match(range);
+    return isAddress(host) && ipaddr.parse(host).kind() === range[0].kind() && ipaddr.parse(host).match(range);
   }
   const parts = splitPort(exception.replace(/^\*?\./, ''));
   const name = parts && normalizeHost(parts.host);

@@ -1,11 +1,10 @@
-import { normalizeHost } from './host.ts';
+import { isAddress, normalizeHost } from './host.ts';
 
 /** The one spelling of `host`, `*.host` or an address. A malformed pattern is `undefined`. */
 export function normalizePattern(text: string): string | undefined {
   if (!text.startsWith('*.')) return normalizeHost(text);
   const parent = normalizeHost(text.slice(2));
-  const isName = parent !== undefined && !/:|^[\d.]+$/.test(parent);
-  return isName ? `*.${parent}` : undefined;
+  return parent && !isAddress(parent) ? `*.${parent}` : undefined;
 }
 
 /** How a set of normalised patterns covers a normalised host. `*.x` covers what is below `x`, and not `x` itself. */

@@ -1,6 +1,5 @@
-import { isIP } from 'node:net';
-import { addressScope } from './address.ts';
-import { isStandardPort, normalizeHost, type Target } from './host.ts';
+import { addressScope, isLocalAddress } from './address.ts';
+import { isLocalName, isStandardPort, normalizeHost, type Target } from './host.ts';
 import type { NetworkPlan, ProxyPlan } from './network-plan.ts';
 import { matchHost } from './patterns.ts';
 
@@ -32,12 +31,12 @@ export class Policy {
   /** Judges a target by its name, before anything is resolved. */
   judge({ host, port }: Target): Verdict {
     if (this.isDenied(host)) return { allowed: false, because: 'denied' };
-    if (host === 'localhost' || host.endsWith('.localhost')) return { allowed: false, because: 'local' };
+    if (isLocalName(host)) return { allowed: false, because: 'local' };
     const lists = [this.endpoints.get(port), isStandardPort(port) || this.ports.has(port) ? this.allowed : undefined];
     const matches = lists.map((patterns) => patterns && matchHost(patterns, host));
     if (matches.includes('exact')) return { allowed: true, by: 'exact' };
     if (matches.includes('wildcard')) return { allowed: true, by: 'wildcard' };
-    if (isIP(host) && addressScope(host) === 'local') return { allowed: false, because: 'local' };
+    if (isLocalAddress(host)) return { allowed: false, because: 'local' };
     return { allowed: false, because: matchHost(this.quiet, host) ? 'quiet' : 'unlisted' };
   }
 

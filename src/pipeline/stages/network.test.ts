@@ -2,6 +2,7 @@ import { defaultUrl } from 'registry-url';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../../fixtures/harness/index.ts';
 import { npmRegistry } from '../../network/npm-registry.ts';
+import { Policy } from '../../network/policy.ts';
 import { planLaunch } from '../pipeline.ts';
 
 const test = tests('network, limits and tools stages');
@@ -39,8 +40,10 @@ test("a registry's own port is opened toward it alone, and one on the loopback b
     [remote.network.proxy.endpoints, remote.network.allowedPorts],
     [[{ host: 'mirror.test', port: 4873 }], []],
   );
-  const local = { npm_config_registry: 'http://localhost:4873' };
-  assert.ok((await plan(world, {}, local)).network.bridgedPorts.includes(4873));
+  const local = { npm_config_registry: 'http://127.0.0.1:4873' };
+  const { network } = await plan(world, { profile: 'coding' }, local);
+  assert.ok(network.bridgedPorts.includes(4873));
+  assert.not(new Policy({ ...network, ...network.proxy }).judge({ host: '127.0.0.1', port: 5432 }).allowed);
   assert.not((await plan(world, { profile: 'batch' }, local)).network.bridgedPorts.includes(4873));
 });
 

@@ -1,6 +1,7 @@
-import { UsageError } from '../../base/errors.ts';
 import { agents } from '../../agents/table.ts';
+import { UsageError } from '../../base/errors.ts';
 import { OWN_HOSTS } from '../../guest/proxy-names.ts';
+import { isLocalAddress } from '../../network/address.ts';
 import { isStandardPort, type Target, urlTarget } from '../../network/host.ts';
 import { chooseProxyPort, helperMounts, proxyVariables } from '../../network/inside.ts';
 import { npmRegistry, type Registry } from '../../network/npm-registry.ts';
@@ -35,13 +36,19 @@ function withRegistry(plan: Plan, { url }: Registry): Plan {
 function withProxy(plan: Plan, { env, request }: Context, registry: Registry | undefined): Plan {
   const { settings } = plan;
   const restricted = settings.network === 'restricted';
-  const allowedDomains = restricted ? readPatterns(settings.allowed_domains, 'allowed_domains', registry) : [];
+  // On the list, a registry's loopback address would open the host's other ports too, so it gets only its own.
+  const isLocalRegistry = registry !== undefined && isLocalAddress(registry.target.host);
+  const listed = settings.allowed_domains.filter((entry) => entry !== NPM || !isLocalRegistry);
+  const allowedDomains = restricted ? readPatterns(listed, 'allowed_domains', registry) : [];
   const deniedDomains = readPatterns(settings.denied_domains, 'denied_domains', registry);
   const denied = ({ host }: Target): boolean => matchHost(new Set(deniedDomains), host) !== undefined;
 
   const models = agentTargets(plan);
   const packages = registry && restricted && settings.allowed_domains.includes(NPM) ? [registry.target] : [];
-  const implied = [...models, ...packages.filter((target) => isLoopback(target) || !isStandardPort(target.port))];
+  const implied = [
+    ...models,
+    ...packages.filter((target) => isLocalRegistry || isLoopback(target) || !isStandardPort(target.port)),
+  ];
   const impliedPorts = implied.filter((target) => isLoopback(target) && !denied(target)).map(({ port }) => port);
   const hostPorts = [...new Set([...settings.host_ports, ...impliedPorts])];
   const publishedPorts = [...new Set(request.publish)];

@@ -114,6 +114,7 @@ test('denied never asks, and what cannot be allowed says why', async () => {
     ['api', 'files.test', 1, 'network = "restricted"'],
     ['wide', 'files.test', 1, 'has an open network'],
     ['usual', 'a.bad.test', 1, 'Take it out of denied_domains'],
+    ['usual', 'localhost:5432', 1, 'add it to host_ports'],
     ['usual', 'a b', 2, 'is not a host'],
   ]) {
     const outcome = await world.sandmux(['allow', name, host, '--save']);

@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import { distFile } from '../../base/paths.ts';
 import { admit, type Gate } from '../../network/gate.ts';
-import { describeTarget, formatTarget, type Target } from '../../network/host.ts';
+import { describeTarget, formatTarget, isLocalName, type Target } from '../../network/host.ts';
 import { NetworkLog, readNetworkLog } from '../../network/log.ts';
 import type { ProxyPlan } from '../../network/network-plan.ts';
 import { parentProxies } from '../../network/parent-proxy.ts';
@@ -78,6 +78,12 @@ function checkAllowable({ name, plan }: Supervised, policy: Policy, pattern: str
     throw new SandmuxError(
       `${name} has network = "denied", which allows no host`,
       'Start it with a profile that has network = "restricted".',
+    );
+  }
+  if (isLocalName(pattern)) {
+    throw new SandmuxError(
+      `inside a sandbox, ${pattern} is its own loopback`,
+      'To reach a port of the host, add it to host_ports and restart the session.',
     );
   }
   if (policy.staysDenied(pattern)) {
