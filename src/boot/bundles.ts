@@ -15,10 +15,10 @@ const loaded = new Map<string, unknown>();
  */
 export function loadBundle(name: string): unknown {
   if (!loaded.has(name)) {
-    const module = { exports: {} };
+    const exported = { exports: {} };
     const run = compile(name).runInThisContext() as (...scope: unknown[]) => void;
-    run(module, module.exports, (id: string) => (LIBRARIES[id] ? loadBundle(LIBRARIES[id]) : require(id)), __filename);
-    loaded.set(name, module.exports);
+    run(exported, exported.exports, requireFromBundle, __filename);
+    loaded.set(name, exported.exports);
   }
   return loaded.get(name);
 }
@@ -26,6 +26,10 @@ export function loadBundle(name: string): unknown {
 /** Fills the cache for a bundle and the libraries, for users who may not write to the package. */
 export function warmBundle(name: string): void {
   for (const bundle of [name, ...Object.values(LIBRARIES)]) compile(bundle);
+}
+
+function requireFromBundle(id: string): unknown {
+  return LIBRARIES[id] ? loadBundle(LIBRARIES[id]) : module.require(id);
 }
 
 function compile(name: string): Script {

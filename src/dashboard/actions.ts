@@ -9,12 +9,12 @@ import { renameSession } from '../sessions/rename.ts';
 import { openShell } from '../sessions/shell.ts';
 import { stopSession } from '../sessions/stop.ts';
 import { counted } from './board/facts.ts';
-import type { Dashboard } from './dashboard.ts';
+import type { Controls } from './controls.ts';
 import { FormView } from './launch/form-view.ts';
 import { askLine, choose, confirm, editText, muted } from './ui/index.ts';
 
 /** Goes to the session's window, restarting it first if it had stopped. */
-export async function attach(dashboard: Dashboard, session: Session): Promise<void> {
+export async function attach(dashboard: Controls, session: Session): Promise<void> {
   const { ui, board, launcher } = dashboard;
   board.select(session.id);
   if (!session.running) {
@@ -25,13 +25,13 @@ export async function attach(dashboard: Dashboard, session: Session): Promise<vo
   dashboard.wentAway();
 }
 
-export async function attachNext(dashboard: Dashboard): Promise<void> {
+export async function attachNext(dashboard: Controls): Promise<void> {
   const session = longestWaiting(dashboard.board.all);
   if (session) await attach(dashboard, session);
   else dashboard.ui.flash(muted('No session waits for you.'));
 }
 
-export async function newSession(dashboard: Dashboard): Promise<void> {
+export async function newSession(dashboard: Controls): Promise<void> {
   const { ui, cwd, board, launcher } = dashboard;
   // The home cannot be a workspace, so the selected session's project is a better guess.
   const dir = cwd === userHome(ui.env) ? (board.selected?.project ?? cwd) : cwd;
@@ -39,7 +39,7 @@ export async function newSession(dashboard: Dashboard): Promise<void> {
   dashboard.checkSettings();
 }
 
-export function stop(dashboard: Dashboard): void {
+export function stop(dashboard: Controls): void {
   const { ui, board } = dashboard;
   const sessions = board.targets.filter(isStoppable);
   board.clearMarks();
@@ -54,7 +54,7 @@ export function isStoppable({ running, state }: Session): boolean {
   return running || state.interrupted === true;
 }
 
-export async function restart(dashboard: Dashboard, sessions: Session[], fresh = false): Promise<void> {
+export async function restart(dashboard: Controls, sessions: Session[], fresh = false): Promise<void> {
   const { ui, board, launcher } = dashboard;
   const lines = ['It starts a new conversation. The files stay as they are.'];
   if (fresh && !(await confirm(ui, { title: `Restart ${named(sessions)} afresh?`, lines, yes: 'restart' }))) return;
@@ -66,12 +66,12 @@ export async function restart(dashboard: Dashboard, sessions: Session[], fresh =
   });
 }
 
-export async function rename({ ui }: Dashboard, session: Session): Promise<void> {
+export async function rename({ ui }: Controls, session: Session): Promise<void> {
   const accept = (name: string): unknown => renameSession(session, name.trim(), ui.env);
   await askLine(ui, { title: `Rename ${session.name}`, text: session.name, accept });
 }
 
-export async function remove(dashboard: Dashboard): Promise<void> {
+export async function remove(dashboard: Controls): Promise<void> {
   const { ui, board } = dashboard;
   const sessions = board.targets;
   const lines = [
@@ -87,7 +87,7 @@ export async function remove(dashboard: Dashboard): Promise<void> {
   });
 }
 
-export async function prompt({ ui, board }: Dashboard): Promise<void> {
+export async function prompt({ ui, board }: Controls): Promise<void> {
   const sessions = board.targets.filter(({ running }) => running);
   const unsent = [...sessions];
   let queued = false;
@@ -106,24 +106,24 @@ export async function prompt({ ui, board }: Dashboard): Promise<void> {
   ui.flash(`${queued ? 'Queued for' : 'Sent to'} ${named(sessions)}.`);
 }
 
-export async function shell(dashboard: Dashboard, session: Session): Promise<void> {
+export async function shell(dashboard: Controls, session: Session): Promise<void> {
   await openShell(session, dashboard.ui.env);
   dashboard.wentAway();
 }
 
-export async function review({ ui }: Dashboard, session: Session): Promise<void> {
+export async function review({ ui }: Controls, session: Session): Promise<void> {
   const { openReview } = await import('./review/screen.ts');
   await openReview(ui, session, ui.env);
 }
 
-export async function settings(dashboard: Dashboard): Promise<void> {
+export async function settings(dashboard: Controls): Promise<void> {
   const { ui, cwd } = dashboard;
   const { openSettings } = await import('./settings/screen.ts');
   await openSettings(ui, { env: ui.env, projectRoot: cwd });
   dashboard.checkSettings();
 }
 
-async function removeOne({ ui }: Dashboard, session: Session): Promise<boolean> {
+async function removeOne({ ui }: Controls, session: Session): Promise<boolean> {
   try {
     await removeSession(session, ui.env);
   } catch (error) {

@@ -6,24 +6,15 @@ import { Board } from './board/board.ts';
 import { drawBoard } from './board/draw.ts';
 import { SessionList } from './board/list.ts';
 import { notices } from './board/summary.ts';
+import type { Controls } from './controls.ts';
 import { InboxView } from './inbox/screen.ts';
 import { mainKeys } from './keys.ts';
 import { Launcher } from './launch/launcher.ts';
 import { PreviewFeed } from './preview/feed.ts';
-import {
-  bind,
-  type Canvas,
-  type Key,
-  type Mouse,
-  movementKeys,
-  muted,
-  type Ui,
-  type View,
-  wheelRows,
-} from './ui/index.ts';
+import { bind, type Canvas, type Key, type Mouse, movementKeys, muted, type Ui, wheelRows } from './ui/index.ts';
 
 /** The main screen. It shows and commands the sessions, and owns none of them. */
-export class Dashboard implements View {
+export class Dashboard implements Controls {
   readonly board = new Board();
   readonly launcher: Launcher;
   private readonly list: SessionList;
@@ -88,7 +79,6 @@ export class Dashboard implements View {
     this.inbox = undefined;
   }
 
-  /** Does slow work while the keys stay live, with a line for its start and one for its end. */
   report(start: string, work: () => Promise<string | undefined>): void {
     this.ui.flash(muted(start));
     const task = work().finally(() => {

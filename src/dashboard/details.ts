@@ -16,7 +16,7 @@ import {
   useLabels,
 } from './board/facts.ts';
 import { keyTo } from './board/summary.ts';
-import type { Dashboard } from './dashboard.ts';
+import type { Controls } from './controls.ts';
 import {
   accent,
   attention,
@@ -47,7 +47,7 @@ export const detailKeys: KeyTable<() => void> = {
 };
 
 /** Shows what the session really got at its last start. */
-export function openDetails({ ui, board }: Dashboard, opened: Session): Promise<void> {
+export function openDetails({ ui, board }: Controls, opened: Session): Promise<void> {
   const summary = readLaunchSummary(opened, ui.env);
   const changed = settingsChanged(opened, ui.env);
   const pager = new Pager();

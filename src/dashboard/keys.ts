@@ -1,15 +1,15 @@
 import type { Session } from '../records/session.ts';
 import * as actions from './actions.ts';
 import { openFilter } from './board/filter.ts';
-import type { Dashboard } from './dashboard.ts';
+import type { Controls } from './controls.ts';
 import { openDetails } from './details.ts';
 import type { Binding, KeyTable } from './ui/index.ts';
 
-type Rule = Pick<Binding<Dashboard>, 'when' | 'run'>;
+type Rule = Pick<Binding<Controls>, 'when' | 'run'>;
 
-const anyShown = ({ board }: Dashboard): boolean => board.shown.length > 0;
+const anyShown = ({ board }: Controls): boolean => board.shown.length > 0;
 
-function onSelected(run: (dashboard: Dashboard, session: Session) => unknown, { running = false } = {}): Rule {
+function onSelected(run: (dashboard: Controls, session: Session) => unknown, { running = false } = {}): Rule {
   return {
     when: ({ board: { selected } }) => selected !== undefined && (selected.running || !running),
     run: (dashboard) => dashboard.board.selected && run(dashboard, dashboard.board.selected),
@@ -17,7 +17,7 @@ function onSelected(run: (dashboard: Dashboard, session: Session) => unknown, { 
 }
 
 /** In the order of the hint bar, whose end is cut first. */
-export const mainKeys: KeyTable<Dashboard> = {
+export const mainKeys: KeyTable<Controls> = {
   title: 'Main screen',
   bindings: [
     { keys: ['Enter'], help: 'attach', hint: 'attach', ...onSelected(actions.attach) },

@@ -15,7 +15,12 @@ export const NODE = ['/usr/bin/env', '-u', 'NODE_OPTIONS', '-u', 'NODE_EXTRA_CA_
 export async function startSupervisor(handover: Handover, onProgress?: (text: string) => void): Promise<Session> {
   const { plan, env, name } = handover;
   leaveHandover(handover);
-  const { pid } = await openWindow(env, 'starting', [...NODE, ...SUPERVISOR_FLAGS, distFile('supervisor.js'), plan.runDir]);
+  const { pid } = await openWindow(env, 'starting', [
+    ...NODE,
+    ...SUPERVISOR_FLAGS,
+    distFile('supervisor.js'),
+    plan.runDir,
+  ]);
   const supervisor = identify(pid);
   let shown: string | undefined;
   const outcome = await poll(() => {

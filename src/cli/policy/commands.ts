@@ -1,21 +1,7 @@
 import type { Command } from 'commander';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG, type JsonOption } from '../output.ts';
-
-export interface AllowOptions extends JsonOption {
-  save?: boolean;
-}
-
-export interface ContinueOptions extends JsonOption {
-  disk?: string;
-  memory?: string;
-  maxProcesses?: string;
-  timeout?: string;
-}
-
-export interface ProfileTestOptions extends JsonOption {
-  runtime?: string;
-}
+import type { AllowOptions, ContinueOptions, ProfileTestOptions } from './options.ts';
 
 const NAME = ['<name>', "the session's name"] as const;
 

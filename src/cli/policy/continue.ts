@@ -4,7 +4,7 @@ import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import { report } from '../output.ts';
-import type { ContinueOptions } from './commands.ts';
+import type { ContinueOptions } from './options.ts';
 
 export async function continueSession(name: string, options: ContinueOptions): Promise<void> {
   const asked = readLimits(options);

@@ -8,7 +8,7 @@ import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { type JsonOption, report } from '../output.ts';
-import type { AllowOptions } from './commands.ts';
+import type { AllowOptions } from './options.ts';
 
 export async function allowHost(name: string, text: string, options: AllowOptions): Promise<void> {
   const { host, port: given } = readHost(text);

@@ -5,7 +5,7 @@ import { probeProfile } from '../../sessions/profile-test/probe-profile.ts';
 import { note, report, warn } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
 import { formatTable } from '../table.ts';
-import type { ProfileTestOptions } from './commands.ts';
+import type { ProfileTestOptions } from './options.ts';
 
 const RUNTIMES = ['auto', 'bwrap', 'podman', 'docker', 'host'] as const;
 const RESULTS: Record<Finding['result'], string> = {

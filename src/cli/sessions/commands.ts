@@ -1,11 +1,6 @@
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG, type JsonOption } from '../output.ts';
-
-export interface ManyOptions extends JsonOption {
-  all?: boolean;
-  fresh?: boolean;
-  force?: boolean;
-}
+import type { ManyOptions } from './options.ts';
 
 const manage = (): Promise<typeof import('./manage.ts')> => import('./manage.ts');
 

@@ -10,7 +10,7 @@ import { stopSession } from '../../sessions/stop.ts';
 import { startWithWarnings } from '../launch/new.ts';
 import { type JsonOption, note, report } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
-import type { ManyOptions } from './commands.ts';
+import type { ManyOptions } from './options.ts';
 
 const env = process.env;
 

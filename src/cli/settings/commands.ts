@@ -2,10 +2,7 @@ import { Argument, type Command } from 'commander';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG, type JsonOption } from '../output.ts';
 import type { Shell } from './completion/scripts.ts';
-
-export interface FileOptions extends JsonOption {
-  project?: boolean;
-}
+import type { FileOptions } from './options.ts';
 
 const PROJECT_FLAG = ['--project', "use the project's sandbox.toml in place of your own"] as const;
 const KEY = ['<key>', 'a dotted key, such as sandbox.network or profiles.work.disk'] as const;

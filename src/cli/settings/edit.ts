@@ -7,7 +7,7 @@ import { readTextFile } from '../../base/text-file.ts';
 import { openStore, readStore, rewrite, type Store, validate } from '../../config/editing/store.ts';
 import { note } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
-import type { FileOptions } from './commands.ts';
+import type { FileOptions } from './options.ts';
 import { targetOf, warnIfUntrusted } from './target.ts';
 
 const STARTER = `# Settings for sandmux. \`sandmux profile show\` lists every key with its present value.

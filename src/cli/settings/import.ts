@@ -5,7 +5,7 @@ import { readShipped } from '../../config/files.ts';
 import { importProfiles, profilesAsToml } from '../../config/importing/import.ts';
 import { parseLayer, profileId } from '../../config/layer.ts';
 import { note, report } from '../output.ts';
-import type { FileOptions } from './commands.ts';
+import type { FileOptions } from './options.ts';
 import { readStdin } from './stdin.ts';
 import { targetOf, warnIfUntrusted } from './target.ts';
 

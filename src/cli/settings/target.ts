@@ -1,7 +1,7 @@
 import type { Saved, Target } from '../../config/edit.ts';
 import { userSettingsFile } from '../../config/files.ts';
 import { warn } from '../output.ts';
-import type { FileOptions } from './commands.ts';
+import type { FileOptions } from './options.ts';
 
 export function targetOf({ project }: FileOptions): Target {
   return project ? { env: process.env, dir: process.cwd() } : userSettingsFile(process.env);

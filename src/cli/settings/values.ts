@@ -11,7 +11,7 @@ import { formatPath, parseToml } from '../../config/source.ts';
 import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { valueAt, withOwnName } from '../../config/view.ts';
 import { note, report } from '../output.ts';
-import type { FileOptions } from './commands.ts';
+import type { FileOptions } from './options.ts';
 import { readStdin } from './stdin.ts';
 import { targetOf, warnIfUntrusted } from './target.ts';
 

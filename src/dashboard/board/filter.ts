@@ -1,4 +1,4 @@
-import type { Dashboard } from '../dashboard.ts';
+import type { Controls } from '../controls.ts';
 import { accent, bind, fieldKeys, type Key, type KeyTable, TextField, type View } from '../ui/index.ts';
 import type { Board } from './board.ts';
 
@@ -20,7 +20,7 @@ export const filterKeys: KeyTable<{ board: Board; field: TextField; close(): voi
 };
 
 /** The main screen with a field in its second row. The list follows each key. */
-export function openFilter(dashboard: Dashboard): Promise<void> {
+export function openFilter(dashboard: Controls): Promise<void> {
   const { ui, board } = dashboard;
   const field = new TextField(board.filter, { placeholder: 'name, status, agent, profile, branch or project' });
   const filtering = (key: Key): Key => ({

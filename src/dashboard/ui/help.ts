@@ -1,8 +1,7 @@
 import { bind, type Key, keyLabels, type KeyTable } from './keys.ts';
 import { movementKeys, Pager } from './scrolling.ts';
 import { accent, fit, type Line, lineWidth } from './text.ts';
-import type { Ui } from './ui.ts';
-import type { View } from './view.ts';
+import type { View, ViewStack } from './view.ts';
 
 const COLUMN_GAP = 3;
 
@@ -12,7 +11,7 @@ export const helpKeys: KeyTable<() => void> = {
 };
 
 /** The key that every view has. Where `?` would be text, only `F1` is left. */
-export function helpKey(ui: Ui, view: View): Key[] {
+export function helpKey(ui: ViewStack, view: View): Key[] {
   const keys = view.onText ? ['F1'] : ['?', 'F1'];
   const hint = view.dialog && !view.onText ? undefined : 'help';
   const run = (): Promise<void> => showHelp(ui, [...view.keys().filter(({ enabled }) => enabled || !view.dialog), key]);
@@ -20,7 +19,7 @@ export function helpKey(ui: Ui, view: View): Key[] {
   return [key];
 }
 
-function showHelp(ui: Ui, keys: Key[]): Promise<void> {
+function showHelp(ui: ViewStack, keys: Key[]): Promise<void> {
   const pager = new Pager();
   let lines: Line[] = [];
   const view: View = {

@@ -2,8 +2,7 @@ import { describeError } from '../../base/errors.ts';
 import { bind, type Key, type KeyTable } from './keys.ts';
 import { movementKeys, Pager } from './scrolling.ts';
 import { accent, joined, type Line, lineWidth, muted, wrap } from './text.ts';
-import type { Ui } from './ui.ts';
-import type { View } from './view.ts';
+import type { View, ViewStack } from './view.ts';
 
 export interface Message {
   title: string;
@@ -28,19 +27,19 @@ export const messageKeys: KeyTable<() => void> = {
 };
 
 /** Shows a message box. Resolves once it is dismissed. */
-export function message(ui: Ui, content: Message): Promise<void> {
+export function message(ui: ViewStack, content: Message): Promise<void> {
   const view: View = textBox(content, () => bind(messageKeys, () => ui.close(view)), [accent('Enter'), ' dismiss']);
   return ui.open(view);
 }
 
-export function showError(ui: Ui, error: unknown): Promise<void> {
+export function showError(ui: ViewStack, error: unknown): Promise<void> {
   const [cause, ...cure] = describeError(error).split('\n');
   const advice = cure.map((line) => line.replace(/^ {2}/, ''));
   return message(ui, { title: 'That did not work', lines: [cause, ...(advice.length > 0 ? ['', ...advice] : [])] });
 }
 
 /** A box that is answered with one key. `Esc` gives `undefined`. */
-export async function choose<T>(ui: Ui, content: Message, choices: Choice<T>[]): Promise<T | undefined> {
+export async function choose<T>(ui: ViewStack, content: Message, choices: Choice<T>[]): Promise<T | undefined> {
   let chosen: T | undefined;
   const keyFor = ({ keys, label, value }: Choice<T | undefined>): Key => ({
     keys,
@@ -60,13 +59,13 @@ export async function choose<T>(ui: Ui, content: Message, choices: Choice<T>[]):
 }
 
 /** Only `y` agrees, so that an `Enter` that was meant for something else cannot. */
-export async function confirm(ui: Ui, content: Message & { yes?: string }): Promise<boolean> {
+export async function confirm(ui: ViewStack, content: Message & { yes?: string }): Promise<boolean> {
   const yes = { keys: ['y', 'Y'], label: content.yes ?? 'yes', value: true };
   return (await choose(ui, content, [yes, { keys: ['n', 'N'], label: 'no', value: false }])) ?? false;
 }
 
 /** Shows a box for as long as the work takes. Keys do nothing meanwhile. */
-export async function busy<T>(ui: Ui, title: string, work: () => Promise<T>): Promise<T> {
+export async function busy<T>(ui: ViewStack, title: string, work: () => Promise<T>): Promise<T> {
   const view = textBox({ title, lines: [muted('Working…')] }, () => []);
   void ui.open(view);
   try {

@@ -13,3 +13,10 @@ export interface View {
   onText?(text: string): void;
   onMouse?(mouse: Mouse): unknown;
 }
+
+/** What a dialog needs in order to show itself. */
+export interface ViewStack {
+  /** Resolves when the view has been closed. */
+  open(view: View): Promise<void>;
+  close(view: View): void;
+}

@@ -1,0 +1,7 @@
+import type { JsonOption } from '../output.ts';
+
+export interface ManyOptions extends JsonOption {
+  all?: boolean;
+  fresh?: boolean;
+  force?: boolean;
+}

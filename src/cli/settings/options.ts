@@ -1,0 +1,5 @@
+import type { JsonOption } from '../output.ts';
+
+export interface FileOptions extends JsonOption {
+  project?: boolean;
+}
