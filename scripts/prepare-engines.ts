@@ -19,8 +19,10 @@ const holds = (stamp: string, wanted: string): boolean => readIfExists(stamp)?.t
 if (process.getuid?.() !== 0) {
   console.error('The tests of Podman and Docker need root, so they will be skipped.');
 } else if (!holds(STAMP, key) || !holds(baseStamp, baseKey)) {
-  // Every layer lies on the base, so with another base nothing is worth keeping.
-  if (!holds(baseStamp, baseKey)) rmSync(CACHE, { recursive: true, force: true });
+  // Every layer lies on the base, so with another base no store is worth keeping.
+  const outdated = holds(baseStamp, baseKey) ? [] : ['podman', 'rootless-podman', 'docker', 'base.tar'];
+  for (const name of outdated) rmSync(join(CACHE, name), { recursive: true, force: true });
+  rmSync(STAMP, { force: true });
   mkdirSync(CACHE, { recursive: true });
   writeFileSync(baseStamp, baseKey);
   const namespaces = ['unshare', '--pid', '--fork', '--kill-child', '--mount-proc', 'sh', '-c', '"$@"; exit $?', 'sh'];
