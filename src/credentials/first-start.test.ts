@@ -68,9 +68,7 @@ for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) 
       { run: 'echo ran > ran.txt' },
       { write: join(world.project, 'new.txt'), content: 'new' },
     );
-    await terminal.paste(`Do ${prompt}`);
-    await terminal.sees(prompt);
-    await terminal.press('Enter');
+    await world.ok(['send', 'a', `Do ${prompt}`]);
     await terminal.sees('Mock reply');
 
     assert.equal([world.read('ran.txt').trim(), world.read('new.txt').trim()], ['ran', 'new']);
