@@ -74,7 +74,7 @@ export class Folder {
   private replace(path: string, create: (temporary: string) => void): void {
     this.inside(dirname(path), true, (dir) => {
       const entry = join(dir, basename(path));
-      const temporary = join(dir, `.sandmux-${Math.random().toString(36).slice(2)}`);
+      const temporary = join(dir, `.sandmux-${randomSuffix()}`);
       try {
         create(temporary);
         if (fs.lstatSync(entry, { throwIfNoEntry: false })?.isDirectory()) moveAside(entry);
@@ -129,7 +129,11 @@ function ensureDir(entry: string): void {
 }
 
 function moveAside(entry: string): void {
-  fs.renameSync(entry, `${entry}.moved-${Date.now()}`);
+  fs.renameSync(entry, `${entry}.moved-${randomSuffix()}`);
+}
+
+function randomSuffix(): string {
+  return Math.random().toString(36).slice(2);
 }
 
 function ignoringAbsence<T>(work: () => T): T | undefined {
