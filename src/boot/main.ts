@@ -3,5 +3,9 @@ import { loadBundle, warmBundle } from './bundles.ts';
 
 declare const BUNDLE: string;
 
+const words = process.argv.slice(2);
+const isCommand =
+  BUNDLE === 'sandmux' && /^[a-z]+$/.test(words[0] ?? '') && !words.some((word) => /^(-h|--help)$/.test(word));
+
 if (process.env.SANDMUX_WARM_CACHE) warmBundle(BUNDLE);
-else loadBundle(BUNDLE);
+else loadBundle(BUNDLE, isCommand ? words[0] : undefined);

@@ -9,11 +9,10 @@ process.on('message', (request: ListenerRequest) => {
   else void Promise.all(request.ports.map(handOver)).then(() => send({ type: 'ready', pid: process.pid }));
 });
 
+/** It names no address: this network has only loopback ones, and naming one would load Node's resolver. */
 async function handOver(port: number): Promise<void> {
   const server = createServer();
-  await new Promise<void>((resolve) =>
-    server.listen({ port, host: '127.0.0.1', backlog: 1024, exclusive: true }, resolve),
-  );
+  await new Promise<void>((resolve) => server.listen({ port, backlog: 1024, exclusive: true }, resolve));
   await send({ type: 'listening', port }, server);
   server.close();
 }
