@@ -5,13 +5,16 @@ set -eu
 cd "$(dirname "$0")/.."
 . scripts/system-packages.sh
 
-# Runs `npm ci` in a folder unless its lockfile is the one that was installed last.
+# install_npm_packages FOLDER NPM-COMMAND...
+# Installs a folder's packages unless its lockfile is the one that was installed last.
 install_npm_packages() {
-  stamp="$1/node_modules/.installed-lock"
-  cmp -s "$1/package-lock.json" "$stamp" && return
-  echo "sandmux: installing the npm packages of $1" >&2
-  (cd "$1" && npm ci --include=dev --no-audit --no-fund >&2)
-  cp "$1/package-lock.json" "$stamp"
+  folder=$1
+  shift
+  stamp="$folder/node_modules/.installed-lock"
+  cmp -s "$folder/package-lock.json" "$stamp" && return
+  echo "sandmux: installing the npm packages of $folder/package.json" >&2
+  (cd "$folder" && npm "$@" --include=dev --no-audit --no-fund --loglevel=error >&2)
+  cp "$folder/package-lock.json" "$stamp"
 }
 
 need tmux tmux
@@ -22,6 +25,7 @@ fi
 if [ "${1:-}" = --tests ]; then . scripts/test-packages.sh; fi
 install_missing
 
-install_npm_packages .
-if [ "${1:-}" = --tests ]; then install_npm_packages fixtures/programs; fi
+install_npm_packages . ci
+# `npm ci` refuses a lockfile that lacks an agent's builds for other systems, and not every mirror has those.
+if [ "${1:-}" = --tests ]; then install_npm_packages fixtures/programs install --no-save; fi
 npm run --silent build
