@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { runDirsOf } from '../base/run-dir.ts';
-import { abandonedRunDirs, releaseRunDir } from '../runtimes/run-dirs.ts';
+import { abandonedRunDirs, condemnRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 
 /** Clears away what killed supervisors left: processes, containers, sockets and credentials. Returns what went wrong. */
 export async function sweep(env: Env): Promise<string[]> {
@@ -17,6 +17,7 @@ export async function sweep(env: Env): Promise<string[]> {
     problems.push(`could not clear up after a session: ${describeError(error)}`);
   await withLock(runDirsOf(env), async () => {
     for (const { runDir, runtime } of abandonedRunDirs(env)) {
+      if (!condemnRunDir(runDir)) continue;
       await (await loadRuntime(runtime)).sweep?.({ id: basename(runDir), runDir }, env).catch(note);
       try {
         await sweepCredentials(env, runDir);

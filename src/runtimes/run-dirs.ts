@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { errorCode, SandmuxError } from '../base/errors.ts';
@@ -30,11 +30,24 @@ export function claimRunDir(env: Env, { runDir, runtime }: RunDir): void {
   mkdirSync(runDir, { mode: 0o700 });
 }
 
-/** Makes this process the owner in place of the one that claimed the folder. */
+/** What a supervisor starts from. Removing it is the one step that settles a race between a take-over and a sweep. */
+export function handoverFile(runDir: string): string {
+  return join(runDir, 'handover.json');
+}
+
+/** Makes this process the owner in place of the one that claimed the folder. It throws if a sweep came first. */
 export function takeOverRunDir({ runDir, runtime }: RunDir): void {
   const fresh = join(runDir, 'owner');
   symlinkSync(ownerText(runtime), fresh);
   renameSync(fresh, runDir + OWNER);
+  unlinkSync(handoverFile(runDir));
+}
+
+/** Keeps any supervisor from still taking the folder over, and says whether it is abandoned for good. */
+export function condemnRunDir(runDir: string): boolean {
+  rmSync(handoverFile(runDir), { force: true });
+  const owner = ownerOf(runDir);
+  return owner !== undefined && !isAlive(owner);
 }
 
 export function releaseRunDir(runDir: string): void {

@@ -1,8 +1,8 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
 import type { Env } from '../base/env.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import type { SessionState } from '../records/session.ts';
+import { handoverFile, takeOverRunDir } from '../runtimes/run-dirs.ts';
 
 /** What a supervisor starts from. It holds secrets, so it travels through the RAM folder and never through tmux. */
 export interface Handover {
@@ -14,12 +14,12 @@ export interface Handover {
 }
 
 export function leaveHandover(handover: Handover): void {
-  writeFileSync(join(handover.plan.runDir, 'handover.json'), JSON.stringify(handover), { mode: 0o600 });
+  writeFileSync(handoverFile(handover.plan.runDir), JSON.stringify(handover), { mode: 0o600 });
 }
 
+/** Reads it, and makes this process the run folder's owner. */
 export function takeHandover(runDir: string): Handover {
-  const file = join(runDir, 'handover.json');
-  const handover = JSON.parse(readFileSync(file, 'utf8')) as Handover;
-  rmSync(file);
+  const handover = JSON.parse(readFileSync(handoverFile(runDir), 'utf8')) as Handover;
+  takeOverRunDir(handover.plan);
   return handover;
 }

@@ -6,7 +6,7 @@ import { identify } from '../base/process-identity.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import { NotRunningError } from '../records/control.ts';
 import { filesDir } from '../records/paths.ts';
-import { releaseRunDir, takeOverRunDir } from '../runtimes/run-dirs.ts';
+import { releaseRunDir } from '../runtimes/run-dirs.ts';
 import type { SessionState } from '../records/session.ts';
 import { claimWindow } from '../tmux/windows.ts';
 import { checkpoints } from './checkpoints/feature.ts';
@@ -22,7 +22,6 @@ import { windowName } from './window-name.ts';
 
 const paneEnv = { ...process.env };
 const handover = takeHandover(process.argv[2] ?? '');
-takeOverRunDir(handover.plan);
 adoptEnv(handover.env);
 
 const session = new SupervisedSession(forThisPane(handover.plan, paneEnv), handover.env, handover.state);
