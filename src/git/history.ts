@@ -49,6 +49,12 @@ export function makeCommit(store: Store, tree: string, parents: string[], messag
   return store.writer.with({ cwd: store.dir }).text(['commit-tree', ...sign, tree, ...parentArgs(parents)], message);
 }
 
+/** Whether moving a branch from `base` to `tip` would keep the branch's own commits on its line of first parents. */
+export async function continues(git: Git, base: string, tip: string): Promise<boolean> {
+  const line = await git.text(['rev-list', '--first-parent', '--parents', tip, `^${base}`, '--']);
+  return line.trim().split('\n').at(-1)?.split(' ')[1] === base;
+}
+
 export async function isAncestor(git: Git, ancestor: string, commit: string): Promise<boolean> {
   const { code } = await git.run(['merge-base', '--is-ancestor', ancestor, commit], { accept: [0, 1, 128] });
   return code === 0;

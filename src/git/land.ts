@@ -3,7 +3,7 @@ import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
 import { changedNames } from './diff.ts';
 import { branchTip, checkoutOf, readHead, setMerging } from './head.ts';
-import { isAncestor, makeCommit, mergeThreeWay, noteSquash, readBase, type Base } from './history.ts';
+import { continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBase, type Base } from './history.ts';
 import { filteredAmong, openRepository, refuseLinks, type OpenRepository } from './open-repository.ts';
 import { findProject } from './project.ts';
 import type { Store } from './store.ts';
@@ -30,7 +30,7 @@ export async function prepareMerge(
 ): Promise<Candidate | { conflicts: string[] } | undefined> {
   const { writer } = store;
   if (await isAncestor(writer, tip, base.history)) return undefined;
-  if (!squash && (await isAncestor(writer, base.tip, tip))) return { commit: tip, onto: base.tip };
+  if (!squash && (await continues(writer, base.tip, tip))) return { commit: tip, onto: base.tip };
   const { tree, conflicts } = await mergeThreeWay(writer, base.history, tip);
   if (conflicts.length > 0) return { conflicts };
   if (squash && tree === (await writer.text(['rev-parse', `${base.tip}^{tree}`]))) return undefined;

@@ -45,7 +45,9 @@ export async function merge(names: string[], options: Options): Promise<void> {
           ? `Merged ${name} into ${worktree.base}.`
           : `${worktree.base} has all of ${name} already.`;
       if (!options.json) report(options, undefined, () => line);
-      if (options.rm) await removeSession(findSession(env, session.id), env);
+      if (!options.rm) continue;
+      for (const remark of await removeSession(findSession(env, session.id), env)) note(remark);
+      note(`removed ${name}`);
     }
   } finally {
     report(options, results, () => '');

@@ -9,8 +9,8 @@ export const useWorktree: Stage = async (plan, { request, previous, env }) => {
   const { root, repository } = plan.project;
   if (!repository) {
     throw new UsageError(
-      `a worktree needs a git repository, and ${plan.dir} is not in one`,
-      'Run `git init` and commit something, or start the session without --worktree.',
+      `a worktree needs a git repository, and ${plan.dir} is not in a checkout of one`,
+      'Run `git init` and commit something, or leave out --worktree. For a bare repository, start in one of its worktrees.',
     );
   }
   const [{ chooseWorktree }, { worktreeRepository }, { checkCopyPatterns }] = await Promise.all([

@@ -10,8 +10,11 @@ import { openSessionStore } from './open.ts';
 const PROMPT_LINES = 60;
 
 /** Why a merge stopped, in a sentence. */
-export function describeFailure({ name, worktree: { base } }: BranchSession, failure: MergeFailure): string {
-  if (failure.outcome === 'conflict') return `${name} conflicts with ${base} in ${failure.files.join(', ')}`;
+export function describeFailure({ name, worktree: { base, path } }: BranchSession, failure: MergeFailure): string {
+  if (failure.outcome === 'conflict') {
+    const markers = failure.marked ? `; conflict markers are still there, in ${path}` : '';
+    return `${name} conflicts with ${base} in ${failure.files.join(', ')}${markers}`;
+  }
   if (failure.outcome === 'hook-failed') return `${name} has work that a commit hook refuses`;
   return `${name} fails the check once merged into ${base}, with status ${failure.exitCode}`;
 }

@@ -45,8 +45,20 @@ test('committed and open work conflict on both sessions, and after a merge with 
   assert.match((await world.sandmux(['merge', '--mend', 'b'])).stderr, 'will be asked to mend it once it is restarted');
   assert.match(world.read(join(dir, 'list.txt')), /from b\n=======\nfrom a/);
   assert.match((await world.sandmux(['commit', 'b', '-m', 'x'])).stderr, 'still has conflict markers in list.txt');
+  assert.match((await world.sandmux(['merge', 'b'])).stderr, `conflict markers are still there, in ${dir}`);
   await world.ok(['undo', 'b', '--to', '2']);
   assert.is(await world.sh('git status --porcelain; git rev-parse -q --verify MERGE_HEAD || true', { cwd: dir }), '');
+});
+
+test("a mended branch lands with the base's own commits still as first parents", async () => {
+  const world = new World();
+  await workOn(world, 'a', 'echo theirs > README.md');
+  await commitFiles(world, { 'README.md': 'mine\n' });
+  const before = await world.sh('git rev-parse main');
+  await world.sandmux(['merge', '--mend', 'a']);
+  world.write(join((await world.session('a')).dir, 'README.md'), 'both\n');
+  await world.ok(['merge', 'a']);
+  assert.equal([await world.sh('git rev-parse main^1'), world.read('README.md')], [before, 'both\n']);
 });
 
 test('the check runs in a sandbox on the merged result, after setup, and its failure moves nothing', async () => {

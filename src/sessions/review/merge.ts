@@ -28,7 +28,7 @@ export interface MergeOptions {
 }
 
 export type MergeFailure =
-  | { outcome: 'conflict'; files: string[] }
+  | { outcome: 'conflict'; files: string[]; /** They still have the markers of an earlier attempt. */ marked?: boolean }
   | { outcome: 'check-failed'; command: string; exitCode: number; output: string }
   | { outcome: 'hook-failed'; output: string };
 
@@ -77,8 +77,11 @@ async function commitAndMerge(
   const { branch, base: baseName } = session.worktree;
   const { squash = false, onProgress, onOutput } = options;
   const { settings } = resolveProfile(loadConfig(env, session.project), session.profile);
+  if (session.agent && ['working', 'waiting'].includes(session.state.status)) {
+    onProgress?.(`warning: ${session.name} is in the middle of a turn, so its work may be half done`);
+  }
   const work = await findOpenWork(store);
-  if (work.unresolved.length > 0) return { outcome: 'conflict', files: work.unresolved };
+  if (work.unresolved.length > 0) return { outcome: 'conflict', files: work.unresolved, marked: true };
   const usual = work.head.merging ? `Merge branch '${baseName}' into ${branch}` : `Work on ${branch}`;
   const committed = await commitOpenWork(session, env, store, work, options.message ?? usual);
   const tip = committed.commit ?? work.head.commit;
