@@ -21,7 +21,10 @@ export interface Agent {
   /** The command that installs it, for error messages. */
   install: string;
   /** Skips its permission prompts. `unless` lists arguments with which the user has chosen a mode of their own. */
-  yolo: Switch & { unless: string[] };
+  yolo: Switch & {
+    unless: string[]; /** Brings the prompts back, where the agent's own default does not ask. */
+    off?: string[];
+  };
   /** Settings to the same effect, for an image that is run without sandmux and given a key. */
   ungated?: Record<string, Tree>;
   /** Absent where the agent has no flag for an instruction. */

@@ -17,7 +17,7 @@ export interface Requests {
   /** Answers an inbox item with the key of one of its choices. It fails if the item is no longer there. */
   answer(item: string, key: string): void;
   /** The host command that runs a program in the session's sandbox. */
-  enter(argv: string[]): HostCommand;
+  enter(argv: string[], terminal: boolean): HostCommand;
   /** Says that a prompt has been queued on disk. */
   queued(): void;
   allow(host: string, port?: number): void;

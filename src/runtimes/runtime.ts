@@ -89,8 +89,8 @@ export interface Sandbox {
   rootPid: number | undefined;
   /** Connects to one of the published ports inside. */
   dial(port: number): Promise<Duplex>;
-  /** The host command that runs another program in this same sandbox, on a terminal of its own. */
-  enter(argv: string[]): HostCommand;
+  /** The host command that runs another program in this same sandbox, on a terminal of its own or on pipes. */
+  enter(argv: string[], terminal: boolean): HostCommand;
   /** Signals the command. */
   signal(signal: NodeJS.Signals): void;
   /** Stops and continues every process inside, from outside. */

@@ -39,9 +39,9 @@ async function run(): Promise<number> {
     session.name = name;
     session.events.emit('renamed', name);
   });
-  session.handle('enter', (_client, argv) => {
+  session.handle('enter', (_client, argv, terminal) => {
     if (!session.sandbox) throw new NotRunningError(handover.name);
-    return session.sandbox.enter(argv);
+    return session.sandbox.enter(argv, terminal);
   });
   const socket = join(plan.runDir, 'control.sock');
   await serveControl(session, socket);

@@ -8,7 +8,11 @@ export const claude: Agent = {
   title: 'Claude Code',
   command: 'claude',
   install: 'npm install -g @anthropic-ai/claude-code',
-  yolo: { args: ['--dangerously-skip-permissions'], unless: ['--dangerously-skip-permissions', '--permission-mode'] },
+  yolo: {
+    args: ['--dangerously-skip-permissions'],
+    unless: ['--dangerously-skip-permissions', '--permission-mode'],
+    off: ['--permission-mode', 'default'],
+  },
   instruction,
   interaction,
   ungated: { '.claude/settings.json': { permissions: { defaultMode: 'bypassPermissions' } } },

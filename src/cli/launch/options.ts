@@ -46,5 +46,5 @@ function collect<T>(parse: (text: string) => T): (text: string, earlier?: T[]) =
 
 function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);
-  throw new InvalidArgumentError('Give a port from 1 to 65535.');
+  throw new InvalidArgumentError("Give the sandbox's port, from 1 to 65535. The host's is chosen for you.");
 }

@@ -31,7 +31,12 @@ function describe(plan: PlanSummary): string {
     runtime: [isHost ? 'host (no sandbox)' : (plan.runtimeReason ?? plan.runtime)],
     image: plan.image ? [plan.image] : [],
     directory: [plan.dir],
-    command: [quote(plan.argv.map(shorten))],
+    command: [
+      plan.argv
+        .map(shorten)
+        .map((word) => (/^[\w=,:@%+./-]+$/.test(word) ? word : quote([word])))
+        .join(' '),
+    ],
     instruction: plan.instruction?.trimEnd().split('\n') ?? ['none'],
     network: describeNetwork(plan.network),
     limits: [describeLimits(plan.limits)],

@@ -59,6 +59,20 @@ test('a signal for sandmux reaches the command', async () => {
   }
 });
 
+test('a command that ends at once is no cause for a warning from the watchdog', async () => {
+  assert.is(await new World().sh('for i in 1 2 3 4 5 6 7 8; do sandmux run -p coding true 2>&1; done'), '');
+});
+
+test('what looks like a slip is warned of', async () => {
+  const world = new World();
+  const warnings = async (...args) => (await world.json(['plan', '--json', ...args])).warnings.join('\n');
+  assert.match(await warnings('claude', '-p', 'qa'), '-p qa comes after claude');
+  assert.match(await warnings('codex', '--runtime=podman'), '--runtime comes after codex');
+  assert.not.match(await warnings('claude', '-p', 'a question'), 'comes after');
+  world.write(world.settingsFile, '[sandbox]\nimage = "localhost/mine"\n');
+  assert.match(await warnings('true'), 'localhost/mine is not used');
+});
+
 test('the host runtime says what it is', async () => {
   const world = new World({ env: { ANYTHING: 'passes' } });
   const { stdout, stderr } = await world.sandmux(['run', '--runtime', 'host', 'printenv', 'ANYTHING']);

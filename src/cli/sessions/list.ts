@@ -8,7 +8,7 @@ export async function list(options: JsonOption): Promise<void> {
   for (const problem of problems) warn(problem);
   if (!options.json && sessions.length === 0) return note('there are no sessions. Start one with `sandmux new`.');
   const table = options.json ? undefined : await import('../table.ts');
-  const header = ['NAME', 'AGENT', 'PROFILE', 'RUNTIME', 'STATUS', 'DIRECTORY'];
+  const header = ['NAME', 'AGENT', 'PROFILE', 'RUNTIME', 'STATUS', 'DIRECTORY', 'NOTES'];
   report(options, sessions.map(toJson), () => table?.formatTable([header, ...sessions.map(row)]) ?? '');
 }
 
@@ -16,7 +16,12 @@ function row({ name, program, profile, runtime, state, dir, worktree }: Session)
   return [
     ...[name, program, profile],
     runtime === 'host' ? 'host (no sandbox)' : runtime,
-    state.exitCode === null ? state.status : `${state.status} (${state.exitCode})`,
+    state.status === 'failed' && state.exitCode !== null ? `failed (${state.exitCode})` : state.status,
     worktree ? `worktree on ${worktree.branch}` : shortenHome(dir, process.env),
+    [
+      ...state.inbox.slice(0, 1).map(({ detail }) => detail),
+      ...(state.conflicts?.found ?? []).map((conflict) => `conflicts with ${conflict.with}`),
+      ...state.ports.map(({ sandbox, host }) => `port ${sandbox} at localhost:${host}`),
+    ].join('; '),
   ];
 }

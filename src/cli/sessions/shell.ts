@@ -17,8 +17,9 @@ import { Relay } from '../../supervisor/relay.ts';
 /** Runs a shell, or the given command, in a running session's sandbox, and returns its exit code. */
 export async function shell(name: string, argv: string[], env: Env): Promise<number> {
   const session = findSession(env, name);
-  const command = await request(session, 'enter', argv.length > 0 ? argv : shellArgv(session.runtime, env));
-  return isatty(0) && isatty(1) ? onTerminal(command, session, env) : onPipes(command, env);
+  const terminal = isatty(0) && isatty(1);
+  const command = await request(session, 'enter', argv.length > 0 ? argv : shellArgv(session.runtime, env), terminal);
+  return terminal ? onTerminal(command, session, env) : onPipes(command, env);
 }
 
 async function onTerminal(command: HostCommand, session: Session, env: Env): Promise<number> {

@@ -92,6 +92,8 @@ test('yolo is on in a sandbox and off on the host, unless a flag or the agent’
   assert.not.ok(await isOn({ runtime: 'host' }));
   assert.ok(await isOn({ runtime: 'host', yolo: true }));
   assert.not.ok(await isOn({}, '--permission-mode=plan'));
+  assert.equal(after(await plan(world, ['claude'], { yolo: false }), '--permission-mode'), ['default']);
+  assert.equal(after(await plan(world, ['claude'], { runtime: 'host' }), '--permission-mode'), []);
 });
 
 test('plan masks secrets, and changes nothing', async () => {

@@ -14,6 +14,7 @@ import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
 import type { Context, Plan } from '../plan.ts';
 import type { LaunchRequest } from '../request.ts';
 import { shellArgv } from '../shell.ts';
+import { misplacedOptions, unusedImage } from '../slips.ts';
 
 /** The first stage: reads the settings as they are now, lays the flags on top, and picks the command and runtime. */
 export async function planFromSettings(context: Context): Promise<Plan> {
@@ -26,9 +27,10 @@ export async function planFromSettings(context: Context): Promise<Plan> {
   const chosen = settings.runtime === 'auto' ? await chooseRuntime(env) : undefined;
   const runtime = chosen?.name ?? (settings.runtime as RuntimeName);
   const id = context.id ?? newSessionId();
+  const command = commandOf(context, config, settings, runtime);
   return {
     id,
-    ...commandOf(context, config, settings, runtime),
+    ...command,
     profile: profile.name,
     settings,
     notifyCommand: config.notifyCommand,
@@ -48,7 +50,12 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     network: { mode: 'open', bridgedPorts: [], publishedPorts: [], allowedDomains: [], allowedPorts: [] },
     limits: { diskMb: null, memoryMb: null, cpus: null, maxProcesses: null, timeoutSeconds: null },
     instruction: null,
-    warnings: [...profile.warnings, ...(chosen?.passedOver ? [chosen.reason] : [])],
+    warnings: [
+      ...profile.warnings,
+      ...(chosen?.passedOver ? [chosen.reason] : []),
+      ...unusedImage(settings, runtime),
+      ...(command.agent ? misplacedOptions(request.command, config) : []),
+    ],
   };
 }
 

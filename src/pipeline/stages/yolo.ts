@@ -2,11 +2,13 @@ import { hasOption } from '../../agents/options.ts';
 import { findAgent } from '../../agents/table.ts';
 import { isSandboxed, ownArgs, type Stage, withArgs } from '../plan.ts';
 
-/** Switches the agent's permission prompts off: in a sandbox unless told not to, and on the host only by `--yolo`. */
+/** Switches the agent's permission prompts off in a sandbox, unless told not to. On the host only a flag changes them. */
 export const skipPermissionPrompts: Stage = (plan, { request }) => {
-  if (!(request.yolo ?? (isSandboxed(plan) && plan.settings.yolo))) return plan;
-  // Variables also reach the further agents that are started by hand. Those that the user set have the last word.
-  const env = Object.assign({}, ...plan.agents.map((name) => findAgent(name)?.yolo.env), plan.env) as typeof plan.env;
+  const wanted = request.yolo ?? (isSandboxed(plan) ? plan.settings.yolo : undefined);
+  if (wanted === undefined) return plan;
   const yolo = findAgent(plan.agent)?.yolo;
-  return withArgs({ ...plan, env }, yolo && !hasOption(ownArgs(plan), yolo.unless) ? yolo.args : []);
+  const args = yolo && !hasOption(ownArgs(plan), yolo.unless) ? yolo[wanted ? 'args' : 'off'] : [];
+  // Variables also reach the further agents that are started by hand. Those that the user set have the last word.
+  const variables = wanted ? plan.agents.map((name) => findAgent(name)?.yolo.env) : [];
+  return withArgs({ ...plan, env: Object.assign({}, ...variables, plan.env) as typeof plan.env }, args);
 };

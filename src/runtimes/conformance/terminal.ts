@@ -51,6 +51,10 @@ export const terminal: Topic = (test, setUp) => {
     const screen = await window.sees('[exit 6]');
     assert.match(screen, '<shared mint 1 README.md>');
     assert.match(screen, 'Read-only file system');
+    const piped = await world.sandmux(['shell', 'a', 'sh', '-c', 'cat /tmp/note -; echo e >&2; exit 7'], {
+      input: 'in\n',
+    });
+    assert.equal(piped, { code: 7, stdout: 'shared\nin\n', stderr: 'e\n' });
     assert.is((await subject.processes('sleep 4001')).length, 1);
   });
 };

@@ -25,7 +25,7 @@ export async function startContainer(engine: Engine, spec: SandboxSpec, options:
     const held = heldLimits(spec.limits, cgroup);
     for (const warning of ignoredLimitWarnings(engine, spec.limits, held)) options.warn(warning);
     const exited = options.terminal
-      ? options.attach(execCommand(link, spec.dir, [START_SCRIPT])).exited
+      ? options.attach(execCommand(link, spec.dir, [START_SCRIPT], true)).exited
       : pipedExit(link, bridge);
     const outcome = await Promise.race([link.report('started'), link.report('failed'), exited.then(() => undefined)]);
     if (outcome?.type === 'failed') throw describeFailure(outcome, spec);
@@ -58,7 +58,7 @@ class ContainerSandbox implements Sandbox {
     return dial(this.link, port);
   }
 
-  enter(argv: string[]): HostCommand {
+  enter(argv: string[], terminal: boolean): HostCommand {
     if (this.paused === 'engine') {
       const { title } = this.link.client.engine;
       throw new SandmuxError(
@@ -66,7 +66,7 @@ class ContainerSandbox implements Sandbox {
         'Let it go on first, with `sandmux continue`.',
       );
     }
-    return execCommand(this.link, this.dir, [ENTER_SCRIPT, ...argv]);
+    return execCommand(this.link, this.dir, [ENTER_SCRIPT, ...argv], terminal);
   }
 
   signal(signal: NodeJS.Signals): void {
@@ -109,8 +109,13 @@ class ContainerSandbox implements Sandbox {
   }
 }
 
-function execCommand({ client, name }: GuestLink, dir: string, script: string[]): HostCommand {
-  const flags = ['--interactive', '--tty', `--detach-keys=${client.engine.detachKeys}`, `--workdir=${dir}`];
+function execCommand({ client, name }: GuestLink, dir: string, script: string[], terminal: boolean): HostCommand {
+  const flags = [
+    '--interactive',
+    ...(terminal ? ['--tty'] : []),
+    `--detach-keys=${client.engine.detachKeys}`,
+    `--workdir=${dir}`,
+  ];
   return { file: client.file, args: ['exec', ...flags, name, '/bin/sh', ...script], env: client.env, cwd: '/' };
 }
 

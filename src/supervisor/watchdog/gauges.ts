@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { RunningClock } from '../../limits/clock.ts';
 import { DiskMeter } from '../../limits/disk.ts';
 import { attempt, InsideView } from '../../limits/inside-view.ts';
@@ -34,7 +35,8 @@ export class Gauges {
     if (unseen.length === 0) return [];
     const targets = mounts.map(({ target }) => target);
     this.view = rootPid === undefined ? undefined : attempt(() => new InsideView(rootPid, targets));
-    return this.view ? [] : [`the watchdog cannot see into this sandbox: ${unseen.join(', and ')}`];
+    const hasEnded = rootPid !== undefined && !attempt(() => readFileSync(`/proc/${rootPid}/cmdline`).length);
+    return this.view || hasEnded ? [] : [`the watchdog cannot see into this sandbox: ${unseen.join(', and ')}`];
   }
 
   /** `onNews` is called when a slower measurement has finished. */
