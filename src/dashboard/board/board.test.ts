@@ -1,9 +1,11 @@
 import * as assert from 'uvu/assert';
 import { tests } from '../../../fixtures/harness/index.ts';
 import { sampleSession } from '../../../fixtures/sample-session.ts';
+import { remarksOn } from '../preview/pane.ts';
 import { lineWidth, plainText } from '../ui/index.ts';
 import { Board } from './board.ts';
 import { tableRows } from './columns.ts';
+import { notices, statusCounts } from './summary.ts';
 
 const test = tests('board');
 const [a, b, c] = ['a', 'b', 'c'].map((name) => sampleSession(`job-${name}`));
@@ -70,6 +72,39 @@ test('a narrow row fits, and keeps what matters most', () => {
   const [row] = tableRows([busy], 84, now);
   assert.ok(lineWidth(row) <= 84);
   assert.match(plainText(row), /^漢字-a-rather.*● working +5m +claude +default +HOST +\+120 -7 +conflict: ui$/);
+});
+
+const needing = (detail, state) =>
+  sampleSession('fix-login', { branch: 'main', inbox: [{ detail, choices: [] }], ...state });
+const rowOf = (session, columns) => plainText(tableRows([session], columns, now)[0]);
+
+test('the reason for a wait gets room before all that is optional, and before a conflict', () => {
+  const { conflicts } = busy.state;
+  const paused = needing('max_processes limit of 8 reached: it has 9 processes', { status: 'paused', conflicts });
+  assert.match(rowOf(paused, 74), /claude +max_processes limit of 8 reached: it/);
+  assert.match(rowOf(paused, 56), /claude +max_processes limit …$/);
+});
+
+test('changes with no lines are counted in files', () => {
+  assert.match(rowOf(sampleSession('a', { changes: { added: 0, removed: 0, files: 2 } }), 74), /bwrap +2 files$/);
+});
+
+test('the header counts a session with a blocked host as waiting', () => {
+  const board = boardOf(needing('blocked a.test', { status: 'working' }), a);
+  assert.is(plainText(statusCounts(board)), '? 1 waiting  ○ 1 idle');
+});
+
+test('only a failed session shows an exit code, and only a running one its launch warnings', () => {
+  const ended = (status) => sampleSession('a', { status, exitCode: 143, warnings: ['afresh'] }, { running: false });
+  assert.match(rowOf(ended('failed'), 74), /exit 143$/);
+  assert.match(rowOf(ended('stopped'), 74), /bwrap$/);
+  assert.equal(remarksOn(ended('stopped')), []);
+  assert.equal(remarksOn(sampleSession('a', { warnings: ['afresh'] })).map(plainText), ['afresh']);
+});
+
+test('a fault in the settings is not crowded out by its path', () => {
+  const [{ text }] = notices(boardOf(), '/home/me/code/shop/sandbox.toml:2: sandbox.netwrk is not a setting');
+  assert.is(plainText(text), '✗ …/shop/sandbox.toml:2: sandbox.netwrk is not a setting');
 });
 
 test.run();

@@ -9,6 +9,10 @@ interface Column {
   most: number;
   /** Room goes to the lowest rank first. Rank 0 is always shown. */
   rank: number;
+  /** Raises it to rank 0 while a session like this is in the table. */
+  vital?(session: Session): boolean;
+  /** Where there is no room for `least`, it takes what is left, down to this. */
+  squeezed?: number;
   align?: 'right';
   /** Keeps its width whatever it holds, so that a change of status moves nothing. */
   steady?: boolean;
@@ -21,12 +25,12 @@ const COLUMNS: Column[] = [
   { cell: ({ state }) => statusLabel(state.status), least: 10, most: 10, rank: 0, steady: true },
   { cell: ({ state }, now) => muted(age(state.since, now)), least: 3, most: 4, rank: 0, align: 'right' },
   { cell: ({ program }) => program, least: 8, most: 16, rank: 0 },
-  { cell: ({ profile }) => muted(profile), least: 8, most: 20, rank: 0 },
-  { cell: runtimeLabel, least: 6, most: 6, rank: 0 },
-  { cell: (session) => muted(branchOf(session)), least: 10, most: 32, rank: 4 },
+  { cell: ({ profile }) => muted(profile), least: 8, most: 20, rank: 3 },
+  { cell: runtimeLabel, least: 6, most: 6, rank: 4, vital: ({ runtime }) => runtime === 'host' },
+  { cell: (session) => muted(branchOf(session)), least: 10, most: 32, rank: 6 },
   { cell: changesLabel, least: 13, most: 15, rank: 2 },
-  { cell: (session, now) => useLabels(session, now)[0]?.short, least: 14, most: 14, rank: 3 },
-  { cell: remarks, least: 12, most: 100, rank: 1 },
+  { cell: (session, now) => useLabels(session, now)[0]?.short, least: 14, most: 14, rank: 5 },
+  { cell: remarks, least: 40, most: 100, rank: 1, squeezed: 8 },
 ];
 
 /** Lays the sessions out as a table of this width. Columns that are empty, or find no room, are left out. */
@@ -34,15 +38,17 @@ export function tableRows(sessions: Session[], columns: number, now: number): Li
   const filled = COLUMNS.map((column) => {
     const cells = sessions.map((session) => column.cell(session, now));
     const needed = column.steady ? column.most : Math.min(column.most, Math.max(0, ...cells.map(lineWidth)));
-    return { ...column, cells, needed, width: 0 };
+    const rank = column.vital && sessions.some(column.vital) ? 0 : column.rank;
+    return { ...column, cells, needed, rank, width: 0 };
   }).filter(({ needed }) => needed > 0);
   const byRank = filled.toSorted((a, b) => a.rank - b.rank);
   let room = columns + GAP;
   for (const column of byRank) {
     const least = Math.min(column.least, column.needed);
-    if (column.rank > 0 && least + GAP > room) continue;
-    column.width = least;
-    room -= least + GAP;
+    const width = Math.min(least, Math.max(room - GAP, column.squeezed ?? least));
+    if (column.rank > 0 && width + GAP > room) continue;
+    column.width = width;
+    room -= width + GAP;
   }
   const shown = filled.filter(({ width }) => width > 0);
   for (const column of shown) {
@@ -67,8 +73,8 @@ function remarks(session: Session): Line {
   const [waiting] = session.running ? session.state.inbox : [];
   const conflicts = (session.state.conflicts?.found ?? []).map((conflict) => conflict.with);
   return dotted([
-    conflicts.length > 0 && bad(`conflict: ${conflicts.join(', ')}`),
     attention(waiting?.detail),
+    conflicts.length > 0 && bad(`conflict: ${conflicts.join(', ')}`),
     endingLabel(session),
   ]);
 }

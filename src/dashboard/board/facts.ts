@@ -39,7 +39,9 @@ export function size(megabytes: number): string {
 }
 
 export function changesLabel({ state: { changes } }: Session): Line {
-  return changes && changes.files > 0 && [good(`+${changes.added}`), ' ', bad(`-${changes.removed}`)];
+  if (!changes || changes.files === 0) return undefined;
+  if (changes.added + changes.removed === 0) return muted(counted(changes.files, 'file'));
+  return [good(`+${changes.added}`), ' ', bad(`-${changes.removed}`)];
 }
 
 export function branchOf({ state, worktree }: Session): string | undefined {
@@ -73,7 +75,7 @@ export function useLabels({ state, running }: Session, now: number): { short: Li
 export function endingLabel({ state, running }: Session): Line {
   if (running) return undefined;
   if (state.interrupted) return attention('interrupted');
-  return state.exitCode !== null && muted(`exit ${state.exitCode}`);
+  return state.status === 'failed' && state.exitCode !== null && muted(`exit ${state.exitCode}`);
 }
 
 export function conflictLabels({ state }: Session): Line[] {
@@ -82,6 +84,11 @@ export function conflictLabels({ state }: Session): Line[] {
 
 export function portLabels({ state }: Session): Line[] {
   return state.ports.map(({ sandbox, host }) => `localhost:${host}${sandbox === host ? '' : ` → ${sandbox}`}`);
+}
+
+/** A fault starts with the path of its file, which would leave no room in a line for the fault itself. */
+export function withShortPath(fault: string): string {
+  return fault.replace(/^\/.*?\/([^/]+\/sandbox\.toml)/, '…/$1');
 }
 
 export function dotted(parts: Line[]): Line {

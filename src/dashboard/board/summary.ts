@@ -1,8 +1,8 @@
-import type { Status } from '../../records/session.ts';
+import type { Session, Status } from '../../records/session.ts';
 import { inboxEntries } from '../inbox/cursor.ts';
 import { accent, attention, bad, bold, joined, type Line, muted } from '../ui/index.ts';
 import type { Board } from './board.ts';
-import { counted, statusLabel } from './facts.ts';
+import { counted, statusLabel, withShortPath } from './facts.ts';
 
 const COUNTED: Status[] = ['waiting', 'paused', 'failed', 'working', 'starting', 'idle', 'stopped'];
 
@@ -14,7 +14,7 @@ export interface Notice {
 
 export function statusCounts({ all }: Board): Line {
   const counts = COUNTED.map((status) => {
-    const count = all.filter(({ state }) => state.status === status).length;
+    const count = all.filter((session) => countedAs(session) === status).length;
     return count > 0 && statusLabel(status, `${count} ${status}`);
   });
   return joined(counts, '  ');
@@ -26,7 +26,7 @@ export function notices(board: Board, settingsProblem: string | undefined): Noti
   const [oldest] = entries;
   const { interrupted, problems } = board;
   const all = [
-    settingsProblem && { text: bad(`✗ ${oneLine(settingsProblem)}`), action: keyTo('s', 'settings') },
+    settingsProblem && { text: bad(`✗ ${oneLine(withShortPath(settingsProblem))}`), action: keyTo('s', 'settings') },
     problems[0] && { text: bad(`✗ ${oneLine(problems[0])}`), action: muted(more(problems.length)) },
     interrupted.length > 0 && {
       text: attention(`■ ${counted(interrupted.length, 'session')} interrupted`),
@@ -42,6 +42,11 @@ export function notices(board: Board, settingsProblem: string | undefined): Noti
 
 export function keyTo(key: string, action: string): Line {
   return [bold(accent(key)), ' ', action];
+}
+
+/** A session with a blocked host may be working or idle, and still needs the user. */
+function countedAs({ running, state }: Session): Status {
+  return running && state.inbox.length > 0 && state.status !== 'paused' ? 'waiting' : state.status;
 }
 
 function more(count: number): string {

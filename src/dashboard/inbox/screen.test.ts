@@ -51,16 +51,18 @@ test('a blocked host and a reached limit show on the main screen, and take one k
   await terminal.sees(/◆ fetch .*blocked\.test.*i answer/);
   await terminal.press('i');
   await terminal.sees(/❯ fetch +network/);
+  await terminal.sees('a allow  s save  d deny');
   await terminal.press('d');
-  await terminal.sees('Nothing waits');
+  await terminal.sees(/Nothing waits[^]*fetch is denied blocked\.test/);
   await terminal.press('Escape');
-  await terminal.sees('curl ended');
+  assert.not.match(await terminal.sees('curl ended'), 'is denied');
   await world.ok(['new', '-n', 'fill', '-p', 'small', 'sh', '-c', 'head -c 1500000 /dev/urandom > big; exec cat']);
   await terminal.sees(/fill +‖ paused[^]*◆ fill .*disk.*i answer/);
   await terminal.press('i');
   await terminal.sees(/❯ fill +limit/);
   await terminal.press('c');
   await world.untilStatus('fill', 'idle', 'working');
+  assert.is(await world.ok(['continue', 'fill', '--disk', '1GB']), 'fill goes on with disk 1 GB');
 });
 
 test.run();

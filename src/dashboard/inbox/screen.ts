@@ -1,6 +1,6 @@
 import { describeError } from '../../base/errors.ts';
 import { request } from '../../records/control.ts';
-import type { InboxItem, Session } from '../../records/session.ts';
+import type { Session } from '../../records/session.ts';
 import { age } from '../board/facts.ts';
 import { keyTo } from '../board/summary.ts';
 import {
@@ -11,6 +11,7 @@ import {
   bold,
   type Canvas,
   fit,
+  good,
   type Key,
   type KeyTable,
   type Line,
@@ -24,6 +25,7 @@ import {
   wrap,
 } from '../ui/index.ts';
 import { type Entry, InboxCursor, SETTLE_MS } from './cursor.ts';
+import { bodyOf, type Choice, hintFor, outcomeOf } from './wording.ts';
 
 const NAME_WIDTH = 20;
 
@@ -57,9 +59,11 @@ export class InboxView implements View {
 
   keys(): Key[] {
     const entry = this.cursor.selected;
+    const open = entry && !entry.gone && this.cursor.isSettled(Date.now());
     const answers = (entry?.item.choices ?? []).map((choice) => ({
       keys: [choice.key],
       help: choice.label,
+      hint: open ? hintFor(entry.item, choice) : undefined,
       enabled: true,
       run: () => entry && this.answer(entry, choice),
     }));
@@ -103,20 +107,18 @@ export class InboxView implements View {
     if (!settled) this.settling = setTimeout(() => this.ui.render(), SETTLE_MS / 4);
     const choices = item.choices.length > 0 ? item.choices : [{ key: 'Enter', label: 'answer in its window' }];
     const answers = choices.flatMap(({ key, label }) => wrap(keyTo(key, label), canvas.width));
-    const detail = wrap(bold(item.detail), canvas.width).slice(0, canvas.height / 3);
-    const context = (item.context ?? []).flatMap((line) => wrap(line.trimEnd(), canvas.width));
-    const room = Math.max(1, canvas.height - answers.length - detail.length - 2);
-    const lines = [...detail, ...(context.length > 0 ? ['', ...abridged(context, room)] : []), ''];
-    canvas.lines([...lines, ...(settled ? answers : [])]);
+    const body = bodyOf(item).flatMap((line) => wrap(line, canvas.width));
+    const room = Math.max(1, canvas.height - answers.length - 1);
+    canvas.lines([...abridged(body, room), '', ...(settled ? answers : [])]);
   }
 
-  private async answer(entry: Entry, { key, label }: InboxItem['choices'][number]): Promise<void> {
+  private async answer(entry: Entry, choice: Choice): Promise<void> {
     if (entry.gone) return this.ui.flash(attention('Not sent: that no longer waits.'));
     if (!this.cursor.accepts(Date.now())) return this.ui.flash(attention('Not sent: this one has only just come up.'));
     try {
-      await request(entry.session, 'answer', entry.item.id, key);
+      await request(entry.session, 'answer', entry.item.id, choice.key);
       this.cursor.finish(entry, Date.now());
-      this.ui.flash(`${entry.session.name}: ${label}`);
+      this.ui.flash(good(outcomeOf(entry.session.name, entry.item, choice)));
     } catch (error) {
       this.ui.flash(bad(`Not sent: ${describeError(error).replace(/\n\s*/g, '. ')}`));
     }
@@ -129,7 +131,7 @@ function row({ session, item, gone }: Entry, nameWidth: number): Line {
   return [name, fit(attention(item.kind), 9), fit(muted(age(item.since, Date.now())), 4, 'right'), '  ', item.detail];
 }
 
-/** The end of a dialog repeats its choices, so that is what goes. It says so, since an answer may depend on it. */
+/** It says what was left out, since an answer may depend on it. */
 function abridged(lines: Line[], room: number): Line[] {
   if (lines.length <= room) return lines;
   const rest = attention(`… ${lines.length - room + 1} more lines; Enter shows them in the session`);

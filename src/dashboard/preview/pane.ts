@@ -13,7 +13,7 @@ export function drawPreview(canvas: Canvas, session: Session, rows: string[], no
     ...portLabels(session),
     changesLabel(session),
     ...useLabels(session, now).map(({ long }) => long),
-    muted(branchOf(session)),
+    branchOf(session) !== session.name && muted(branchOf(session)),
   ];
   canvas.rule(0, dotted(facts));
   const body = canvas.part({ y: 1 });
@@ -22,14 +22,15 @@ export function drawPreview(canvas: Canvas, session: Session, rows: string[], no
   drawScreen(body.part({ y: remarks.length }), rows);
 }
 
-function remarksOn(session: Session): Line[] {
+/** Launch warnings go when the session ends, since they would then read as forecasts about its next start. */
+export function remarksOn(session: Session): Line[] {
   const { error, cure } = session.state;
   // That one has had its box.
   const warnings = session.state.warnings.filter((warning) => warning !== instructionRefusal(session.program));
   return [
     ...(error ? [[bad(error), cure && `\n${cure}`]] : []),
     ...conflictLabels(session),
-    ...warnings.map((warning) => attention(warning)),
+    ...(session.running ? warnings.map((warning) => attention(warning)) : []),
   ];
 }
 

@@ -37,7 +37,7 @@ test('hostile output disturbs nothing at any size, and NO_COLOR leaves no colour
   }
   await terminal.sees(/❯ 1 \{bold\}字😀 [^]*the end/);
   await terminal.press('?');
-  await terminal.sees('┌ Keys');
+  assert.not.match(await terminal.sees('┌ Keys'), /[字😀].*│|│.*[字😀]/u, 'scraps of the preview show beside the box');
   await world.tmux('set', '-g', 'status', 'off');
   await terminal.sees(/close\n$/);
   assert.not.match(await terminal.screen({ colours: true }), COLOUR);

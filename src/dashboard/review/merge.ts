@@ -30,12 +30,12 @@ export async function merge(review: Review): Promise<void> {
   if (result.outcome === 'merged' && result.warnings.length > 0)
     await message(ui, { title: 'Merged', lines: result.warnings });
   if (style.remove) await busy(ui, `Deleting ${name}`, () => removeSession(review.currentSession(), env));
-  ui.flash(
+  review.close();
+  return ui.flash(
     result.outcome === 'merged'
       ? good(`Merged ${name} into ${worktree.base}.`)
       : `${worktree.base} has all of ${name} already.`,
   );
-  return review.close();
 }
 
 async function offerMending(review: Review, failure: MergeFailure): Promise<void> {

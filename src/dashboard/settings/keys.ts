@@ -28,7 +28,7 @@ export const settingsKeys: KeyTable<Screen> = {
       keys: ['d'],
       help: 'delete the profile',
       hint: 'delete',
-      when: ({ model }) => model.profile !== undefined,
+      when: ({ model }) => model.hasOwnTable,
       run: ({ ui, model }) => deleteProfile(ui, model),
     },
     {

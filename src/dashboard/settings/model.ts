@@ -8,6 +8,7 @@ import { inspectConfig, loadConfig } from '../../config/load.ts';
 import { listProfiles, type ProfileSummary } from '../../config/profiles.ts';
 import type { Sheet } from '../../config/stack.ts';
 import { ownValue, valueAt } from '../../config/view.ts';
+import { withShortPath } from '../board/facts.ts';
 import { List } from '../ui/index.ts';
 
 export interface Place {
@@ -89,7 +90,7 @@ export class SettingsModel {
     } catch (error) {
       // A fault in the project's file is no reason to lock the user out of their own. One in their own throws again.
       const config = loadConfig(env);
-      this.notice = describeError(error).split('\n')[0];
+      this.notice = withShortPath(describeError(error)).split('\n')[0];
       return config;
     }
   }

@@ -2,7 +2,7 @@ import { UsageError } from '../../base/errors.ts';
 import { checkProfileName } from '../../config/address.ts';
 import { saveProfiles, unsetSetting } from '../../config/edit.ts';
 import { profileId } from '../../config/layer.ts';
-import { askLine, confirm, good, message, pick, type Ui } from '../ui/index.ts';
+import { askLine, confirm, good, pick, type Ui } from '../ui/index.ts';
 import type { SettingsModel } from './model.ts';
 
 export async function pickScope(ui: Ui, model: SettingsModel): Promise<void> {
@@ -32,12 +32,8 @@ export async function createProfile(ui: Ui, model: SettingsModel): Promise<void>
 
 export async function deleteProfile(ui: Ui, model: SettingsModel): Promise<void> {
   model.reload();
-  if (!model.profile) return;
+  if (!model.profile || !model.hasOwnTable) return;
   const { name, builtIn } = model.profile;
-  if (!model.hasOwnTable) {
-    const owner = builtIn ? 'is built in' : "comes from the project's sandbox.toml";
-    return message(ui, { title: 'Nothing to delete', lines: [`${name} ${owner}, and you have not changed it.`] });
-  }
   const question = builtIn
     ? { title: `Drop your changes to ${name}?`, lines: ['The built-in profile stays.'], yes: 'drop them' }
     : {

@@ -57,7 +57,9 @@ test("a profile's instruction is inherited, overridden, cleared and switched off
   const world = new World({ settings: 'sandbox.custom_instruction = "Global."\n' });
   const terminal = await openScreen(world, { columns: 200, rows: 50 });
   await terminal.press('Tab', 'Tab');
-  assert.match(await terminal.sees('[coding]'), /custom_instruction +Global\. +inherited/);
+  const untouched = await terminal.sees('[coding]');
+  assert.match(untouched, /custom_instruction +Global\. +inherited/);
+  assert.not.match(untouched, 'd delete');
 
   await terminal.type('\rMine.\x13');
   await terminal.sees(/custom_instruction +Mine\. +● overridden/);

@@ -10,6 +10,8 @@ import type { View } from './view.ts';
 const FOOTER_ROWS = 2;
 /** A dialog's border and padding. */
 const INSET = { x: 2, y: 1 };
+/** In a margin up to this wide, what lies behind a dialog would show only as scraps of words. */
+const NARROW_MARGIN = 8;
 
 /** Puts a stack of views on a blessed screen: the topmost full one, and a blessed box for each dialog above it. */
 export class Display {
@@ -72,6 +74,7 @@ export class Display {
     if (!wanted) return area;
     const inner = { width: Math.min(wanted.width, room.width), height: Math.min(wanted.height, room.height) };
     const { x, y, width, height } = centred(inner, area);
+    if (x <= NARROW_MARGIN) this.screen.clearRegion(0, area.width, y, Math.min(y + height, area.height));
     Object.assign(this.box, { left: x, top: y, width, height });
     this.box.render();
     area.line(y, [' ', bold(clip(wanted.title, width - 6)), ' '], x + 1);

@@ -46,6 +46,7 @@ export class Ui {
 
   close(view: View): void {
     const index = this.stack.findIndex((entry) => entry.view === view);
+    if (index >= 0 && !view.dialog) this.flash(undefined);
     if (index >= 0) this.stack.splice(index, 1)[0]?.closed();
     this.changed();
   }
@@ -55,7 +56,7 @@ export class Ui {
     this.drawing ??= setImmediate(() => this.draw());
   }
 
-  /** Shows one line above the hint bar, for some seconds. */
+  /** Shows one line above the hint bar, for some seconds or until another screen shows. */
   flash(line: Line): void {
     clearTimeout(this.flashed?.timer);
     this.flashed = line ? { line, timer: setTimeout(() => this.flash(undefined), FLASH_MS).unref() } : undefined;
