@@ -1,16 +1,44 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { UsageError } from '../../base/errors.ts';
 import { parseDuration, parseSize } from '../../config/units.ts';
+import { WATCHED, WATCHED_LIMITS } from '../../limits/watched.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
+import type { Session } from '../../records/session.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import { report } from '../output.ts';
 import type { ContinueOptions } from './options.ts';
+
+const SAVE_WAIT_MS = 1000;
 
 export async function continueSession(name: string, options: ContinueOptions): Promise<void> {
   const asked = readLimits(options);
   const session = findSession(process.env, name);
   await request(session, 'continue', asked);
-  report(options, { session: session.name }, () => `${session.name} goes on`);
+  const limits = await savedLimits(session, asked);
+  const raised = WATCHED_LIMITS.flatMap((limit) => {
+    const { setting, format } = WATCHED[limit];
+    const amount = limits?.[limit];
+    return amount && (limit in asked || amount !== session.state.limits?.[limit]) ? `${setting} ${format(amount)}` : [];
+  });
+  const text = `${session.name} goes on${raised.length > 0 ? ` with ${raised.join(', ')}` : ''}`;
+  report(options, { session: session.name, limits }, () => text);
+}
+
+/** The supervisor saves its state just after it replies, and on a full disk not at all. */
+async function savedLimits({ name, state: before }: Session, asked: Partial<Limits>): Promise<Limits | undefined> {
+  const named = WATCHED_LIMITS.filter((limit) => limit in asked);
+  const isNew = (limits: Limits): boolean =>
+    named.length > 0
+      ? named.every((limit) => limits[limit] === asked[limit])
+      : WATCHED_LIMITS.some((limit) => limits[limit] !== before.limits?.[limit]);
+  const deadline = performance.now() + SAVE_WAIT_MS;
+  while (performance.now() < deadline) {
+    const { limits } = findSession(process.env, name).state;
+    if (limits && isNew(limits)) return limits;
+    await delay(10);
+  }
+  return undefined;
 }
 
 function readLimits({ disk, memory, maxProcesses, timeout }: ContinueOptions): Partial<Limits> {

@@ -1,4 +1,6 @@
+import { SANDBOX_KEYS } from '../../config/schema.ts';
 import type { Settings } from '../../config/settings.ts';
+import { withUnit } from '../../config/view.ts';
 import type { ProbeTask } from '../../guest/probe-tasks.ts';
 import type { Bench, ProbeRun } from './bench.ts';
 import type { Finding } from './finding.ts';
@@ -16,7 +18,10 @@ export async function probeLimits(bench: Bench): Promise<Finding[]> {
   for (const [limit, scaled, task] of trials(bench)) {
     if (settings[limit] === undefined) continue;
     const run = await bench.run(task, { [limit]: scaled } satisfies Partial<Settings>);
-    findings.push({ promise: `${limit} = ${settings[limit]}`, ...judge(limit, run) });
+    findings.push({
+      promise: `${limit} = ${withUnit(SANDBOX_KEYS[limit].type, settings[limit])}`,
+      ...judge(limit, run),
+    });
   }
   return findings;
 }

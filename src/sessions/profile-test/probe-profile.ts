@@ -41,5 +41,5 @@ export async function probeProfile(context: Context): Promise<ProfileReport> {
 function toolFindings({ settings }: Plan): Finding[] {
   if (settings.disallowed_tools.length === 0) return [];
   const promise = `no ${settings.disallowed_tools.join(', ')} tool`;
-  return [{ promise, result: 'unenforced', detail: 'the agent enforces it, so a probe cannot try it' }];
+  return [{ promise, result: 'unenforced', detail: 'it is a setting of the agent, not of the sandbox' }];
 }

@@ -19,7 +19,7 @@ test('it prints a table, and leaves nothing behind', async () => {
   const temp = world.write('../temp/mine', '').replace('/mine', '');
   const table = await world.ok(['profile', 'test'], { env: { TMPDIR: temp } });
   assert.match(table, /^Profile default on bwrap\nPROMISE +RESULT +SEEN\n/);
-  assert.match(table, /\na host port is reached +enforced +it worked\nmemory = 4096 +enforced by the watchdog /);
+  assert.match(table, /\na host port is reached +enforced +it worked\nmemory = 4GB +enforced by the watchdog /);
   assert.equal(readdirSync(temp), ['mine']);
   assert.is(await world.sh(`git status --porcelain; find ${world.dataDir} -type f`), '');
 });
