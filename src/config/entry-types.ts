@@ -18,7 +18,10 @@ export const name = matching(`a name of ${NAME_RULE}`, NAME);
 /** Its own object, by which the Settings screen and completion know to offer the profiles. */
 export const profileName = { ...name };
 export const line = matching('one line of text', /^[^\r\n]+$/);
-export const imageName = matching('an image name', /^[^\s-]\S*$/);
+export const imageName = matching(
+  'an image name such as "node:22", with no space in it and no dash in front',
+  /^[^\s-]\S*$/,
+);
 export const mount = word('"PATH", "PATH:rw", "PATH:INSIDE" or "PATH:INSIDE:rw"', readMount);
 export const domain = word('a host with no scheme, port or path, "*.host", an IP address or "@npm"', readDomain);
 export const variable = word('"NAME" or "NAME=value"', (text) => (/^[A-Za-z_]\w*(=|$)/.test(text) ? text : undefined));

@@ -1,6 +1,10 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { expandHome } from '../../base/paths.ts';
 import { jsonSchema } from '../../config/json-schema.ts';
 import { inspectConfig } from '../../config/load.ts';
 import { listProfiles, resolveProfile } from '../../config/profiles.ts';
+import type { Profile } from '../../config/settings.ts';
 import { type JsonOption, report } from '../output.ts';
 
 /** A fault in a file is thrown by the loading itself. */
@@ -11,7 +15,8 @@ export function checkFiles(options: JsonOption): void {
     .map(({ file, origin }) => ({ file, origin, trusted: true }));
   if (untrusted) files.push({ file: untrusted.file, origin: 'project', trusted: false });
   const changes = untrusted?.changes ?? [];
-  const warnings = [...new Set(listProfiles(config).flatMap(({ name }) => resolveProfile(config, name).warnings))];
+  const profiles = listProfiles(config).map(({ name }) => resolveProfile(config, name));
+  const warnings = [...new Set(profiles.flatMap((profile) => [...profile.warnings, ...missingMounts(profile)]))];
 
   report(options, { valid: true, files, changes, warnings }, () =>
     [
@@ -26,4 +31,12 @@ export function checkFiles(options: JsonOption): void {
 
 export function printSchema(): void {
   report({ json: true }, jsonSchema(), () => '');
+}
+
+function missingMounts({ settings }: Profile): string[] {
+  return settings.mounts
+    .filter(({ source }) => !existsSync(resolve(expandHome(source, process.env))))
+    .map(
+      ({ source }) => `the mount ${source} does not exist, which stops a launch. Create it, or use optional_mounts.`,
+    );
 }

@@ -18,7 +18,8 @@ const COMPLETION_HELP = `
 To use it:
   bash   add to ~/.bashrc:                 source <(sandmux completion bash)
   zsh    add to ~/.zshrc, after compinit:  source <(sandmux completion zsh)
-  fish   run once:                         sandmux completion fish > ~/.config/fish/completions/sandmux.fish`;
+  fish   run once:                         mkdir -p ~/.config/fish/completions
+                                           sandmux completion fish > ~/.config/fish/completions/sandmux.fish`;
 
 export const settingsCommands: CommandGroup = (program) => {
   configCommands(program.command('config').description('read and change settings'));
@@ -59,7 +60,9 @@ function configCommands(config: Command): void {
     .command('set')
     .description('save a value, keeping the rest of the file as it is')
     .argument(...KEY)
-    .argument('<value...>', 'the value, the entries of a list, or - for stdin')
+    // Not required here, so that KEY=VALUE gets a cure of its own.
+    .usage('[options] <key> <value...>')
+    .argument('[value...]', 'the value, the entries of a list, or - for stdin')
     .option(...PROJECT_FLAG)
     // A value may start with a dash.
     .allowUnknownOption()

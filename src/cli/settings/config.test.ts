@@ -64,10 +64,32 @@ test('get falls back to what is inherited', async () => {
   assert.is(await world.ok(['config', 'get', 'sandbox.allowed_domains']), 'docs.example\n*.corp.example');
 });
 
+test('set and unset take a role, and name its profile', async () => {
+  const world = new World({ git: false });
+  const set = await world.sandmux(['config', 'set', 'profiles.qa.timeout', '5m']);
+  assert.match(set.stderr, 'qa is a role of review, so this means profiles.review.timeout');
+  assert.match(world.read(world.settingsFile), '[profiles.review]');
+  assert.match((await world.sandmux(['config', 'unset', 'profiles.qa'])).stderr, 'this means profiles.review');
+  assert.not.match(world.read(world.settingsFile), 'review');
+});
+
+test('check notes a mount that does not exist, once', async () => {
+  const world = new World({
+    git: false,
+    settings: '[sandbox]\nmounts = ["~/nope", "~"]\noptional_mounts = ["~/gone"]',
+  });
+  const { warnings } = await world.json(['config', 'check', '--json']);
+  assert.is(warnings.length, 1);
+  assert.match(warnings[0], 'the mount ~/nope does not exist');
+});
+
 test('a wrong call exits with 2, says the cure and saves nothing', async () => {
   const world = new World({ git: false });
   for (const [args, cure, input] of [
     [['network', 'open'], 'Write sandbox.network or profiles.NAME.network.'],
+    [['sandbox.network=open'], 'in place of the "=": sandbox.network open'],
+    [['sandbox.network'], 'needs a value'],
+    [['sandbox.image', 'Bad Name'], 'no space in it'],
     [['sandbox.timout', '5'], 'Did you mean "timeout"?'],
     [[INSTRUCTION, 'two', 'words'], 'Put the value in quotes.'],
     [[INSTRUCTION, '-'], 'NUL', 'a\0b'],

@@ -49,6 +49,12 @@ test("import --save adds the matchers of Claude's settings as roles", async () =
   assert.equal([ops.settings.network, ops.warnings], ['denied', []]);
 });
 
+test('import --save says when a profile was there already', async () => {
+  const world = new World({ git: false, settings: '[profiles.data]\ndisk = 1\n' });
+  const { stderr } = await world.sandmux(['profile', 'import', samplePath('profiles.yaml'), '--save']);
+  assert.equal(stderr.match(/\w+ was there already/g), ['data was there already']);
+});
+
 for (const [text, expected] of [
   ['profile: a\nsandbox:\n  maxProceses: 3', 'Did you mean "max_processes"?'],
   ['profile: a\nsandbox:\n  network: off', 'f: a.network is "off"'],

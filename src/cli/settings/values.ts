@@ -8,6 +8,7 @@ import { lookUp } from '../../config/editing/document.ts';
 import { openStore, readStore, validate } from '../../config/editing/store.ts';
 import { profileId } from '../../config/layer.ts';
 import { formatPath, parseToml } from '../../config/source.ts';
+import { fold } from '../../config/suggest.ts';
 import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { valueAt, withOwnName } from '../../config/view.ts';
 import { note, report } from '../output.ts';
@@ -28,9 +29,13 @@ export function getValue(key: string, options: FileOptions): void {
 }
 
 export async function setValue(key: string, words: string[], options: FileOptions): Promise<void> {
+  if (key.includes('=')) {
+    throw new UsageError(`${key} is not a key`, `Put a space in place of the "=": ${key.replace('=', ' ')}`);
+  }
   const given = findAddress(key);
+  if (words.length === 0) throw new UsageError(`${key} needs a value`, 'Give it after the key, or - to read stdin.');
   const config = validConfig(options);
-  const address = config ? withOwnName(config, given) : given;
+  const address = { ...given, path: withoutRole(config, given.path) };
   warnIfUntrusted(await setSetting(targetOf(options), address.path, await readValue(address, words)));
   const [table, name = ''] = address.path;
   if (table === 'profiles' && config && !config.profiles.has(profileId(name))) note(`created the profile ${name}`);
@@ -38,8 +43,17 @@ export async function setValue(key: string, words: string[], options: FileOption
 
 export async function unsetValue(key: string, options: FileOptions): Promise<void> {
   const parts = splitKey(key);
-  const config = parts.length === 3 ? validConfig(options) : undefined;
-  warnIfUntrusted(await unsetSetting(targetOf(options), config ? withOwnName(config, findAddress(key)).path : parts));
+  warnIfUntrusted(await unsetSetting(targetOf(options), withoutRole(validConfig(options), parts)));
+}
+
+/** Puts the profile's own name in place of a role, and says so, since the change reaches its other roles too. */
+function withoutRole(config: Config | undefined, path: string[]): string[] {
+  const [table = '', given = ''] = path;
+  const name = fold(table) === 'profiles' ? config?.profiles.get(profileId(given))?.name : undefined;
+  if (name === undefined) return path;
+  const own = path.with(1, name);
+  if (profileId(name) !== profileId(given)) note(`${given} is a role of ${name}, so this means ${formatPath(own)}`);
+  return own;
 }
 
 async function readValue({ path, key: { type } }: Address, words: string[]): Promise<unknown> {
