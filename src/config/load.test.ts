@@ -94,6 +94,7 @@ for (const [text, cause, cure] of [
   ['[profiles.a]\nextends = "nowhere"', '2: profiles.a.extends is "nowhere"', 'The profiles and roles are'],
   ['[profiles.a]\nextends = "b"\n[profiles.b]\nextends = "a"', '2: profiles.a.extends', 'circle: a → b → a'],
   ['profiles.a.roles = ["r"]\nprofiles.b.roles = ["r"]', '2: profiles.b.roles has "r"', 'one of them'],
+  ['[sandbox]\nbad\n', '2: this is not valid TOML', 'It goes wrong in `bad`.'],
   ['[sandbox]\nnetwork = open', '2: this is not valid TOML', 'in straight double quotes'],
   ['[sandbox]\nnetwork = “open”', '2: this is not valid TOML', 'in straight double quotes'],
   ['[sandbox]\ndisk\u00a0= 1', '2: this is not valid TOML', 'no-break space'],

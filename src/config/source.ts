@@ -1,6 +1,7 @@
 import { parse } from 'toml';
 import parser, { type Node } from 'toml/lib/parser.js';
 import { UsageError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
 import { tomlString } from '../base/toml-string.ts';
 import { BOUNDS } from './bounds.ts';
 import { fold } from './suggest.ts';
@@ -21,7 +22,8 @@ export function parseToml({ file, text }: Source): Table {
   } catch (error) {
     const { message, line, location } = error as Error & { line?: number; location?: { start: { line: number } } };
     const at = location?.start.line ?? line;
-    throw new UsageError(`${file}${at ? `:${at}` : ''}: this is not valid TOML`, syntaxCure(message));
+    const written = text.split('\n')[(at ?? 0) - 1] ?? '';
+    throw new UsageError(`${file}${at ? `:${at}` : ''}: this is not valid TOML`, syntaxCure(message, written.trim()));
   }
 }
 
@@ -43,15 +45,16 @@ export function formatPath(path: KeyPath): string {
 }
 
 /** The parser lists every token that could have come next, which helps nobody. */
-function syntaxCure(message: string): string {
+function syntaxCure(message: string, line: string): string {
   const found = /^Expected .* but (.*) found\.$/s.exec(message)?.[1];
   if (!found) return message.replace(/\S{80,}/g, (long) => `${long.slice(0, 60)}…`);
   if (/^"(\\xa0|[\p{Z}\p{Cf}])"$/iu.test(found) && found !== '" "') {
     return 'It has an invisible character, such as a no-break space from a web page. Type the line again.';
   }
   if (found === '"`"') return 'It has a backtick. Remove the ``` lines around what you pasted, and quote text with ".';
+  const place = line ? `in \`${printable(line.length > 60 ? `${line.slice(0, 60)}…` : line)}\`` : 'at its end';
   return (
-    `It goes wrong at ${found}. A line is \`key = value\`, a [header] or a # comment. ` +
+    `It goes wrong ${place}. A line is \`key = value\`, a [header] or a # comment. ` +
     'Text goes in straight double quotes, or in three of them if it has several lines.'
   );
 }

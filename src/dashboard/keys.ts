@@ -43,6 +43,7 @@ export const mainKeys: KeyTable<Controls> = {
       when: ({ board }) => board.targets.some(actions.isStoppable),
       run: actions.stop,
     },
+    { keys: ['D'], help: 'diff, commit, merge, undo', hint: 'diff', ...onSelected(actions.review) },
     {
       keys: ['e'],
       help: 'restart',
@@ -58,7 +59,6 @@ export const mainKeys: KeyTable<Controls> = {
       run: (it) => actions.restart(it, it.board.interrupted),
     },
     { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: actions.remove },
-    { keys: ['D'], help: 'diff, commit, merge, undo', hint: 'diff', ...onSelected(actions.review) },
     { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
     { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
     { keys: ['w'], help: 'next that waits', hint: 'next', when: anyShown, run: actions.attachNext },

@@ -12,7 +12,7 @@ test('n and Enter start the default agent, with its warnings in sight, and Enter
   await terminal.sees('Press n to start');
   await terminal.type('n\r');
   await terminal.sees(/❯ 1 claude +○ idle +now +claude +default +bwrap/);
-  await terminal.sees('sandmux login claude');
+  assert.match(await terminal.sees('sandmux login claude'), 'x stop  D diff');
   await terminal.sees('Stand-in for claude');
   await terminal.press('Enter');
   assert.match(await terminal.stopsSeeing('quit'), 'Stand-in for claude');
@@ -72,7 +72,7 @@ test("a project's settings are shown before they are trusted, and only y trusts 
   await terminal.type('n\r');
   assert.match(await terminal.sees('Trust this'), 'wide.example');
   await terminal.type('\rn');
-  await terminal.stopsSeeing('Trust this');
+  await terminal.sees('Not started, since you did not trust');
   assert.is((await world.sandmux(['plan'])).code, 2);
   await terminal.type('\ry');
   await terminal.sees('Stand-in for claude');

@@ -1,4 +1,5 @@
 import { describeError } from '../../base/errors.ts';
+import { UntrustedError } from '../../config/trust.ts';
 import {
   bad,
   bind,
@@ -23,6 +24,7 @@ import { ChoiceField } from './choice-field.ts';
 import { Form, type Row } from './form.ts';
 import type { Launcher } from './launcher.ts';
 
+const DECLINED = "Not started, since you did not trust the project's sandbox.toml. Enter asks again.";
 const WIDTH = 72;
 const LABEL_WIDTH = 13;
 const PROMPT_ROWS = 3;
@@ -157,7 +159,7 @@ export class FormView implements View {
       this.close();
       this.launcher.start(launch).catch((error) => this.reopen(error));
     } catch (error) {
-      this.problem = describeError(error);
+      this.problem = error instanceof UntrustedError ? DECLINED : describeError(error);
       this.planning = false;
     }
   }
