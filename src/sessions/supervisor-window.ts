@@ -8,8 +8,12 @@ import type { Session } from '../records/session.ts';
 import { type Handover, leaveHandover } from '../supervisor/handover.ts';
 import { openWindow } from '../tmux/windows.ts';
 
-/** The tmux server's own Node settings may be stale or slow, and are not meant for sandmux. */
-export const NODE = ['/usr/bin/env', '-u', 'NODE_OPTIONS', '-u', 'NODE_EXTRA_CA_CERTS', process.execPath];
+/**
+ * The tmux server's own Node settings may be stale or slow, and are not meant for sandmux. One arena keeps
+ * glibc from holding on to memory for each thread.
+ */
+const CLEAN_START = ['-u', 'NODE_OPTIONS', '-u', 'NODE_EXTRA_CA_CERTS', 'MALLOC_ARENA_MAX=1'];
+export const NODE = ['/usr/bin/env', ...CLEAN_START, process.execPath];
 
 /** Opens the session's window, and waits until its supervisor has started the command or has failed to. */
 export async function startSupervisor(handover: Handover, onProgress?: (text: string) => void): Promise<Session> {
