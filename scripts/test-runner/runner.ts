@@ -34,7 +34,8 @@ export async function runTestFiles(files: string[], earlierFailures = 0): Promis
       total.skipped += tally.skipped;
     }
   };
-  await Promise.all(Array.from({ length: Number(process.env.JOBS) || availableParallelism() }, work));
+  // The tests wait a good part of the time, so one more file than there are cores keeps them all busy.
+  await Promise.all(Array.from({ length: Number(process.env.JOBS) || availableParallelism() + 1 }, work));
   console.log(`${total.passed} passed, ${total.failed} failed${total.skipped ? `, ${total.skipped} skipped` : ''}`);
   process.exitCode = total.failed > 0 || total.passed === 0 ? 1 : 0;
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { BASE_IMAGE, engineWorld } from '../../fixtures/engines/index.ts';
-import { afterTest, checkout, tests } from '../../fixtures/harness/index.ts';
+import { afterTest, checkout, tests, until } from '../../fixtures/harness/index.ts';
 import { codexArgs, FAKE_KEYS, startModelServer } from '../../fixtures/model-server/index.ts';
 import { OFFICIAL_IMAGE } from './name.ts';
 
@@ -95,7 +95,8 @@ for (const [name, describe] of Object.entries(SIGNED_IN)) {
     await window.sees(prompt);
     await window.paste(`go ${model.script({ run: 'touch made && id -un' })}`);
     await window.sees('go [[');
-    await window.press('Enter');
+    // Gemini takes an Enter that comes right after a paste for a line break.
+    await until('the prompt to be sent', async () => model.turns.length > 0 || window.press('Enter'));
     assert.match(JSON.stringify((await model.untilTurn('go ', 1)).results), 'iteron');
   });
 }

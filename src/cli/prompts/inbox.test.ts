@@ -61,8 +61,10 @@ test('the inbox is oldest first, and next and the suggested bindings go there an
   await terminal.stopsSeeing('quit');
   await terminal.press('C-b', 'P');
   await terminal.sees('quit');
+  await terminal.sees('┌');
   await terminal.press('q');
-  await terminal.stopsSeeing('quit');
+  // The popup takes every key until its frame has gone.
+  await terminal.stopsSeeing('┌');
   await terminal.press('C-b', 'S');
   await terminal.sees('quit');
 });

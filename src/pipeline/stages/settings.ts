@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
 import { findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
-import { expandHome, realPath } from '../../base/paths.ts';
+import { expandHome, realPath, shortenHome } from '../../base/paths.ts';
 import { newSessionId, runDirOf } from '../../base/run-dir.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
@@ -70,7 +70,14 @@ async function loadTrustedConfig({ env, prompter }: Context, dir: string): Promi
     return loadConfig(env, dir);
   } catch (error) {
     if (!(error instanceof UntrustedError) || !prompter) throw error;
-    if (!(await prompter.confirm("Trust this project's sandbox.toml?", [error.message, ...error.changes]))) throw error;
+    if (
+      !(await prompter.confirm("Trust this project's sandbox.toml?", [
+        `${shortenHome(error.file, env)} is new or has changed. It says:`,
+        '',
+        ...error.changes,
+      ]))
+    )
+      throw error;
     await error.trust();
     return loadConfig(env, dir);
   }
