@@ -45,8 +45,7 @@ async function serve(world: World): Promise<void> {
   await world.sh(`ip address add ${ADDRESS}/32 dev lo; mount --bind ${hosts} /etc/hosts`);
   const megabyte = Buffer.alloc(1e6);
   const server = createServer((request, response) => {
-    response.setHeader('connection', 'close');
-    if (request.url !== '/large') return void response.end('ok');
+    if (request.url !== '/large') return void response.setHeader('connection', 'close').end('ok');
     response.setHeader('content-length', MEGABYTES * 1e6);
     Readable.from(Array.from({ length: MEGABYTES }, () => megabyte)).pipe(response);
   });
