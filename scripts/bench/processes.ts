@@ -9,6 +9,10 @@ export function pssMb(pid: number): number {
   return Number(/^Pss: +(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0) / 1024;
 }
 
+export function peakMb(pid: number): number {
+  return Number(/^VmHWM:\s+(\d+)/m.exec(read(`/proc/${pid}/status`))?.[1] ?? NaN) / 1024;
+}
+
 export function allPids(): number[] {
   return processes().map(({ pid }) => pid);
 }

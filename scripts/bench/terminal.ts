@@ -1,27 +1,27 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { World } from '../../fixtures/harness/index.ts';
 import { type Client, openClient } from './client.ts';
-import { pssMb } from './processes.ts';
+import { peakMb } from './processes.ts';
 import { byTurns, quantile, type Row, time } from './row.ts';
 
 const KEYS = 200;
 const LINE = '\x1b[32mok\x1b[0m   src/some/folder/a-file-with-a-long-name.test.ts passed all of its checks in 12.3 s\n';
 const PEER = 'a plain tmux pane';
-/** How much a supervisor may grow between the second 100 MB and the last, for its memory to count as flat. */
+/** How much a supervisor's peak may grow between the second 100 MB and the last, for its memory to count as flat. */
 const FLAT_MB = 10;
 
 export async function measureTerminal(): Promise<Row[]> {
   const echo = await bothSides('stty raw -echo; echo ready; exec cat');
   const echoSamples = await byTurns(7, { ours: () => medianEcho(echo.ours), peers: () => medianEcho(echo.peers) });
 
-  const flood = await bothSides('echo ready; while read _; do clear; cat flood; echo THE-END; done');
+  const flood = await bothSides('echo ready; while read word; do cat flood; echo END-$word; done');
   const sizes: number[] = [];
   const floodSamples = await byTurns(5, {
-    ours: () => timeFlood(flood.ours).finally(() => sizes.push(pssMb(flood.supervisor))),
+    ours: () => timeFlood(flood.ours).finally(() => sizes.push(peakMb(flood.supervisor))),
     peers: () => timeFlood(flood.peers),
   });
   const [second = NaN, last = NaN] = [sizes[1], sizes.at(-1)];
-  const remark = `${second.toFixed(0)} MB of memory after 200 MB, ${last.toFixed(0)} after ${sizes.length}00`;
+  const remark = `peak memory ${second.toFixed(0)} MB after two rounds, ${last.toFixed(0)} MB after ${sizes.length}`;
   return [
     { measure: 'key echo, p50', peer: PEER, unit: 'ms', ...echoSamples, atMost: 2 },
     {
@@ -60,12 +60,12 @@ async function medianEcho(client: Client): Promise<number> {
   return quantile(times, 0.5);
 }
 
+/** The end is told by a word of its own, since tmux may draw the last round's end again. */
 async function timeFlood(client: Client): Promise<number> {
   await delay(1000);
-  const begun = client.shown('passed');
-  return time(async () => {
-    client.type('\r');
-    await begun;
-    await client.shown('THE-END');
+  const word = String(Date.now());
+  return time(() => {
+    client.type(`${word}\r`);
+    return client.shown(`END-${word}`);
   });
 }

@@ -17,8 +17,17 @@ export function writeAtomic(
 }
 
 export function readIfExists(file: string): Buffer | undefined {
+  return unlessMissing(() => readFileSync(file));
+}
+
+/** Node reads UTF-8 in one native call, which counts where there are hundreds of files. */
+export function readUtf8IfExists(file: string): string | undefined {
+  return unlessMissing(() => readFileSync(file, 'utf8'));
+}
+
+function unlessMissing<T>(read: () => T): T | undefined {
   try {
-    return readFileSync(file);
+    return read();
   } catch (error) {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
     throw error;

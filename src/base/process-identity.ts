@@ -21,8 +21,8 @@ function startOf(pid: number): string | undefined {
   try {
     // Without /proc all that can be asked is whether the id is in use.
     if (process.platform !== 'linux') return process.kill(pid, 0) && 'running';
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
     bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
     return fields[0] === 'Z' ? undefined : `${bootId}:${fields[19]}`;
   } catch (error) {

@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { array, enum as oneOf, looseObject, nullable, number, string, type ZodMiniType } from 'zod/mini';
 import type { Env } from '../base/env.ts';
-import { readIfExists } from '../base/files.ts';
+import { readUtf8IfExists } from '../base/files.ts';
 import { isAlive } from '../base/process-identity.ts';
 import { recordFile, stateFile } from './paths.ts';
 import { initialState, type Session, type SessionRecord, type SessionState, STATUSES } from './session.ts';
@@ -53,7 +53,7 @@ function atRest(state: SessionState): SessionState {
 const KILLED = { status: 'stopped', interrupted: true } as const;
 
 function readStored<T>(file: string, shape: ZodMiniType, problems: string[]): T | undefined {
-  const text = readIfExists(file)?.toString();
+  const text = readUtf8IfExists(file);
   if (text === undefined) return undefined;
   const { version, ...stored } = parseObject(text);
   if (typeof version === 'number' && version > RECORD_VERSION) {
