@@ -31,7 +31,8 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       const session = readSession(env, id, problems);
       if (session) sessions.set(id, session);
       else sessions.delete(id);
-      if (session?.running) setImmediate(follow, session);
+      // Two turns on, when the listener has drawn: two hundred connections would hold up the first frame.
+      if (session?.running) setImmediate(() => setImmediate(follow, session));
     }
     stale.clear();
     listener({ sessions: arrange([...sessions.values()]), problems });

@@ -48,7 +48,9 @@ export class StatusTracker {
     const looksBusy = rules?.workingTitle?.test(view.title) || rules?.working?.(view);
     if (!view.report && looksBusy) return { activity: 'working', afterMs: 0 };
     const box = rules?.inputBox?.(view);
-    if (!box && rules?.asking(view)) return { activity: 'waiting', afterMs: SETTLE_MS.seen };
+    // In a turn a dialog is expected, and someone is waiting for the news. At other times it may be a passing screen.
+    const dialogMs = this.activity === 'working' ? SETTLE_MS.reported : SETTLE_MS.seen;
+    if (!box && rules?.asking(view)) return { activity: 'waiting', afterMs: dialogMs };
     if (!rules && view.inProgress && !view.report) return { activity: 'working', afterMs: 0 };
     if (!rules) return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
     if (!box) return { activity: 'idle', afterMs: this.unknownScreenDelay(view) };
