@@ -8,19 +8,24 @@ export const limits: Topic = (test, setUp) => {
   test('limits: too many processes pause every one of them, and continue lets them go on', async () => {
     const subject = await setUp('max_processes = 5');
     const { world } = subject;
-    const script = `for i in 1 2 3 4 5 6 7 8; do sleep 4002 & done; read _
+    const script = `for i in 1 2 3; do sleep 4002 & done; read _
+      for i in 1 2 3 4 5; do sleep 4007 & done; read _
       node -e 'for (let i = 0; i < 450; i++) child_process.spawn("sleep", ["4003"]).unref(); console.log(6 * 7)'; read _`;
     await subject.start('a', script);
-    await world.untilStatus('a', 'paused');
+    // The pause can come between any two of the later ones, so the first three are known before those start.
+    await until('three sleepers', async () => (await subject.processes('sleep 4002')).length === 3);
     const sleepers = await subject.processes('sleep 4002');
-    assert.is(sleepers.length, 8);
+    const window = (await world.session('a'))?.window ?? '';
+    await world.tmux('send-keys', '-t', window, 'Enter');
+    await world.untilStatus('a', 'paused');
     await until('every process to stand still', () => sleepers.every(standsStill));
     // This is past the kernel's limit for five processes, so that has to be raised as well.
     await world.ok(['continue', 'a', '--max-processes', '500']);
     assert.not.ok(sleepers.some(standsStill));
-    await world.tmux('send-keys', '-t', (await world.session('a'))?.window ?? '', 'Enter');
+    await world.tmux('send-keys', '-t', window, 'Enter');
     await world.untilLogs('a', '42');
     assert.is((await subject.processes('sleep 4003')).length, 450);
+    assert.is((await subject.processes('sleep 4007')).length, 5);
   });
 
   test('limits: run ends with 124 at the timeout', async () => {
