@@ -5,11 +5,11 @@ const test = tests('profile test on the built-in profiles');
 
 const LIMITS = {
   default: [],
-  coding: [2048, 50, 3600],
-  research: [512, 10, 1800],
-  batch: [1024, 20, 2400],
-  deploy: [4096, 100, 1800],
-  review: [1024, 30, 3600],
+  coding: ['2GB', 50, '1h'],
+  research: ['512MB', 10, '30m'],
+  batch: ['1GB', 20, '40m'],
+  deploy: ['4GB', 100, '30m'],
+  review: ['1GB', 30, '1h'],
 };
 
 for (const user of ['current', 'ordinary']) {
@@ -17,7 +17,7 @@ for (const user of ['current', 'ordinary']) {
     test(`${profile} passes for the ${user} user`, async () => {
       const table = await new World({ user, git: false }).ok(['profile', 'test', profile]);
       const names = ['disk', 'max_processes', 'timeout'];
-      const watched = table.match(/^\w+ = \d+(?= +enforced by the watchdog)/gm) ?? [];
+      const watched = table.match(/^\w+ = \w+(?= +enforced by the watchdog)/gm) ?? [];
       assert.equal(
         [...watched],
         limits.map((limit, index) => `${names[index]} = ${limit}`),
