@@ -15,7 +15,7 @@ if (unknown) {
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n\n${HEADER}`);
 for (const name of wanted) {
-  const { ok, output } = await isolate('scripts/bench/main.ts', TIME_LIMIT_MS, { args: [name] });
+  const { ok, output } = await isolate('scripts/bench/main.ts', TIME_LIMIT_MS, { args: [name], asRoot: true });
   if (ok) {
     for (const row of JSON.parse(output.split('\n').at(-1) ?? '') as Row[]) console.log(formatRow(row));
   } else {

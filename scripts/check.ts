@@ -1,5 +1,6 @@
-// The whole of `npm test`: the linter, the type checker, then every test file.
+// The whole of `npm test`: the linter, the type checker, then every test but the system tests.
 import { execa } from 'execa';
+import { isSystemTest } from './test-runner/isolate.ts';
 import { findTestFiles, runTestFiles } from './test-runner/runner.ts';
 
 const checks = await Promise.all(
@@ -9,4 +10,8 @@ const checks = await Promise.all(
     return failed;
   }),
 );
-await runTestFiles(findTestFiles([]), checks.filter(Boolean).length);
+const files = findTestFiles([]).filter((file) => !isSystemTest(file));
+await runTestFiles(
+  files.map((file) => ({ file })),
+  checks.filter(Boolean).length,
+);

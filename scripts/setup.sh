@@ -1,6 +1,6 @@
 #!/bin/sh
-# Gets a fresh machine ready: system packages, npm packages and the build. With --tests, also what the tests need.
-# It is a shell script because it runs before any npm package is there.
+# Gets a fresh machine ready: system packages, npm packages and the build. With --tests or --systems, also what
+# those tests need. It is a shell script because it runs before any npm package is there.
 set -eu
 cd "$(dirname "$0")/.."
 . scripts/system-packages.sh
@@ -22,10 +22,10 @@ if [ "$(uname)" = Linux ]; then
   need bwrap bubblewrap
   need nsenter util-linux
 fi
-if [ "${1:-}" = --tests ]; then . scripts/test-packages.sh; fi
+if [ $# != 0 ]; then . scripts/test-packages.sh; fi
 install_missing
 
 install_npm_packages . ci
 # `npm ci` refuses a lockfile that lacks an agent's builds for other systems, and not every mirror has those.
-if [ "${1:-}" = --tests ]; then install_npm_packages fixtures/programs install --no-save; fi
+if [ $# != 0 ]; then install_npm_packages fixtures/programs install --no-save; fi
 npm run --silent build

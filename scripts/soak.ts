@@ -1,7 +1,7 @@
 // The fault suite at length: 500 kills. SEED picks other moments.
 import { isolate } from './test-runner/isolate.ts';
 
-const SUITES = { 'fixtures/faults/kill.test.ts': 450, 'fixtures/faults/kill-docker.test.ts': 50 };
+const SUITES = { 'fixtures/faults/kill.system.test.ts': 450, 'fixtures/faults/kill-docker.system.test.ts': 50 };
 const TIME_LIMIT_MS = 3 * 60 * 60 * 1000;
 
 const results = await Promise.all(

@@ -6,6 +6,8 @@ need ip iproute2
 need ps procps
 need openssl openssl
 need python3 python3
+
+[ "$1" = --systems ] || return 0
 need ssh openssh-client
 need socat socat
 need rg ripgrep

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { chmodSync, mkdirSync, mkdtempSync } from 'node:fs';
+import { chmodSync, chownSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
@@ -9,20 +9,35 @@ const PASSED_ON = ['CI', 'ONLY', 'SEED', 'ROUNDS', 'VERBOSE'];
 const REGISTRY_VARIABLES =
   /^(npm_config_(registry|cafile)|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|CURL_CA_BUNDLE|(https?|no)_proxy)$/i;
 
+/** Not `nobody`, since in a user namespace every file of root's seems to be nobody's. */
+const TESTER_UID = 54321;
+/** Where the tester sees root's checkout, which may lie in a private folder. One path for all keeps tsx's cache warm. */
+const TESTER_CHECKOUT = '/tmp/sandmux-checkout';
+
+export const isSystemTest = (file: string): boolean => file.endsWith('.system.test.ts');
+
+interface Options {
+  args?: string[];
+  live?: boolean;
+  env?: Record<string, string>;
+  /** Whether root stays root, as it does for system tests. Otherwise the file runs as an ordinary user. */
+  asRoot?: boolean;
+}
+
 /**
  * Runs one TypeScript file with a temporary HOME, a clean environment, a network of nothing but loopback, and a process
- * namespace whose end takes every leftover with it. A file named `*.online.test.ts` keeps the machine's network, to
- * install packages.
+ * namespace whose end takes every leftover with it. A file named `*.online.system.test.ts` keeps the machine's
+ * network, to install packages.
  */
 export async function isolate(
   file: string,
   timeout: number,
-  { args = [], live = false, env: further }: { args?: string[]; live?: boolean; env?: Record<string, string> } = {},
+  { args = [], live = false, env: further, asRoot = isSystemTest(file) }: Options = {},
 ): Promise<{ output: string; ok: boolean }> {
   const scratch = mkdtempSync('/tmp/sandmux-test-');
   chmodSync(scratch, 0o755);
   mkdirSync(join(scratch, 'home'));
-  const online = file.endsWith('.online.test.ts');
+  const online = file.endsWith('.online.system.test.ts');
   const passed = Object.entries(process.env).filter(
     ([name]) => PASSED_ON.includes(name) || (online && REGISTRY_VARIABLES.test(name)),
   );
@@ -36,7 +51,8 @@ export async function isolate(
     NO_COLOR: '1',
     ...further,
   };
-  const [wrapper, ...wrapperArgs] = namespaces(online);
+  const [wrapper, ...wrapperArgs] =
+    process.getuid?.() !== 0 ? userNamespaces(online) : asRoot ? rootNamespaces(online) : asTester(scratch);
   const result = await execa(wrapper, [...wrapperArgs, process.execPath, '--import', 'tsx', file, ...args], {
     env,
     extendEnv: false,
@@ -51,11 +67,25 @@ export async function isolate(
   return { output: `${result.all ?? ''}${ending}`, ok: !result.failed };
 }
 
-function namespaces(online: boolean): [string, ...string[]] {
-  if (process.getuid?.() !== 0) {
-    const net = online ? [] : ['--unshare-net'];
-    return ['bwrap', '--dev-bind', '/', '/', '--unshare-pid', '--proc', '/proc', '--die-with-parent', ...net];
-  }
+type Wrapper = [string, ...string[]];
+
+function userNamespaces(online: boolean): Wrapper {
+  const bwrap: Wrapper = ['bwrap', '--dev-bind', '/', '/', '--unshare-pid', '--proc', '/proc', '--die-with-parent'];
+  return online ? bwrap : [...bwrap, '--unshare-net', '--cap-add', 'ALL', 'sh', 'scripts/test-runner/enter.sh'];
+}
+
+/** Root runs the tests as a contributor does, through an account that exists only in the file's mount namespace. */
+function asTester(scratch: string): Wrapper {
+  const account = `tester:x:${TESTER_UID}:${TESTER_UID}::/nonexistent:/bin/sh\n`;
+  writeFileSync(join(scratch, 'passwd'), readFileSync('/etc/passwd', 'utf8') + account);
+  for (const dir of [scratch, join(scratch, 'home')]) chownSync(dir, TESTER_UID, TESTER_UID);
+  mkdirSync(TESTER_CHECKOUT, { recursive: true });
+  const script = `mount --bind "$SCRATCH/passwd" /etc/passwd; mount --rbind . "$0"; cd "$0"; exec "$@"`;
+  const become = ['setpriv', `--reuid=${TESTER_UID}`, `--regid=${TESTER_UID}`, '--clear-groups'];
+  return ['unshare', '--mount', 'sh', '-ec', script, TESTER_CHECKOUT, ...become, ...userNamespaces(false)];
+}
+
+function rootNamespaces(online: boolean): Wrapper {
   // Root avoids bubblewrap, whose no-new-privileges would break rootless Podman. The shell stays on to reap orphans.
   const script = `${online ? '' : 'ip link set lo up && '}"$@"; exit $?`;
   const net = online ? [] : ['--net'];

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { isolate } from './isolate.ts';
+import { isolate, isSystemTest } from './isolate.ts';
 
 interface Tally {
   passed: number;
@@ -9,7 +9,13 @@ interface Tally {
   skipped: number;
 }
 
+export interface TestRun {
+  file: string;
+  asRoot?: boolean;
+}
+
 const FILE_TIME_LIMIT_MS = 420_000;
+const SYSTEM_FILE_TIME_LIMIT_MS = 1_500_000;
 
 export function findTestFiles(paths: string[]): string[] {
   return (paths.length > 0 ? paths : ['src', 'scripts', 'fixtures']).flatMap(testFilesAt);
@@ -23,12 +29,12 @@ function testFilesAt(path: string): string[] {
 }
 
 /** Runs each file in a process of its own, prints the closing line and sets the exit code. */
-export async function runTestFiles(files: string[], earlierFailures = 0): Promise<void> {
+export async function runTestFiles(runs: TestRun[], earlierFailures = 0): Promise<void> {
   const total: Tally = { passed: 0, failed: earlierFailures, skipped: 0 };
-  const queue = [...files];
+  const queue = [...runs];
   const work = async (): Promise<void> => {
-    for (let file = queue.shift(); file; file = queue.shift()) {
-      const tally = await runTestFile(file);
+    for (let run = queue.shift(); run; run = queue.shift()) {
+      const tally = await runTestFile(run);
       total.passed += tally.passed;
       total.failed += tally.failed;
       total.skipped += tally.skipped;
@@ -40,16 +46,20 @@ export async function runTestFiles(files: string[], earlierFailures = 0): Promis
   process.exitCode = total.failed > 0 || total.passed === 0 ? 1 : 0;
 }
 
-async function runTestFile(file: string): Promise<Tally> {
+async function runTestFile({ file, asRoot }: TestRun): Promise<Tally> {
   const began = Date.now();
-  const { output, ok } = await isolate(file, FILE_TIME_LIMIT_MS);
+  const { output, ok } = await isolate(file, isSystemTest(file) ? SYSTEM_FILE_TIME_LIMIT_MS : FILE_TIME_LIMIT_MS, {
+    asRoot,
+  });
   const count = (label: string): number => Number(new RegExp(`^ {2}${label}: +(\\d+)$`, 'm').exec(output)?.[1] ?? 0);
   const tally = { passed: count('Passed'), failed: count('Total') - count('Passed'), skipped: count('Skipped') };
   if (process.env.CI) Object.assign(tally, { failed: tally.failed + tally.skipped, skipped: 0 });
   // uvu is content with a file that ran nothing, and a crash or a hang prints no counts.
   if (tally.failed === 0 && (!ok || tally.passed + tally.skipped === 0)) tally.failed = 1;
   const seconds = ((Date.now() - began) / 1000).toFixed(1);
-  console.log(`${tally.failed ? 'FAIL' : 'ok  '} ${file} (${tally.passed} passed, ${seconds} s)`);
+  console.log(
+    `${tally.failed ? 'FAIL' : 'ok  '} ${file}${asRoot ? ' as root' : ''} (${tally.passed} passed, ${seconds} s)`,
+  );
   if (tally.failed || tally.skipped || process.env.VERBOSE) console.log(output);
   return tally;
 }

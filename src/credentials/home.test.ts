@@ -12,26 +12,24 @@ const asAgent = (world, agent, script, ...options) =>
   world.ok(['run', ...options, '-s', agent], { input: `set -e; cd; ${script}` });
 const json = async (world, agent, path) => JSON.parse(await asAgent(world, agent, `cat ${path}`));
 
-for (const user of ['current', 'ordinary']) {
-  test(`a home lasts, and is apart for each project and profile (${user} user)`, async () => {
-    const world = new World({ user, settings: '[profiles.other]\n' });
-    const namesake = join(world.write('../elsewhere/project/file', ''), '..');
-    await run(world, 'echo kept > ~/note');
-    const read = 'cat ~/note || echo none';
-    assert.is(await run(world, read), 'kept');
-    assert.is(await run(world, read, '-p', 'other'), 'none');
-    assert.is(await run(world, read, '-C', namesake), 'none');
-    assert.is(await run(world, read, '--credentials', 'work'), 'none');
-    assert.not(existsSync(join(world.home, 'note')));
-  });
+test('a home lasts, and is apart for each project and profile', async () => {
+  const world = new World({ settings: '[profiles.other]\n' });
+  const namesake = join(world.write('../elsewhere/project/file', ''), '..');
+  await run(world, 'echo kept > ~/note');
+  const read = 'cat ~/note || echo none';
+  assert.is(await run(world, read), 'kept');
+  assert.is(await run(world, read, '-p', 'other'), 'none');
+  assert.is(await run(world, read, '-C', namesake), 'none');
+  assert.is(await run(world, read, '--credentials', 'work'), 'none');
+  assert.not(existsSync(join(world.home, 'note')));
+});
 
-  test(`what an agent writes in its state folder lasts (${user} user)`, async () => {
-    const world = new World({ user });
-    await asAgent(world, 'claude', 'cd .claude; echo a > projects/a; echo b > b; mkdir -p c/d; echo e > c/d/e');
-    await asAgent(world, 'claude', 'cd .claude; echo B > new; mv new b; chmod 0 /run/sandmux-home/.claude');
-    assert.is(await asAgent(world, 'claude', 'cd .claude; cat projects/a b c/d/e'), 'a\nB\ne');
-  });
-}
+test('what an agent writes in its state folder lasts', async () => {
+  const world = new World();
+  await asAgent(world, 'claude', 'cd .claude; echo a > projects/a; echo b > b; mkdir -p c/d; echo e > c/d/e');
+  await asAgent(world, 'claude', 'cd .claude; echo B > new; mv new b; chmod 0 /run/sandmux-home/.claude');
+  assert.is(await asAgent(world, 'claude', 'cd .claude; cat projects/a b c/d/e'), 'a\nB\ne');
+});
 
 test("first-run settings are merged into the agent's own, whose comments stay", async () => {
   const world = new World();

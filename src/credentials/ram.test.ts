@@ -28,14 +28,12 @@ async function assertOnlyHistoryIsLeft(world) {
   assert.is(await world.ok(['run', '-s'], { input }), 'history\nnote\n"tips": 3');
 }
 
-for (const user of ['current', 'ordinary']) {
-  test(`a sign-in ends with its session and leaves nothing (${user} user)`, async () => {
-    const world = new World({ user, env: { ANTHROPIC_API_KEY: KEY } });
-    await world.ok(['run', '-s'], { input: `set -e; ${SIGN_IN}` });
-    assert.not(existsSync(join(world.dataDir, 'credentials')));
-    await assertOnlyHistoryIsLeft(world);
-  });
-}
+test('a sign-in ends with its session and leaves nothing', async () => {
+  const world = new World({ env: { ANTHROPIC_API_KEY: KEY } });
+  await world.ok(['run', '-s'], { input: `set -e; ${SIGN_IN}` });
+  assert.not(existsSync(join(world.dataDir, 'credentials')));
+  await assertOnlyHistoryIsLeft(world);
+});
 
 test('after kill -9 the disk has no secret, and the next command clears the RAM', async () => {
   const world = new World({ settings: '[sandbox]\nagents = ["codex", "gemini", "opencode", "vibe"]\n' });

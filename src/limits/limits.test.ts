@@ -1,4 +1,3 @@
-import { execaSync } from 'execa';
 import { randomBytes } from 'node:crypto';
 import {
   appendFileSync,
@@ -12,7 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
-import { scratch, tests, until } from '../../fixtures/harness/index.ts';
+import { administer, scratch, tests, until } from '../../fixtures/harness/index.ts';
 import { findCgroupPlace } from './cgroup-places.ts';
 import { RunningClock } from './clock.ts';
 import { DiskMeter } from './disk.ts';
@@ -27,7 +26,7 @@ const folder = () => mkdtempSync(join(scratch, 'limits'));
 /** A RAM disk of the test's own, on which nothing else on the machine writes. */
 function privateDisk() {
   const dir = folder();
-  execaSync('mount', ['-t', 'tmpfs', '-o', 'size=100m', 'tmpfs', dir]);
+  administer('mount', '-t', 'tmpfs', '-o', 'size=100m', 'tmpfs', dir);
   return dir;
 }
 
@@ -45,7 +44,7 @@ test('a walk counts space once, and follows no link', async () => {
   assert.is(Math.round(size.total / 2 ** 20), 3);
 });
 
-test.asRoot('the disk meter counts only what was added, and walks only after writes', async () => {
+test('the disk meter counts only what was added, and walks only after writes', async () => {
   const dir = privateDisk();
   writeFileSync(join(dir, 'old'), megabytes(30));
   const meter = new DiskMeter([dir, join(dir, 'nested')]);
@@ -72,7 +71,7 @@ test.asRoot('the disk meter counts only what was added, and walks only after wri
   assert.is(meter.walks, walks);
 });
 
-test.asRoot('growth is charged only to a sandbox that was reading or writing at the time', () => {
+test('growth is charged only to a sandbox that was reading or writing at the time', () => {
   const dir = privateDisk();
   const sleeper = { pids: () => ['1'], read: () => `syscr: ${calls}\nwrite_bytes: 0\n` };
   let calls = 1;

@@ -16,29 +16,27 @@ async function expectInside(world, working, failing, options) {
   assert.equal(output.split('\n'), working);
 }
 
-for (const user of ['current', 'ordinary']) {
-  test(`.git and what the host runs are read-only, as the ${user} user`, async () => {
-    const world = new World({ user });
-    const files = ['.envrc', '.mcp.json', '.vscode/tasks.json', '.idea/x', '.claude/settings.json', 'opencode.json'];
-    const hooks = ['tools/husky/_/pre-commit', 'tools/husky/pre-commit', 'shared.gitconfig', 'tools/linked-hook'];
-    await commitFiles(world, Object.fromEntries([...files, ...hooks].map((file) => [file, ''])));
-    await world.sh(`git config include.path ../shared.gitconfig; git config -f shared.gitconfig core.hooksPath tools/husky/_
+test('.git and what the host runs are read-only', async () => {
+  const world = new World();
+  const files = ['.envrc', '.mcp.json', '.vscode/tasks.json', '.idea/x', '.claude/settings.json', 'opencode.json'];
+  const hooks = ['tools/husky/_/pre-commit', 'tools/husky/pre-commit', 'shared.gitconfig', 'tools/linked-hook'];
+  await commitFiles(world, Object.fromEntries([...files, ...hooks].map((file) => [file, ''])));
+  await world.sh(`git config include.path ../shared.gitconfig; git config -f shared.gitconfig core.hooksPath tools/husky/_
       ln -s ../../tools/linked-hook .git/hooks/pre-push`);
-    const before = await world.sh('ls -A . .git');
-    await expectInside(
-      world,
-      [...READING, 'echo x >> README.md', 'touch tools/new'],
-      [
-        COMMIT,
-        'mv .git moved',
-        'mv tools moved',
-        'rm .envrc',
-        ...[...files, ...hooks].map((file) => `echo x >> ${file}`),
-      ],
-    );
-    assert.is(await world.sh('ls -A . .git'), before, 'no placeholder is left');
-  });
-}
+  const before = await world.sh('ls -A . .git');
+  await expectInside(
+    world,
+    [...READING, 'echo x >> README.md', 'touch tools/new'],
+    [
+      COMMIT,
+      'mv .git moved',
+      'mv tools moved',
+      'rm .envrc',
+      ...[...files, ...hooks].map((file) => `echo x >> ${file}`),
+    ],
+  );
+  assert.is(await world.sh('ls -A . .git'), before, 'no placeholder is left');
+});
 
 test('unprotected_paths frees a path', async () => {
   const world = new World({ settings: '[sandbox]\nunprotected_paths = [".vscode"]\n' });

@@ -14,64 +14,59 @@ const succeeding = async (world, scripts, flags, options) => {
   return stdout.split('\n').slice(0, -2);
 };
 
-for (const user of ['current', 'ordinary']) {
-  const each = user === 'current' ? test.asRoot : test;
-  const who = user === 'current' ? 'root' : 'an ordinary user';
-
-  each(`${who} can change the workspace, and nothing else of the host`, async () => {
-    const world = new World({ user, env: { UNLISTED: 'x' } });
-    world.write('../.ssh/id_ed25519', 'private');
-    const neighbour = world.write('../other/file', 'theirs');
-    const hostTemp = world.write(join(world.root, 'loose'), 'loose');
-    await world.tmux('new-session', '-d');
-    const socket = await world.tmux('display', '-p', '#{socket_path}');
-    const worked = await succeeding(world, {
-      workspace: 'echo made > made.txt',
-      'git status': 'git status',
-      'own temp': 'touch /tmp/mine',
-      commit: 'git commit --allow-empty -m x',
-      'move .git': 'mv .git .moved',
-      'remount .git': 'mount -o remount,rw .git',
-      ssh: 'cat ~/.ssh/id_ed25519',
-      neighbour: `echo x > ${neighbour}`,
-      system: 'touch /usr/x || touch /etc/x || touch /x',
-      'folder on PATH': `touch ${world.bin}/x`,
-      'host temp': `cat ${hostTemp}`,
-      shadow: 'grep -q . /etc/shadow',
-      tmux: `tmux -S ${socket} list-sessions`,
-      'runtime folder': `ls ${world.runtimeDir}/sandmux`,
-      variable: 'test -n "$UNLISTED"',
-      capabilities: 'grep -E "^Cap(Eff|Prm|Bnd):.*[1-9a-f]" /proc/self/status',
-      'other processes': 'ps -eo comm | grep tmux',
-    });
-    assert.equal(worked, ['workspace', 'git status', 'own temp']);
-    assert.is(world.read('made.txt'), 'made\n');
-    assert.is(world.read(neighbour), 'theirs');
-    assert.is(await world.sh('git log --oneline | wc -l'), '1');
+test('a sandbox can change the workspace, and nothing else of the host', async () => {
+  const world = new World({ env: { UNLISTED: 'x' } });
+  world.write('../.ssh/id_ed25519', 'private');
+  const neighbour = world.write('../other/file', 'theirs');
+  const hostTemp = world.write(join(world.root, 'loose'), 'loose');
+  await world.tmux('new-session', '-d');
+  const socket = await world.tmux('display', '-p', '#{socket_path}');
+  const worked = await succeeding(world, {
+    workspace: 'echo made > made.txt',
+    'git status': 'git status',
+    'own temp': 'touch /tmp/mine',
+    commit: 'git commit --allow-empty -m x',
+    'move .git': 'mv .git .moved',
+    'remount .git': 'mount -o remount,rw .git',
+    ssh: 'cat ~/.ssh/id_ed25519',
+    neighbour: `echo x > ${neighbour}`,
+    system: 'touch /usr/x || touch /etc/x || touch /x',
+    'folder on PATH': `touch ${world.bin}/x`,
+    'host temp': `cat ${hostTemp}`,
+    shadow: 'grep -q . /etc/shadow',
+    tmux: `tmux -S ${socket} list-sessions`,
+    'runtime folder': `ls ${world.runtimeDir}/sandmux`,
+    variable: 'test -n "$UNLISTED"',
+    capabilities: 'grep -E "^Cap(Eff|Prm|Bnd):.*[1-9a-f]" /proc/self/status',
+    'other processes': 'ps -eo comm | grep tmux',
   });
+  assert.equal(worked, ['workspace', 'git status', 'own temp']);
+  assert.is(world.read('made.txt'), 'made\n');
+  assert.is(world.read(neighbour), 'theirs');
+  assert.is(await world.sh('git log --oneline | wc -l'), '1');
+});
 
-  each(`after kill -9 of ${who}'s supervisor, no process of its sandbox is left`, async () => {
-    const world = new World({ user });
-    const script = `trap '' HUP TERM; setsid sleep 98761 & (sleep 98762 &); sleep 98763`;
-    const { pid } = await world.json(['new', '--json', '-n', 'a', 'sh', '-c', script]);
-    const sleepers = async () => (await world.exec(['pgrep', '-f', '^sleep 9876'])).stdout.split('\n').length - 1;
-    await until('three sleepers', async () => (await sleepers()) === 3);
-    process.kill(pid, 'SIGKILL');
-    await until('the sleepers to be gone', async () => (await sleepers()) === 0);
-    assert.is((await world.untilStatus('a', 'stopped')).pid, null);
-    assert.is(await world.sh('ls -A "$XDG_RUNTIME_DIR/sandmux/run"'), '');
-  });
+test('after kill -9 of the supervisor, no process of its sandbox is left', async () => {
+  const world = new World();
+  const script = `trap '' HUP TERM; setsid sleep 98761 & (sleep 98762 &); sleep 98763`;
+  const { pid } = await world.json(['new', '--json', '-n', 'a', 'sh', '-c', script]);
+  const sleepers = async () => (await world.exec(['pgrep', '-f', '^sleep 9876'])).stdout.split('\n').length - 1;
+  await until('three sleepers', async () => (await sleepers()) === 3);
+  process.kill(pid, 'SIGKILL');
+  await until('the sleepers to be gone', async () => (await sleepers()) === 0);
+  assert.is((await world.untilStatus('a', 'stopped')).pid, null);
+  assert.is(await world.sh('ls -A "$XDG_RUNTIME_DIR/sandmux/run"'), '');
+});
 
-  each(`a shell that ${who} opens beside the command has no more rights than it`, async () => {
-    const world = new World({ user });
-    await world.ok(['new', '-n', 'a', '-e', 'MINE=1', 'sh', '-c', 'echo shared > /tmp/note; echo ready; cat']);
-    await world.untilLogs('a', 'ready');
-    const script = 'cat /tmp/note; echo $MINE $PWD; mount -o remount,rw .git; umount .git; touch .git/x';
-    const { code, stdout } = await world.sandmux(['shell', 'a', 'sh', '-c', script]);
-    assert.is(stdout, `shared\n1 ${world.project}\n`);
-    assert.is(code, 1);
-  });
-}
+test('a shell opened beside the command has no more rights than it', async () => {
+  const world = new World();
+  await world.ok(['new', '-n', 'a', '-e', 'MINE=1', 'sh', '-c', 'echo shared > /tmp/note; echo ready; cat']);
+  await world.untilLogs('a', 'ready');
+  const script = 'cat /tmp/note; echo $MINE $PWD; mount -o remount,rw .git; umount .git; touch .git/x';
+  const { code, stdout } = await world.sandmux(['shell', 'a', 'sh', '-c', script]);
+  assert.is(stdout, `shared\n1 ${world.project}\n`);
+  assert.is(code, 1);
+});
 
 test('the home lasts, for one project only', async () => {
   const world = new World();

@@ -12,19 +12,17 @@ const LIMITS = {
   review: ['1GB', 30, '1h'],
 };
 
-for (const user of ['current', 'ordinary']) {
-  for (const [profile, limits] of Object.entries(LIMITS)) {
-    test(`${profile} passes for the ${user} user`, async () => {
-      const table = await new World({ user, git: false }).ok(['profile', 'test', profile]);
-      const names = ['disk', 'max_processes', 'timeout'];
-      const watched = table.match(/^\w+ = \w+(?= +enforced by the watchdog)/gm) ?? [];
-      assert.equal(
-        [...watched],
-        limits.map((limit, index) => `${names[index]} = ${limit}`),
-      );
-      assert.is(/a direct connection fails +enforced/.test(table), profile !== 'research');
-    });
-  }
+for (const [profile, limits] of Object.entries(LIMITS)) {
+  test(`${profile} passes`, async () => {
+    const table = await new World({ git: false }).ok(['profile', 'test', profile]);
+    const names = ['disk', 'max_processes', 'timeout'];
+    const watched = table.match(/^\w+ = \w+(?= +enforced by the watchdog)/gm) ?? [];
+    assert.equal(
+      [...watched],
+      limits.map((limit, index) => `${names[index]} = ${limit}`),
+    );
+    assert.is(/a direct connection fails +enforced/.test(table), profile !== 'research');
+  });
 }
 
 test.run();

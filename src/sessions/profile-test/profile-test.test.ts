@@ -24,13 +24,6 @@ test('it prints a table, and leaves nothing behind', async () => {
   assert.is(await world.sh(`git status --porcelain; find ${world.dataDir} -type f`), '');
 });
 
-test.asRoot('cpus is enforced where there is a cgroup, and reported where there is none', async () => {
-  const settings = '[sandbox]\ncpus = 2\n';
-  assert.ok((await probe(new World({ settings }))).promises('enforced').includes('cpus = 2'));
-  const { code, promises } = await probe(new World({ settings, user: 'ordinary' }));
-  assert.equal([code, promises('unenforced')], [0, ['cpus = 2']]);
-});
-
 test('it fails on a sandbox that has been weakened', async () => {
   const world = new World();
   const real = await world.sh('command -v bwrap');

@@ -23,7 +23,7 @@ async function startStepper(world, ...flags) {
   };
 }
 
-test.asRoot('by keys, a blocked download appears on the dashboard, is allowed, and completes', async () => {
+test('by keys, a blocked download appears on the dashboard, is allowed, and completes', async () => {
   await serve();
   const world = new World();
   const step = await startStepper(world);
@@ -38,7 +38,7 @@ test.asRoot('by keys, a blocked download appears on the dashboard, is allowed, a
   assert.equal(await inbox(world), []);
 });
 
-test.asRoot('by keys, one host is saved to the profile and another is denied', async () => {
+test('by keys, one host is saved to the profile and another is denied', async () => {
   await serve();
   const world = new World();
   const step = await startStepper(world, '-p', 'coding');
@@ -64,7 +64,7 @@ test.asRoot('by keys, one host is saved to the profile and another is denied', a
   assert.not.match(world.read(world.settingsFile), 'other.test');
 });
 
-test.asRoot('without a dashboard a host is refused at once, asked about once, allowed, and logged', async () => {
+test('without a dashboard a host is refused at once, asked about once, allowed, and logged', async () => {
   await serve();
   const world = new World();
   const step = await startStepper(world);
@@ -82,13 +82,13 @@ test.asRoot('without a dashboard a host is refused at once, asked about once, al
   assert.match(log, /files\.test:80 +refused +2 +0 +0 .*\nfiles\.test:80 +allowed +1 +[1-9]\d+ +[1-9]\d+ /);
 });
 
-test.asRoot('allow --save takes the port that was asked for, and deny cuts an open connection', async () => {
+test('allow --save takes the port that was asked for, and deny cuts an open connection', async () => {
   await serve();
   let connected = false;
   await serveTcp((socket) => (connected = socket.write('open')), REMOTE_ADDRESS, 9000);
   const world = new World({ settings: '# Mine.\n' });
   const step = await startStepper(world);
-  const hold = 'socat -u PROXY:127.0.0.1:files.test:9000,proxyport=$SANDMUX_PROXY_PORT -';
+  const hold = 'curl -sp -x 127.0.0.1:$SANDMUX_PROXY_PORT telnet://files.test:9000 </dev/null';
   await step(hold);
   assert.match(await world.ok(['allow', 'api', 'files.test', '--save']), 'Saved to profile default');
   const { network } = await world.json(['plan', '--json', 'true']);

@@ -3,30 +3,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createServer } from 'node:tls';
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../../fixtures/harness/index.ts';
-import { REMOTE_ADDRESS, remoteIdentity, serveInternet, staticFiles } from '../../../fixtures/network/internet.ts';
-import { listen, serveTcp } from '../../../fixtures/network/servers.ts';
+import { tests } from '../../../fixtures/harness/index.ts';
+import { REMOTE_ADDRESS, remoteIdentity } from '../../../fixtures/network/internet.ts';
+import { online } from '../../../fixtures/network/online-world.ts';
+import { listen } from '../../../fixtures/network/servers.ts';
 
 const test = tests('programs behind the proxy');
 
-const SETTINGS = `
-[sandbox]
-allowed_domains = ["files.test", "git.test", "pypi.test", "loopback.test"]
-`;
-
-/** A world whose user has a registry of their own, and remote hosts that serve `~/served`. */
-async function online(settings = SETTINGS) {
-  const world = new World({ settings });
-  world.write('../served/hello', 'hello\n');
-  world.write('../.npmrc', 'registry=https://registry.test/\n');
-  const certificate = world.write('ca.pem', await serveInternet(staticFiles(join(world.home, 'served'))));
-  const trust = ['CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'NODE_EXTRA_CA_CERTS', 'npm_config_cafile'];
-  const flags = trust.flatMap((name) => ['-e', `${name}=${certificate}`]);
-  const run = (profile, ...command) => world.sandmux(['run', '-p', profile, ...flags, ...command]);
-  return { world, run };
-}
-
-test.asRoot('git clones over https under restricted, and fails clearly under denied', async () => {
+test('git clones over https under restricted, and fails clearly under denied', async () => {
   const { world, run } = await online();
   await world.sh('git clone -q --bare . ../served/repo.git && git -C ../served/repo.git update-server-info');
   const refused = await run('batch', 'git', 'clone', 'https://git.test/repo.git', 'copy');
@@ -37,7 +21,7 @@ test.asRoot('git clones over https under restricted, and fails clearly under den
   assert.is(world.read('copy/README.md'), 'A project.\n');
 });
 
-test.asRoot("npm installs from the user's registry under restricted, and fails clearly under denied", async () => {
+test("npm installs from the user's registry under restricted, and fails clearly under denied", async () => {
   const { world, run } = await online();
   const manifest = { name: 'tiny', version: '1.0.0' };
   world.write('../package/package.json', JSON.stringify(manifest));
@@ -55,32 +39,7 @@ test.asRoot("npm installs from the user's registry under restricted, and fails c
   assert.equal(JSON.parse(world.read('node_modules/tiny/package.json')), manifest);
 });
 
-test.asRoot('pip downloads a package, and is told why it cannot from another host', async () => {
-  const { world, run } = await online();
-  world.write('../tiny-1.0.dist-info/METADATA', 'Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n');
-  world.write('../tiny-1.0.dist-info/WHEEL', 'Wheel-Version: 1.0\nTag: py3-none-any\n');
-  const wheel = 'tiny-1.0-py3-none-any.whl';
-  world.write('../served/tiny/index.html', `<a href="/${wheel}">${wheel}</a>`);
-  await world.sh(`cd .. && python3 -m zipfile -c served/${wheel} tiny-1.0.dist-info`);
-  const pip = (host) =>
-    run(
-      'coding',
-      'python3',
-      '-m',
-      'pip',
-      '--isolated',
-      'download',
-      '--retries=1',
-      '--cert=ca.pem',
-      '-i',
-      `https://${host}`,
-      'tiny',
-    );
-  assert.match((await pip('pypi.test')).stdout, 'Successfully downloaded tiny');
-  assert.match((await pip('other.test')).stderr, 'sandmux blocked other.test');
-});
-
-test.asRoot("Node's fetch reaches an allowed host and its own loopback, and says why it fails elsewhere", async () => {
+test("Node's fetch reaches an allowed host and its own loopback, and says why it fails elsewhere", async () => {
   const { run } = await online();
   const script = `
     const own = require('http').createServer((_, response) => response.end('own\\n')).listen(3000).unref();
@@ -91,26 +50,13 @@ test.asRoot("Node's fetch reaches an allowed host and its own loopback, and says
   assert.match(stdout, /^hello\nhello\nown\nsandmux blocked other\.test: .*allowed_domains/, stdout + stderr);
 });
 
-test.asRoot("Node's fetch still checks certificates", async () => {
+test("Node's fetch still checks certificates", async () => {
   const { world } = await online();
   const script = "fetch('https://files.test/hello').catch((error) => console.log(error.cause.code))";
   assert.is(await world.ok(['run', 'node', '-e', script]), 'DEPTH_ZERO_SELF_SIGNED_CERT');
 });
 
-test.asRoot("git's ssh reaches a server once port 22 is allowed", async () => {
-  const { world, run } = await online(`${SETTINGS}[profiles.ssh]\nallowed_ports = [22]\n`);
-  let heard = '';
-  const greet = (socket) =>
-    socket.on('data', (data) => (heard += data).includes('curve25519') && socket.end()).write('SSH-2.0-Mock\r\n');
-  await serveTcp(greet, REMOTE_ADDRESS, 22);
-  assert.match((await run('default', 'git', 'ls-remote', 'git@git.test:repo')).stderr, 'sandmux blocked git.test:22');
-  assert.is(heard, '');
-  await world.sandmux(['run', '-p', 'ssh', 'git', 'ls-remote', 'git@git.test:repo']);
-  // ssh offers its key exchanges only after it has read the server's greeting.
-  assert.match(heard, /^SSH-2\.0-OpenSSH.*curve25519/s);
-});
-
-test.asRoot('curl reaches an allowed host, and nothing without the proxy or by a name for the loopback', async () => {
+test('curl reaches an allowed host, and nothing without the proxy or by a name for the loopback', async () => {
   const { run } = await online();
   const script = `curl -s https://files.test/hello; curl -s --noproxy '*' http://files.test/hello; echo "direct $?"
     curl -s http://loopback.test/`;
@@ -118,7 +64,7 @@ test.asRoot('curl reaches an allowed host, and nothing without the proxy or by a
   assert.match(stdout, /^hello\ndirect 7\nsandmux blocked loopback\.test: it leads to a loopback/);
 });
 
-test.asRoot("a download is chained through the user's own https proxy, to a name that only it knows", async () => {
+test("a download is chained through the user's own https proxy, to a name that only it knows", async () => {
   const { world } = await online('[sandbox]\nallowed_domains = ["outside.test"]\n');
   const body = randomBytes(6_000_000);
   let asked = '';

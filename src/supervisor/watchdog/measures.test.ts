@@ -1,9 +1,8 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../../fixtures/harness/index.ts';
 import { windowShows } from '../../../fixtures/window.ts';
-import { findCgroupPlace } from '../../limits/cgroup-places.ts';
 
 const test = tests('what the limits count');
 
@@ -45,11 +44,10 @@ test('threads and zombies are not processes, so only the timeout is reached', as
   assert.is((await run(world, `exec ${zombies}`)).code, 124);
 });
 
-for (const user of ['current', 'ordinary']) {
-  test(`the kernel has a limit on tasks further up, for the ${user} user`, async () => {
-    const world = limited('max_processes = 2', { user });
-    // Threads do not wake the watchdog. The loop is bounded in case the kernel does not stop it.
-    const threads = `
+test('the kernel has a limit on tasks further up', async () => {
+  const world = limited('max_processes = 2');
+  // Threads do not wake the watchdog. The loop is bounded in case the kernel does not stop it.
+  const threads = `
 import threading
 threading.stack_size(65536)
 gate, made = threading.Event(), 0
@@ -60,39 +58,21 @@ try:
 except RuntimeError:
     pass
 print(made)`;
-    const made = Number(await world.ok(['run', 'python3', '-c', threads]));
-    assert.ok(made > 256 && made < 1100, `${made} threads`);
-  });
-
-  test(`memory pauses before anything is killed, for the ${user} user`, async () => {
-    const world = limited('memory = 60', { user });
-    const grow =
-      'import time; held = b"x" * (250 << 20); print("allocated", flush=True); open("/dev/tty").readline(); print("kept", len(held) >> 20); time.sleep(600)';
-    const { window } = await world.json(['new', '--json', '-n', 'big', 'python3', '-c', grow]);
-    await windowShows(world, 'big', 'paused: memory limit of 60 MB reached');
-    await world.ok(['continue', 'big', '--memory', '500']);
-    await world.untilLogs('big', 'allocated');
-    await world.tmux('send-keys', '-t', window, 'Enter');
-    await world.untilLogs('big', 'kept 250');
-    await world.ok(['stop', 'big']);
-  });
-}
-
-test.asRoot('what an ordinary user cannot have enforced is a warning at launch', async () => {
-  const { code, stderr } = await run(limited('cpus = 1\nmemory = 500', { user: 'ordinary' }), 'true');
-  assert.is(code, 0);
-  assert.match(stderr, /warning: cpus is not enforced.*\n.*warning: memory is enforced only by the watchdog/);
+  const made = Number(await world.ok(['run', 'python3', '-c', threads]));
+  assert.ok(made > 256 && made < 1100, `${made} threads`);
 });
 
-test.asRoot("a killed supervisor's cgroup is swept away", async () => {
-  const world = limited('max_processes = 20');
-  const { id, pid } = await world.json(['new', '--json', '-n', 'api', 'sleep', '600']);
-  const exists = () => readdirSync(findCgroupPlace('pids').dir).includes(`sandmux-${id}`);
-  assert.ok(exists());
-  process.kill(pid, 'SIGKILL');
-  await world.untilStatus('api', 'stopped', 'failed');
-  await world.ok(['rm', 'api']);
-  assert.not(exists());
+test('memory pauses before anything is killed', async () => {
+  const world = limited('memory = 60');
+  const grow =
+    'import time; held = b"x" * (250 << 20); print("allocated", flush=True); open("/dev/tty").readline(); print("kept", len(held) >> 20); time.sleep(600)';
+  const { window } = await world.json(['new', '--json', '-n', 'big', 'python3', '-c', grow]);
+  await windowShows(world, 'big', 'paused: memory limit of 60 MB reached');
+  await world.ok(['continue', 'big', '--memory', '500']);
+  await world.untilLogs('big', 'allocated');
+  await world.tmux('send-keys', '-t', window, 'Enter');
+  await world.untilLogs('big', 'kept 250');
+  await world.ok(['stop', 'big']);
 });
 
 test.run();

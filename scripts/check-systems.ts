@@ -1,0 +1,17 @@
+// The tests of `npm run test:systems`, once all that they need is installed.
+import { isSystemTest } from './test-runner/isolate.ts';
+import { findTestFiles, runTestFiles } from './test-runner/runner.ts';
+
+/** `npm test` runs these as an ordinary user. They cover what bubblewrap and the limits do differently for root. */
+const ALSO_AS_ROOT = [
+  'src/credentials/home.test.ts',
+  'src/credentials/ram.test.ts',
+  'src/pipeline/stages/repository.test.ts',
+  'src/runtimes/bwrap/isolation.test.ts',
+  'src/sessions/profile-test/built-in.test.ts',
+  'src/supervisor/watchdog/measures.test.ts',
+  'src/supervisor/watchdog/watchdog.test.ts',
+];
+
+const systemTests = findTestFiles([]).filter(isSystemTest);
+await runTestFiles([...systemTests.map((file) => ({ file })), ...ALSO_AS_ROOT.map((file) => ({ file, asRoot: true }))]);
