@@ -9,6 +9,8 @@ export interface Config {
   defaultAgent: AgentName;
   defaultProfile: string;
   notifyCommand?: string;
+  /** As written: it may start with `~`. */
+  worktreeDir?: string;
   agents: Partial<Record<string, AgentSettings>>;
   /** Lowest first. */
   layers: Layer[];
@@ -28,6 +30,7 @@ export function combineLayers(layers: Layer[]): Config {
     defaultAgent: top.default_agent ?? TOP_KEYS.default_agent.default,
     defaultProfile: top.default_profile ?? TOP_KEYS.default_profile.default,
     notifyCommand: top.notify_command,
+    worktreeDir: top.worktree_dir,
     agents,
     layers,
     profiles: catalogueProfiles(layers),

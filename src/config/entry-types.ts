@@ -1,14 +1,7 @@
 import { isAbsolute, normalize } from 'node:path';
 import { domainToASCII } from 'node:url';
+import { MOUNT_FORMS, readMount } from './mount.ts';
 import { matching, word } from './value-types.ts';
-
-export interface MountSetting {
-  /** As written: it may start with `~`, or be relative to the workspace. */
-  source: string;
-  /** Absent means the same path as on the host. */
-  target?: string;
-  writable: boolean;
-}
 
 /** Such a name becomes part of a path, so it can hold no slash and cannot be `..`. */
 export const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u;
@@ -22,27 +15,15 @@ export const imageName = matching(
   'an image name such as "node:22", with no space in it and no dash in front',
   /^[^\s-]\S*$/,
 );
-export const mount = word('"PATH", "PATH:rw", "PATH:INSIDE" or "PATH:INSIDE:rw"', readMount);
+export const mount = word(MOUNT_FORMS, readMount);
 export const domain = word('a host with no scheme, port or path, "*.host", an IP address or "@npm"', readDomain);
 export const variable = word('"NAME" or "NAME=value"', (text) => (/^[A-Za-z_]\w*(=|$)/.test(text) ? text : undefined));
+export const hostFolder = matching('an absolute path, or one that starts with ~/', /^~?\/[^\r\n]+$/);
+
 export const innerPath = word('a relative path that stays inside the project', (text) => {
   const leaves = isAbsolute(text) || /^(~|\.\.)(\/|$)/.test(normalize(text));
   return text === '' || leaves ? undefined : text;
 });
-
-/** The inverse of reading a mount. */
-export function formatMount({ source, target, writable }: MountSetting): string {
-  return [source, target, writable && 'rw'].filter(Boolean).join(':');
-}
-
-function readMount(text: string): MountSetting | undefined {
-  const parts = text.trim().split(':');
-  const mode = parts.length > 1 && /^r[ow]$/i.test(parts.at(-1) ?? '') ? parts.pop() : 'ro';
-  const [source, target, ...extra] = parts;
-  const targetIsAbsolute = target === undefined || /^(\/|~$|~\/)/.test(target);
-  if (!source || !targetIsAbsolute || extra.length > 0) return undefined;
-  return { source, ...(target && { target }), writable: mode?.toLowerCase() === 'rw' };
-}
 
 /** Addresses are left to the URL parser, because `net.isIP` takes milliseconds to warm up and every launch comes here. */
 function readDomain(text: string): string | undefined {

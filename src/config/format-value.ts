@@ -1,5 +1,5 @@
 import { tomlString } from '../base/toml-string.ts';
-import { formatMount, type MountSetting } from './entry-types.ts';
+import { formatMount, type MountSetting } from './mount.ts';
 
 /** A checked value in the form that a file would give it. */
 export function plainValue(value: unknown): unknown {

@@ -3,7 +3,7 @@ import { BOUNDS } from './bounds.ts';
 import { brief, checkValue } from './check-value.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES, unknownKeyCure } from './key-names.ts';
-import { AGENT_KEYS, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS, type Values } from './schema.ts';
+import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS, type Values } from './schema.ts';
 import { errorAt, isTable, type KeyPath, parseToml, type Source, type Table } from './source.ts';
 import { fold, suggest } from './suggest.ts';
 
@@ -30,9 +30,10 @@ export function parseLayer(origin: Origin, source: Source): Layer {
     else top[written] = value;
   }
   layer.top = readTable(source, [], top, TOP_KEYS);
-  if (origin === 'project' && layer.top.notify_command !== undefined) {
-    const cure = 'It runs on the host, so move it to your own file: `sandmux config edit`.';
-    throw errorAt(source, ['notify_command'], "cannot be set by a project's file", cure);
+  for (const [name, { usersOwn }] of Object.entries<Key>(TOP_KEYS)) {
+    if (origin !== 'project' || !usersOwn || !(name in layer.top)) continue;
+    const cure = `${usersOwn}, so move it to your own file: \`sandmux config edit\`.`;
+    throw errorAt(source, [name], "cannot be set by a project's file", cure);
   }
   return layer;
 }

@@ -1,5 +1,5 @@
 import { AGENT_NAMES } from '../agents/agent.ts';
-import { domain, imageName, innerPath, line, mount, name, profileName, variable } from './entry-types.ts';
+import { domain, hostFolder, imageName, innerPath, line, mount, name, profileName, variable } from './entry-types.ts';
 import {
   argument,
   choice,
@@ -23,6 +23,8 @@ export interface Key<T = unknown> {
   help: string;
   /** Ranks a value by how much it lets a sandbox do. */
   looseness?: (value: unknown) => number;
+  /** Why a project's file may not set it. */
+  usersOwn?: string;
 }
 
 export type KeyTable = Readonly<Record<string, Key>>;
@@ -129,9 +131,15 @@ export const TOP_KEYS = {
   default_profile: { type: profileName, default: 'default', help: 'The profile or role of a launch that names none.' },
   notify_command: {
     type: prose,
+    usersOwn: 'It runs on the host',
     help:
       'A shell command that runs on the host, in place of the bell, when a session needs you or ends. ' +
       'It gets SANDMUX_SESSION, SANDMUX_EVENT and SANDMUX_DETAIL. Only your own file may set it.',
+  },
+  worktree_dir: {
+    type: hostFolder,
+    usersOwn: 'It names a place on your machine',
+    help: 'Where new worktrees go. Existing ones stay where they are. Only your own file may set it.',
   },
 } as const satisfies KeyTable;
 

@@ -1,6 +1,6 @@
 import type { SANDBOX_KEYS, Values } from './schema.ts';
 
-export type { MountSetting } from './entry-types.ts';
+export type { MountSetting } from './mount.ts';
 
 type Keys = typeof SANDBOX_KEYS;
 type Written = Required<Values<Keys>>;

@@ -1,6 +1,7 @@
 import type { Context, Plan, Stage } from './plan.ts';
 import { addCredentials } from './stages/credentials.ts';
 import { injectInstruction } from './stages/instruction.ts';
+import { nameLeftOut } from './stages/left-out.ts';
 import { planLimits } from './stages/limits.ts';
 import { planNetwork } from './stages/network.ts';
 import { addNotices } from './stages/notices.ts';
@@ -27,6 +28,7 @@ const stages: Stage[] = [
   skipPermissionPrompts,
   injectInstruction,
   completeForRuntime,
+  nameLeftOut,
   runSetup,
 ];
 

@@ -20,6 +20,8 @@ export interface Plan extends SandboxSpec {
   settings: Settings;
   /** The user's `notify_command`. */
   notifyCommand?: string;
+  /** The user's `worktree_dir`, as a real path. */
+  worktreeDir?: string;
   project: Project;
   worktree?: Worktree;
   /** Where in `argv` the user's own arguments begin. Stages put theirs before them; see `withArgs`. */
@@ -40,6 +42,8 @@ export interface Plan extends SandboxSpec {
   /** Why `auto` took this runtime. */
   runtimeReason?: string;
   warnings: string[];
+  /** What the user has outside and the sandbox lacks, each with how to bring it. A launch warns of each only once. */
+  leftOut: string[];
 }
 
 /** What stages may read besides the plan. */
@@ -78,6 +82,10 @@ export function withEnv(plan: Plan, env: Record<string, string> = {}): Plan {
 
 export function withMounts(plan: Plan, ...mounts: Plan['mounts']): Plan {
   return { ...plan, mounts: [...plan.mounts, ...mounts] };
+}
+
+export function withLeftOut(plan: Plan, ...sentences: string[]): Plan {
+  return { ...plan, leftOut: [...new Set([...plan.leftOut, ...sentences])] };
 }
 
 export function withWarnings(plan: Plan, ...warnings: string[]): Plan {

@@ -1,4 +1,4 @@
-import type { RuntimeName } from '../config/settings.ts';
+import type { MountSetting, RuntimeName } from '../config/settings.ts';
 
 /** What the user asked for, on the command line or in the form. Absent means "as the settings say". */
 export interface LaunchRequest {
@@ -18,6 +18,8 @@ export interface LaunchRequest {
   credentials?: string;
   /** `NAME` or `NAME=value`. */
   env?: string[];
+  /** Each source is absolute, or starts with `~`. */
+  mount?: MountSetting[];
   publish?: number[];
   shell?: boolean;
 }

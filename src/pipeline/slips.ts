@@ -4,7 +4,15 @@ import { listProfiles } from '../config/profiles.ts';
 import type { RuntimeName, Settings } from '../config/settings.ts';
 
 /** Launch options that no agent has. */
-const ONLY_OURS = ['--runtime', '--instruction', '--no-instruction', '--no-yolo', '--credentials', '--publish'];
+const ONLY_OURS = [
+  '--runtime',
+  '--instruction',
+  '--no-instruction',
+  '--no-yolo',
+  '--credentials',
+  '--publish',
+  '--mount',
+];
 
 /** Warns of launch options that were put after the agent, where they are the agent's and change no sandbox. */
 export function misplacedOptions([agent, ...args]: string[], config: Config): string[] {

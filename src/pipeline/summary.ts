@@ -16,6 +16,7 @@ export interface PlanSummary extends Pick<
   clipboard: boolean;
   network: Pick<Plan['network'], 'mode' | 'allowedDomains' | 'allowedPorts'> & { hostPorts: number[] };
   warnings: string[];
+  leftOut: string[];
 }
 
 /** What can be shown of a plan: no secret is in it. */
@@ -30,6 +31,6 @@ export function summarise(plan: Plan): PlanSummary {
     env: Object.fromEntries(env),
     ...{ mounts, hidden, clipboard: plan.settings.clipboard },
     network: { mode, allowedDomains, allowedPorts, hostPorts: plan.settings.host_ports },
-    ...{ limits, warnings },
+    ...{ limits, warnings, leftOut: plan.leftOut },
   };
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { isAbsolute, resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { expandHome } from '../../base/paths.ts';
+import { MOUNT_FORMS, type MountSetting, readMount } from '../../config/mount.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import type { JsonOption } from '../output.ts';
 import { workingDirectory } from '../working-directory.ts';
@@ -26,6 +27,7 @@ export function withLaunchOptions(command: Command): Command {
     .option('-w, --worktree <branch>', 'work in a git worktree of its own, on that branch')
     .option('--credentials <name>', 'which saved sign-in or cfg profile to use')
     .option('-e, --env <name[=value]>', 'pass or set a variable; repeatable', collect(String))
+    .option('--mount <spec>', 'show a path of the host: PATH, PATH:rw or PATH:INSIDE[:rw]; repeatable', collect(mount))
     .option(
       '--publish <port>',
       "make a port of the sandbox reachable on the host's loopback; repeatable",
@@ -42,6 +44,13 @@ export function toRequest(command: string[], { json, attach, dir = '.', ...optio
 
 function collect<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
   return (text, earlier = []) => [...earlier, parse(text)];
+}
+
+/** A relative path starts where the command was typed, and not at the workspace, which may be a new worktree. */
+function mount(text: string): MountSetting {
+  const read = readMount(text);
+  if (!read) throw new InvalidArgumentError(`Write ${MOUNT_FORMS}.`);
+  return /^~(\/|$)/.test(read.source) ? read : { ...read, source: resolve(workingDirectory(), read.source) };
 }
 
 function port(text: string): number {

@@ -46,6 +46,7 @@ function describe(plan: PlanSummary): string {
     ),
     hidden: plan.hidden,
     variables: isHost ? ['all of yours'] : Object.entries(plan.env).map(([name, value]) => `${name}=${value}`),
+    'left out': plan.leftOut,
   };
   return formatTable(
     Object.entries(sections).flatMap(([title, lines]) => lines.map((line, index) => [index === 0 ? title : '', line])),

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
 import { findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
@@ -34,6 +34,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     profile: profile.name,
     settings,
     notifyCommand: config.notifyCommand,
+    worktreeDir: config.worktreeDir && realPath(resolve(expandHome(config.worktreeDir, env))),
     project,
     runtime,
     runtimeReason: chosen?.reason,
@@ -50,6 +51,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     network: { mode: 'open', bridgedPorts: [], publishedPorts: [], allowedDomains: [], allowedPorts: [] },
     limits: { diskMb: null, memoryMb: null, cpus: null, maxProcesses: null, timeoutSeconds: null },
     instruction: null,
+    leftOut: [],
     warnings: [
       ...profile.warnings,
       ...(chosen?.passedOver ? [chosen.reason] : []),
@@ -90,6 +92,7 @@ function withFlags(settings: Settings, request: LaunchRequest): Settings {
     credentials: request.credentials ?? settings.credentials,
     custom_instruction: (request.instruction ?? settings.custom_instruction) || undefined,
     env: [...settings.env, ...(request.env ?? [])],
+    mounts: [...settings.mounts, ...(request.mount ?? [])],
   };
 }
 
