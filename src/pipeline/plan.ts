@@ -36,6 +36,10 @@ export interface Plan extends SandboxSpec {
   runFiles: { path: string; content: string }[];
   /** sandmux's own folders that must exist before the start, so that they can be hidden. */
   missingFolders?: string[];
+  /** The worktree's `setup` command, where this launch runs it before `argv`'s own command. */
+  pendingSetup?: string;
+  /** The writable folders in which what the host runs is protected: the workspace, rw mounts and their repositories. */
+  protectedFolders?: string[];
   homePlan?: HomePlan;
   network: SandboxSpec['network'] & NetworkPlan;
   conversation?: ConversationPlan;
