@@ -1,10 +1,9 @@
-import { execa } from 'execa';
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as assert from 'uvu/assert';
-import { afterTest, until } from '../../../fixtures/harness/index.ts';
+import { administer, afterTest, until } from '../../../fixtures/harness/index.ts';
 import type { Topic } from './subject.ts';
 
 /** A documentation address, which exists only on the loopback interface of this test's own network namespace. */
@@ -67,7 +66,7 @@ export const network: Topic = (test, setUp) => {
 };
 
 async function serve(address: string): Promise<number> {
-  if (address === REMOTE) await execa('ip', ['address', 'replace', `${REMOTE}/32`, 'dev', 'lo']);
+  if (address === REMOTE) administer('ip', 'address', 'replace', `${REMOTE}/32`, 'dev', 'lo');
   const server = createServer((request, response) => response.end(request.url === '/large' ? LARGE : 'hello'));
   await once(server.listen(0, address), 'listening');
   afterTest(() => server.close().closeAllConnections());
