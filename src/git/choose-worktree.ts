@@ -5,17 +5,19 @@ import { contains } from '../base/paths.ts';
 import { branchTip, checkoutOf, readHead } from './head.ts';
 import { openRepository, type OpenRepository } from './open-repository.ts';
 import { findProject, type Repository } from './project.ts';
-import { worktreePath } from './worktree-place.ts';
+import { refuseOperationOn, refuseUnderWay } from './under-way.ts';
+import { isOwnWorktree, worktreePath } from './worktree-place.ts';
 import type { Worktree } from './worktree.ts';
 
 /** Decides where a branch's worktree goes and what its base is. It changes nothing. */
 export async function chooseWorktree(
-  { root, dir, branch }: { root: string; dir: string; branch: string },
+  { root, dir, branch, worktreeDir }: { root: string; dir: string; branch: string; worktreeDir: string },
   found: Repository,
   env: Env,
 ): Promise<Worktree> {
   const repository = await openRepository(found, env);
   await checkName(repository, branch);
+  refuseOperationOn(found, branch);
   const [head, tip, holder] = await Promise.all([
     readHead(repository),
     branchTip(repository, branch),
@@ -24,12 +26,13 @@ export async function chooseWorktree(
   if (!head.commit)
     throw new UsageError(`${root} has no commit yet to start a worktree from`, 'Commit something first.');
   if (!head.branch) {
+    await refuseUnderWay(found);
     throw new UsageError(
       `${found.checkout} is on no branch, so the worktree would have none to be merged into`,
       'Switch to a branch first, such as with `git switch main`.',
     );
   }
-  const path = worktreePath(env, root, branch);
+  const path = holder && isOwnWorktree(holder, branch, env) ? holder : worktreePath(worktreeDir, root, branch);
   if (branch === head.branch || (holder && holder !== path)) {
     throw new UsageError(
       `the branch ${branch} is checked out in ${holder ?? found.checkout}`,

@@ -1,27 +1,84 @@
-import { cp } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { cp, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
 import type { OpenRepository } from './open-repository.ts';
+import { pathOf, readableName } from './run.ts';
 import { entryAt } from './small-file.ts';
+import { readWorktreeNote, writeWorktreeNote } from './worktree-note.ts';
+
+const PROGRESS_EVERY_MS = 1000;
+
+/** The raw names of the untracked files that `copy_files` matches in a checkout, and a warning for a pattern with none. */
+export async function findFilesToCopy(
+  from: OpenRepository,
+  patterns: string[],
+): Promise<{ names: string[]; warnings: string[] }> {
+  const git = from.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } });
+  const found = await Promise.all(
+    patterns.map(async (pattern) => {
+      const listed = await git.fields(['ls-files', '-z', '--others', '--', `:(glob)${pattern}`]);
+      return listed.filter((name) => !name.endsWith('/'));
+    }),
+  );
+  const warnings = patterns
+    .filter((_, index) => found[index]?.length === 0)
+    .map((pattern) => `copy_files: no untracked file in ${from.checkout} matches ${pattern}`);
+  return { names: [...new Set(found.flat())], warnings };
+}
 
 /**
- * Copies the untracked files that `copy_files` names into a new worktree, and returns warnings. A link is copied as a
- * link, because a sandbox may have pointed it at anything of the user's.
+ * Copies those of a checkout's files that a worktree lacks, and notes them as never to be committed. A link is copied
+ * as a link, because a sandbox may have pointed it at anything of the user's.
  */
-export async function copyFiles(from: OpenRepository, to: string, patterns: string[]): Promise<string[]> {
-  const warnings: string[] = [];
-  const git = from.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } });
-  for (const pattern of patterns) {
-    const listed = await git.text(['ls-files', '-z', '--others', '--', `:(glob)${pattern}`]);
-    const paths = listed.split('\0').filter((path) => path && !path.endsWith('/'));
-    if (paths.length === 0) warnings.push(`copy_files: no untracked file in ${from.checkout} matches ${pattern}`);
-    for (const target of paths.map((path) => join(to, path))) {
-      if (entryAt(target) || realPath(dirname(target)) !== dirname(target)) continue;
-      await cp(from.checkout + target.slice(to.length), target, { verbatimSymlinks: true });
+export async function copyFiles(
+  from: string,
+  to: string,
+  names: string[],
+  onProgress?: (text: string) => void,
+): Promise<void> {
+  const isFree = (target: string): boolean => !entryAt(target) && realPath(dirname(target)) === dirname(target);
+  const missing = names.filter((name) => isFree(join(to, readableName(name))));
+  if (missing.length === 0) return;
+  // Noted first, so that no copy goes unnoted if this process is killed.
+  noteCopies(to, missing);
+  const partial = partialCopy(to);
+  let reportedAt = 0;
+  for (const [index, name] of missing.map(readableName).entries()) {
+    if (Date.now() - reportedAt >= PROGRESS_EVERY_MS) {
+      onProgress?.(`copying ${name} (${index + 1} of ${missing.length})`);
+      reportedAt = Date.now();
     }
+    await rm(partial, { force: true });
+    await cp(join(from, name), partial, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+    if (!isFree(join(to, name))) continue;
+    await mkdir(dirname(join(to, name)), { recursive: true });
+    await rename(partial, join(to, name));
   }
-  return warnings;
+  noteCopies(to, missing);
+}
+
+/** Where a file lies until all of it is copied. */
+export function partialCopy(worktreePath: string): string {
+  return `${worktreePath}.copy`;
+}
+
+export function noteCopies(worktreePath: string, names: string[]): void {
+  const note = readWorktreeNote(worktreePath) ?? { finished: true, copied: {} };
+  const stamps = Object.fromEntries(names.map((name) => [name, stampOf(worktreePath, name)]));
+  writeWorktreeNote(worktreePath, { ...note, copied: { ...note.copied, ...stamps } });
+}
+
+/** Those of a worktree's copied files that have been written to since. */
+export function editedAmong(worktreePath: string, copies: string[]): string[] {
+  const copied = readWorktreeNote(worktreePath)?.copied ?? {};
+  return copies.filter((name) => ![copied[name], ''].includes(stampOf(worktreePath, name)));
+}
+
+function stampOf(worktreePath: string, name: string): string {
+  const stat = entryAt(pathOf(worktreePath, name));
+  return stat ? `${stat.size}:${stat.mtimeMs}` : '';
 }
 
 export function checkCopyPatterns(patterns: string[]): void {

@@ -4,6 +4,7 @@ import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { expandHome } from '../base/paths.ts';
 import type { CommitDraft, OpenWork } from './commit.ts';
+import { copiedInto } from './copied-files.ts';
 import { changedNames } from './diff.ts';
 import { parentsOf } from './head.ts';
 import { filteredAmong, settingOf, type OpenRepository, type Setting } from './open-repository.ts';
@@ -76,6 +77,15 @@ export async function receiveCommit(store: Store, work: OpenWork, output: Buffer
   await store.writer.text(['unpack-objects', '-q', '--strict'], output.subarray(id.length + 1));
   const commit = await store.writer.bytes(['cat-file', 'commit', id]);
   const tree = await store.writer.text(['rev-parse', `${id}^{tree}`]);
+  const added = await changedNames(store, { from: work.tree, to: tree }, '--diff-filter=A');
+  const copied = copiedInto(store);
+  const copy = added.find((name) => copied.has(name));
+  if (copy) {
+    throw new SandmuxError(
+      `a commit hook staged ${readableName(copy)}, which was copied from your checkout`,
+      'Nothing was committed. Add it to .gitignore, then try again.',
+    );
+  }
   const byHooks = (await changedNames(store, { from: work.tree, to: tree })).map(readableName);
   const stray = store.scope === '.' ? undefined : byHooks.find((path) => !path.startsWith(`${store.scope}/`));
   if (stray) throw new SandmuxError(`a commit hook staged ${stray}, outside the workspace`, 'Nothing was committed.');

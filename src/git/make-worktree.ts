@@ -1,12 +1,22 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { copyFiles } from './copy-files.ts';
+import { copyFiles, findFilesToCopy } from './copy-files.ts';
 import { filteredAmong, openRepository, type OpenRepository } from './open-repository.ts';
 import { findProject } from './project.ts';
+import { entryAt } from './small-file.ts';
 import { fillSubmodules } from './submodules.ts';
-import { worktreeRepository } from './worktree-place.ts';
+import { readWorktreeNote, writeWorktreeNote } from './worktree-note.ts';
+import { rememberFolderOf, worktreeRepository } from './worktree-place.ts';
 import type { Worktree } from './worktree.ts';
 import { addWorktree, filterWarnings, removeWorktree } from './worktrees.ts';
+
+interface Contents {
+  /** The patterns of `copy_files`. */
+  copy: string[];
+  onProgress?(text: string): void;
+}
 
 export function openOrigin({ origin }: Worktree, env: Env): Promise<OpenRepository> {
   const found = findProject(origin).repository;
@@ -21,22 +31,47 @@ export function openOrigin({ origin }: Worktree, env: Env): Promise<OpenReposito
 export async function makeWorktree(
   worktree: Worktree,
   origin: OpenRepository,
-  { start, copy }: { start: string[]; copy: string[] },
+  { start, ...contents }: Contents & { start: string[] },
+  env: Env,
+): Promise<string[]> {
+  await startWorktree(worktree, origin, start, env);
+  return fillWorktree(worktree, origin, contents, env).catch(async (error: unknown) => {
+    await removeWorktree(origin.commonDir, worktree.path);
+    throw error;
+  });
+}
+
+/** The quick half of `makeWorktree`, which alone needs the lock of all worktrees. */
+export async function startWorktree(
+  { path }: Worktree,
+  origin: OpenRepository,
+  start: string[],
+  env: Env,
+): Promise<void> {
+  rememberFolderOf(path, env);
+  await addWorktree(origin, path, start);
+}
+
+/** The slow half. It goes on from wherever a launch that was killed had got to. */
+export async function fillWorktree(
+  worktree: Worktree,
+  origin: OpenRepository,
+  { copy, onProgress }: Contents,
   env: Env,
 ): Promise<string[]> {
   const { path } = worktree;
-  await addWorktree(origin, path, start);
-  try {
-    // Opened anew, because a worktree's own configuration may name further filters.
-    const made = await openRepository(worktreeRepository(path, origin.commonDir), env);
+  // Opened anew, because a worktree's own configuration may name further filters.
+  const made = await openRepository(worktreeRepository(path, origin.commonDir), env);
+  if (!entryAt(join(made.gitDir, 'index'))) {
+    rmSync(join(made.gitDir, 'index.lock'), { force: true });
     await made.git.text(['read-tree', '--reset', '-u', 'HEAD']);
-    return [
-      ...filterWarnings(await filteredAmong(made, await made.git.fields(['ls-files', '-z'])), path),
-      ...(await fillSubmodules(worktree, made.git, env)),
-      ...(await copyFiles(origin, path, copy)),
-    ];
-  } catch (error) {
-    await removeWorktree(origin.commonDir, path);
-    throw error;
   }
+  const { names, warnings } = await findFilesToCopy(origin, copy);
+  warnings.push(
+    ...filterWarnings(await filteredAmong(made, await made.git.fields(['ls-files', '-z'])), path),
+    ...(await fillSubmodules(worktree, made.git, env)),
+  );
+  await copyFiles(origin.checkout, path, names, onProgress);
+  writeWorktreeNote(path, { copied: {}, ...readWorktreeNote(path), finished: true });
+  return warnings;
 }

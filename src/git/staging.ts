@@ -1,6 +1,7 @@
 import { accessSync, constants, copyFileSync, utimesSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { copiesAmong } from './copied-files.ts';
 import { entriesOf } from './git-folders.ts';
 import { readHead } from './head.ts';
 import { joinFields, pathOf, type Git } from './run.ts';
@@ -17,6 +18,8 @@ export interface Pending {
 
 export interface Staged extends Pending {
   tree: string;
+  /** Files that were copied into the worktree, and that nothing ignores. The tree does not have them. */
+  copies: string[];
 }
 
 const MAX_FILE_BYTES = 512 * 1024 * 1024;
@@ -51,8 +54,11 @@ export function stageAll(store: Store, view: 'normal' | 'writer' = 'normal'): Pr
     const index = join(scratch, 'index');
     const git = await draftIndex(store, view, index);
     return whileFilesMove(async () => {
-      const pending = await findPending(git, store);
-      return { ...pending, tree: await applyPending(git, pending) };
+      const found = await findPending(git, store);
+      const copies = new Set(await copiesAmong(store, git, found.changed));
+      const changed = found.changed.filter((name) => !copies.has(name));
+      const pending = { ...found, changed, removed: [...found.removed, ...copies] };
+      return { ...pending, copies: [...copies], tree: await applyPending(git, pending) };
     });
   });
 }

@@ -3,10 +3,12 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
+import { partialCopy } from './copy-files.ts';
 import { entriesOf, subfolders } from './git-folders.ts';
 import type { OpenRepository } from './open-repository.ts';
 import { readableName } from './run.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
+import { noteFile, writeWorktreeNote } from './worktree-note.ts';
 import { setupFolder, type Worktree } from './worktree.ts';
 
 /** Adds a worktree with no files yet, in place of what git remembers of an earlier one at that path. */
@@ -19,7 +21,11 @@ export async function addWorktree(from: OpenRepository, path: string, start: str
   }
   await removeWorktree(from.commonDir, path);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  await from.git.text(['worktree', 'add', '-q', '--no-checkout', path, ...start]);
+  writeWorktreeNote(path, { finished: false, copied: {} });
+  await from.git.text(['worktree', 'add', '-q', '--no-checkout', path, ...start]).catch(async (error: unknown) => {
+    await removeWorktree(from.commonDir, path);
+    throw error;
+  });
 }
 
 /** Makes the folders that a sandbox in the worktree mounts. A branch may have a link where the subfolder should be. */
@@ -36,8 +42,7 @@ export function makeWorkspace({ path, subfolder }: Worktree): void {
 
 /** Not `git worktree remove`, which looks into submodules, nor `prune`, which would also drop the user's own. */
 export async function removeWorktree(commonDir: string | undefined, path: string): Promise<void> {
-  await removeTree(path);
-  await removeTree(setupFolder(path));
+  for (const part of [path, setupFolder(path), partialCopy(path), noteFile(path)]) await removeTree(part);
   const gitDirs = commonDir ? subfolders(join(commonDir, 'worktrees')) : [];
   const isOurs = (gitDir: string): boolean => readSmallFile(join(gitDir, 'gitdir'))?.trim() === join(path, '.git');
   for (const gitDir of gitDirs.filter(isOurs)) await removeTree(gitDir);

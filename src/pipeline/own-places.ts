@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { configDir, contains, dataDir, packageRoot, realPath, runtimeDir, stateDir, userHome } from '../base/paths.ts';
+import { worktreeFolders } from '../git/worktree-place.ts';
 import type { Mount } from '../runtimes/runtime.ts';
 import type { Plan } from './plan.ts';
 
 /** What no sandbox may see: sandmux's settings, keys and state, and the sockets of tmux and the container engines. */
 export function privatePlaces(env: Env): string[] {
-  const own = [configDir(env), stateDir(env), dataDir(env), runtimeDir(env)];
+  const own = [configDir(env), stateDir(env), dataDir(env), runtimeDir(env), ...worktreeFolders(env)];
   const others = [
     // Either of the first two may be a link into a repository of dotfiles.
     join(configDir(env), 'sandbox.toml'),
@@ -25,7 +26,7 @@ export function privatePlaces(env: Env): string[] {
 
 /** Where a mount happens to hold sandmux's own things, hides those that are private and keeps its code read-only. */
 export function guardOwnPlaces(plan: Plan, env: Env): Plan {
-  const hidden = privatePlaces(env)
+  const hidden = [...privatePlaces(env), ...(plan.worktreeDir ? [plan.worktreeDir] : [])]
     .flatMap((place) => sightings(place, plan.mounts))
     // One that is not there yet needs covering only where the sandbox could make it.
     .filter(({ source, within }) => within.writable || existsSync(source));
@@ -45,7 +46,10 @@ export function guardOwnPlaces(plan: Plan, env: Env): Plan {
   return {
     ...plan,
     mounts: [...plan.mounts, ...newPins, ...readOnly],
-    missingFolders: hidden.map(({ source }) => source).filter((source) => !existsSync(source)),
+    missingFolders: [
+      ...(plan.missingFolders ?? []),
+      ...hidden.map(({ source }) => source).filter((source) => !existsSync(source)),
+    ],
     hidden: [...new Set([...plan.hidden, ...hidden.map(({ target }) => target)])],
   };
 }

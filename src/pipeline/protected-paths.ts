@@ -12,7 +12,7 @@ import type { Plan } from './plan.ts';
 
 /** What sandmux, a shell, an editor or an agent on the host obeys when it is opened in a folder. */
 const RUN_BY_THE_HOST = [
-  ...['sandbox.toml', '.envrc', '.mcp.json', '.vscode', '.idea'],
+  ...['sandbox.toml', '.envrc', '.mcp.json', '.vscode', '.idea', 'mise.toml', '.mise.toml', 'mise.local.toml'],
   ...Object.values(agents).flatMap((agent) => agent.projectFiles),
 ];
 
@@ -57,11 +57,11 @@ function writableGitFolders({ project: { repository }, settings }: Plan): string
 
 /** The mount through which the sandbox could write a path of the host, at that same path. */
 export function writableMountOf({ mounts, hidden }: Plan, path: string): Mount | undefined {
-  if (hidden.some((folder) => contains(folder, path))) return undefined;
   const deepest = mounts
     .filter((mount) => contains(mount.target, path))
     .sort((a, b) => a.target.length - b.target.length)
     .at(-1);
+  if (deepest && hidden.some((folder) => contains(folder, path) && contains(deepest.target, folder))) return undefined;
   return deepest?.writable && deepest.source === deepest.target ? deepest : undefined;
 }
 

@@ -16,7 +16,7 @@ test('plan makes nothing, and shows the mounts that the launch then has', async 
       .sort();
   const foreseen = await mountsOf();
   assert.is(await world.sh('git branch --list topic; ls .git/worktrees 2>/dev/null || true'), '');
-  assert.not(existsSync(join(world.dataDir, 'worktrees')));
+  assert.not(existsSync(join(world.home, 'sandmux-worktrees')));
   await world.ok(['run', '-w', 'topic', 'true']);
   assert.equal(foreseen, await mountsOf());
 });
@@ -66,10 +66,7 @@ test('rm refuses to lose files, keeps a branch with commits, and leaves nothing 
     await world.sh("git for-each-ref --format='%(refname)'; git show a:new.txt"),
     'refs/heads/a\nrefs/heads/main\nx',
   );
-  assert.is(
-    await world.sh(`find .git/worktrees ${world.dataDir}/worktrees ${world.dataDir}/checkpoints -mindepth 1`),
-    '',
-  );
+  assert.is(await world.sh(`find .git/worktrees ~/sandmux-worktrees ${world.dataDir}/checkpoints -mindepth 1`), '');
 });
 
 test("a worktree has its submodules' files, for the check too, and rm minds edits to them", async () => {

@@ -5,10 +5,13 @@ import { entriesOf } from '../../git/git-folders.ts';
 import { branchTip, checkoutOf } from '../../git/head.ts';
 import { isAncestor, readBase } from '../../git/history.ts';
 import { lossesIn } from '../../git/losses.ts';
-import { makeWorktree, openOrigin } from '../../git/make-worktree.ts';
+import { fillWorktree, openOrigin, startWorktree } from '../../git/make-worktree.ts';
+import type { OpenRepository } from '../../git/open-repository.ts';
 import { findProject } from '../../git/project.ts';
 import { openStore, storeDir, type Store } from '../../git/store.ts';
-import { worktreeRepository, worktreesLock } from '../../git/worktree-place.ts';
+import { operationOn } from '../../git/under-way.ts';
+import { isUnfinished } from '../../git/worktree-note.ts';
+import { worktreeLock, worktreeRepository, worktreesLock } from '../../git/worktree-place.ts';
 import { checkFolder, type Worktree } from '../../git/worktree.ts';
 import { makeWorkspace, removeTree, removeWorktree } from '../../git/worktrees.ts';
 import { isSandboxed, withWarnings, type Plan } from '../../pipeline/plan.ts';
@@ -17,21 +20,19 @@ import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { repositoryOf } from './open.ts';
 
-/** Makes the plan's worktree, if it has one that is not there yet, and returns the plan to launch. */
-export async function createWorktree(plan: Plan, env: Env): Promise<Plan> {
+/** Makes the plan's worktree, if it has one that is not whole yet, and returns the plan to launch. */
+export async function createWorktree(plan: Plan, env: Env, onProgress?: (text: string) => void): Promise<Plan> {
   const { worktree, project } = plan;
   if (!worktree || !project.repository) return plan;
-  const user = otherUserOf(worktree, plan.id, env);
-  if (user) {
-    throw new SandmuxError(
-      `the session ${user.name} already works on the branch ${worktree.branch}`,
-      `Name another branch, or go there with \`sandmux attach ${user.name}\`.`,
-    );
-  }
+  refuseTakenWorktree(plan, listSessions(env).sessions);
   const { commonDir, gitDir } = project.repository;
-  const warnings = await withLock(worktreesLock(env), () =>
-    worktreeRepository(worktree.path, commonDir).exists ? [] : checkOutBranch(plan, worktree, env),
-  );
+  const warnings = await withLock(worktreeLock(env, worktree.path), async () => {
+    const { exists } = worktreeRepository(worktree.path, commonDir);
+    if (exists && !isUnfinished(worktree.path)) return [];
+    const origin = await openOrigin(worktree, env);
+    if (!exists) await withLock(worktreesLock(env), () => checkOutBranch(worktree, origin, env));
+    return fillWorktree(worktree, origin, { copy: plan.settings.copy_files, onProgress }, env);
+  });
   if (worktreeRepository(worktree.path, commonDir).gitDir !== gitDir) {
     throw new SandmuxError(`${gitDir} belongs to another worktree`, 'Start the session again.');
   }
@@ -39,10 +40,21 @@ export async function createWorktree(plan: Plan, env: Env): Promise<Plan> {
   return withWarnings(isSandboxed(plan) ? withRepository(plan, env) : plan, ...warnings);
 }
 
+/** Of two launches at once, only a call under the records' lock sees the other. */
+export function refuseTakenWorktree({ id, worktree }: Plan, sessions: Session[]): void {
+  const user = worktree && sessions.find((other) => other.id !== id && other.worktree?.path === worktree.path);
+  if (!user) return;
+  throw new SandmuxError(
+    `the session ${user.name} already works on the branch ${worktree.branch}`,
+    `Name another branch, or go there with \`sandmux attach ${user.name}\`.`,
+  );
+}
+
 /** What removing the session would lose, a line each. */
 export async function unsavedWork(session: Session, env: Env): Promise<string[]> {
   const { worktree } = session;
   if (!worktree || entriesOf(worktree.path).length === 0 || otherUserOf(worktree, session.id, env)) return [];
+  if (isUnfinished(worktree.path)) return [];
   const repository = repositoryOf(session);
   if (!repository) return [`${worktree.path} has files, and git can no longer tell which of them are saved`];
   return lossesIn(await openStore({ ...session, dir: worktree.path }, repository, env), worktree, env);
@@ -56,11 +68,10 @@ export async function dropWork(session: Session, env: Env): Promise<string[]> {
   return notes;
 }
 
-async function checkOutBranch({ settings }: Plan, worktree: Worktree, env: Env): Promise<string[]> {
+async function checkOutBranch(worktree: Worktree, origin: OpenRepository, env: Env): Promise<void> {
   const { branch, base } = worktree;
-  const origin = await openOrigin(worktree, env);
   const start = (await branchTip(origin, branch)) ? [branch] : ['--no-track', '-b', branch, `refs/heads/${base}`];
-  return makeWorktree(worktree, origin, { start, copy: settings.copy_files }, env);
+  await startWorktree(worktree, origin, start, env);
 }
 
 async function dropWorktree(session: Session, worktree: Worktree, env: Env): Promise<string[]> {
@@ -86,7 +97,7 @@ async function dropBranch(store: Store, { branch, base, ownsBranch }: Worktree):
   if (!merged || !(await isAncestor(store.normal, tip, merged.history))) {
     return [`the branch ${branch} stays: it has commits that are not in ${base}`];
   }
-  if (ownsBranch && !(await checkoutOf(repository, branch))) {
+  if (ownsBranch && !operationOn(repository, branch) && !(await checkoutOf(repository, branch))) {
     await repository.git.text(['update-ref', '--no-deref', '-d', `refs/heads/${branch}`, tip]);
   }
   return [];
