@@ -1,11 +1,11 @@
 import { identify, isAlive } from '../base/process-identity.ts';
-import { askTmux, type Server } from './tmux.ts';
+import { answer, askTmux, type Server } from './tmux.ts';
 
 const OPTION = '@sandmux-dashboard';
 
 /** The pane that shows a dashboard. The mark names the process, because a killed one cannot take its mark away. */
 export async function findDashboard(server: Server): Promise<{ pane: string; session: string } | undefined> {
-  const format = `#{pane_id} #{session_id} #{${OPTION}}`;
+  const format = answer(`#{pane_id} #{session_id} #{${OPTION}}`);
   const marked = await askTmux(server, ['list-panes', '-a', '-F', format, '-f', `#{${OPTION}}`]);
   for (const line of marked.split('\n')) {
     const [pane = '', session = '', pid, started] = line.split(' ');

@@ -2,7 +2,7 @@ import { isatty } from 'node:tty';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
-import { askTmux, attachTerminal, type Server, socketAround, tmux } from './tmux.ts';
+import { answer, askTmux, attachTerminal, type Server, socketAround, tmux } from './tmux.ts';
 import { callerSession } from './windows.ts';
 
 /** Selects the pane and brings the caller to it: by moving their client, or from outside tmux by attaching. */
@@ -28,7 +28,7 @@ export async function goToPane(server: Server, pane: string): Promise<void> {
 export async function callerClient(env: Env): Promise<string | undefined> {
   const session = await callerSession(env);
   if (!session) return undefined;
-  const format = '#{?client_control_mode,,#{client_activity} #{client_name}}';
+  const format = answer('#{?client_control_mode,,#{client_activity} #{client_name}}');
   const clients = (await askTmux({ env }, ['list-clients', '-t', session, '-F', format])).split('\n');
   return clients.sort().at(-1)?.split(' ')[1];
 }

@@ -1,3 +1,5 @@
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
@@ -13,21 +15,53 @@ export interface Server {
 
 export class TmuxError extends SandmuxError {}
 
+/*
+ * The user's hooks run as part of our own call. They can print into its output, give it a failing exit code, and hold it
+ * up with a prompt. So our own lines carry a mark, and a last line shows that all our commands have succeeded.
+ */
+const MARK = 'sandmux>';
+const DONE = 'sandmux-done';
+
+/** A format whose output `tmux` returns, without whatever a hook prints beside it. */
+export function answer(format: string): string {
+  return MARK + format;
+}
+
 /** Runs the commands in one call, each given as its words, and returns what they print. */
 export async function tmux(server: Server, ...commands: string[][]): Promise<string> {
-  const { failed, stdout, stderr, originalMessage } = await execa(
-    tmuxProgram(server.env),
-    argumentsFor(server, commands),
-    {
-      env: server.env,
-      extendEnv: false,
-      cwd: server.cwd ?? '/',
-      stdin: 'ignore',
-      reject: false,
-    },
-  );
-  if (failed) throw new TmuxError(`tmux: ${stderr || originalMessage}`, 'Run `sandmux doctor` to check tmux.');
-  return stdout;
+  const lines = await runUntil(server, [...commands, ['display-message', '-p', DONE]], (line) => line === DONE);
+  const isMarked = commands.flat().some((word) => word.startsWith(MARK));
+  return (isMarked ? answersIn(lines) : lines.filter((line) => line !== DONE)).join('\n');
+}
+
+/** Like `tmux`, but returns with the first `answer`, while the hooks and commands after it go on. */
+export async function firstAnswer(server: Server, ...commands: string[][]): Promise<string> {
+  return answersIn(await runUntil(server, commands, (line) => line.startsWith(MARK)))[0] ?? '';
+}
+
+function answersIn(lines: string[]): string[] {
+  return lines.filter((line) => line.startsWith(MARK)).map((line) => line.slice(MARK.length));
+}
+
+async function runUntil(server: Server, commands: string[][], isLast: (line: string) => boolean): Promise<string[]> {
+  const client = execa(tmuxProgram(server.env), argumentsFor(server, commands), {
+    env: server.env,
+    extendEnv: false,
+    cwd: server.cwd ?? '/',
+    stdin: 'ignore',
+    reject: false,
+    cleanup: false,
+  });
+  const lines: string[] = [];
+  const answered = new Promise<undefined>((resolve) => {
+    createInterface(client.stdout).on('line', (line) => lines.push(line) && isLast(line) && resolve(undefined));
+  });
+  const ended = await Promise.race([answered, client]);
+  if (ended?.failed) {
+    throw new TmuxError(`tmux: ${ended.stderr || ended.originalMessage}`, 'Run `sandmux doctor` to check tmux.');
+  }
+  if (!ended) for (const handle of [client, client.stdout as Socket, client.stderr as Socket]) handle.unref();
+  return lines;
 }
 
 /** Like `tmux`, for a question whose answer is "nothing" when no server runs or the target is gone. */
@@ -60,6 +94,13 @@ export function socketAround(env: Env): string | undefined {
 
 /** Without `-u`, tmux prints `_` for tabs and non-ASCII under `LANG=C`. A word's final `;` would end the command. */
 function argumentsFor({ socket }: Server, commands: string[][]): string[] {
-  const words = commands.flatMap((command) => [';', ...command.map((word) => word.replace(/;$/, '\\;'))]).slice(1);
+  const words = commands
+    .flatMap(([name = '', ...args]) => [';', unaliased(name), ...args.map((word) => word.replace(/;$/, '\\;'))])
+    .slice(1);
   return ['-u', ...(socket ? ['-S', socket] : []), ...words];
+}
+
+/** A `command-alias` can replace a command under its full name. tmux also knows it by a prefix, which nobody aliases. */
+export function unaliased(name: string): string {
+  return name.replace(/^([a-z]+-[a-z]+)[a-z]$/, '$1');
 }
