@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
 import { Folder } from './folder.ts';
 import { ramHome } from './home-plan.ts';
@@ -9,6 +10,7 @@ import { knownSecrets } from './secrets.ts';
 import { saveSettings } from './session-settings.ts';
 import { spreadSharedFile } from './shared-file.ts';
 import { readStored, writeStored } from './stored.ts';
+import { describeUnsaved, keepUnsaved } from './unsaved.ts';
 
 /** Saves the changes to a running session's settings, so that other sessions get them and a crash loses none. */
 export function saveChangedSettings(runDir: string): Promise<void> {
@@ -18,8 +20,17 @@ export function saveChangedSettings(runDir: string): Promise<void> {
   });
 }
 
-/** Saves all that should last of a session that has ended. */
-export async function putAway(runDir: string, env: Env): Promise<void> {
+/** Saves all that should last of a session that has ended. Where that fails, it waits in RAM for another try. */
+export async function saveHomeOnExit(runDir: string, env: Env): Promise<void> {
+  try {
+    await saveHome(runDir, env);
+  } catch (error) {
+    throw new SandmuxError(describeUnsaved(keepUnsaved(runDir, env), error));
+  }
+}
+
+/** The ledger is removed only once everything is on the disk. */
+export async function saveHome(runDir: string, env: Env): Promise<void> {
   try {
     for (const file of readStored<Ledger>(ledgerFile(runDir))?.shared ?? []) await spreadSharedFile(file, runDir, env);
   } finally {
@@ -27,9 +38,9 @@ export async function putAway(runDir: string, env: Env): Promise<void> {
       const secrets = knownSecrets(ledger, ram);
       saveSettings(ledger, secrets, home, ram);
       saveNewEntries(ledger, secrets, home, ram);
-      rmSync(ledgerFile(runDir));
     });
   }
+  rmSync(ledgerFile(runDir), { force: true });
 }
 
 async function withLedger(runDir: string, work: (ledger: Ledger, home: Folder, ram: Folder) => void): Promise<void> {

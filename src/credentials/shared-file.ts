@@ -1,9 +1,10 @@
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
 import { ensureRuntimeDir } from '../base/paths.ts';
+import { runDirsOf } from '../base/run-dir.ts';
 import { Folder } from './folder.ts';
 import { shortHash } from './home-location.ts';
 import { ramHome, type SharedFile } from './home-plan.ts';
@@ -43,7 +44,7 @@ export function spreadSharedFile(shared: SharedFile, runDir: string, env: Env): 
     const own = refreshIn(new Folder(ramHome(runDir)), path, last);
     // What a killed session left may be older than another's refresh.
     if (!own || own.at < (saved.refreshedAt?.[path] ?? 0)) return;
-    for (const other of otherRunDirs(runDir)) offer(own, shared, last, other);
+    for (const other of otherRunDirs(runDir, env)) offer(own, shared, last, other);
     const refreshedAt = { ...saved.refreshedAt, [path]: own.at };
     writeSignIn(store, { ...saved, files: { ...saved.files, [path]: own.text }, refreshedAt });
   });
@@ -73,8 +74,8 @@ function offer(refresh: Refresh, { id, path }: SharedFile, last: string, runDir:
   }
 }
 
-function otherRunDirs(runDir: string): string[] {
-  return readdirSync(dirname(runDir))
-    .map((name) => join(dirname(runDir), name))
+function otherRunDirs(runDir: string, env: Env): string[] {
+  return readdirSync(runDirsOf(env))
+    .map((name) => join(runDirsOf(env), name))
     .filter((dir) => dir !== runDir);
 }

@@ -5,7 +5,7 @@ import { describeError } from '../../base/errors.ts';
 import { ramHome, type HomePlan } from '../../credentials/home-plan.ts';
 import { spreadSharedFile } from '../../credentials/shared-file.ts';
 import { placesInHome } from '../../credentials/mount-points.ts';
-import { putAway, saveChangedSettings } from '../../credentials/save-back.ts';
+import { saveChangedSettings, saveHomeOnExit } from '../../credentials/save-back.ts';
 import { prepareSessionHome } from '../../credentials/session-home.ts';
 import type { Cleanup, Supervised } from '../feature.ts';
 
@@ -40,7 +40,7 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
   ];
   return async () => {
     await Promise.all(stops.map((stop) => stop()));
-    await putAway(plan.runDir, env).catch(failed);
+    await saveHomeOnExit(plan.runDir, env);
   };
 }
 
