@@ -5,6 +5,9 @@ import type { Notices } from './notice-names.ts';
 /** Where a sandbox sees its lasting home a second time, with no folder covered by RAM. */
 export const LASTING_HOME = '/run/sandmux-home';
 
+/** Where a sandbox with an agent sees the images that the user has pasted. */
+export const PASTED_IMAGES = '/run/sandmux-pasted';
+
 /** What is done to the sandbox's home before the start. Paths are relative to the home. It holds secrets. */
 export interface HomePlan {
   /** The lasting home on the host. */
@@ -51,4 +54,8 @@ export function fileContent(file: HomeFile): Buffer {
 /** The host's folder that holds all that a session has in RAM, laid out as under the home. */
 export function ramHome(runDir: string): string {
   return join(runDir, 'home');
+}
+
+export function pastedImagesDir(runDir: string): string {
+  return join(runDir, 'pasted');
 }

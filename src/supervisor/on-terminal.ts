@@ -1,5 +1,6 @@
 import type { Feature } from './feature.ts';
 import { outputFilter } from './filter/feature.ts';
+import { pastedImages } from './paste/feature.ts';
 import { Relay } from './relay.ts';
 import type { SupervisedSession } from './session.ts';
 
@@ -9,7 +10,7 @@ const CTRL_Z = ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];
 export function putOnTerminal(session: SupervisedSession): { relay: Relay; features: Feature[] } {
   const relay = new Relay(session.events);
   session.terminal = relay;
-  return { relay, features: [outputFilter, undoSuspend] };
+  return { relay, features: [outputFilter, undoSuspend, pastedImages(relay)] };
 }
 
 /** An agent that is sent Ctrl-Z waits for an `fg`, and there is no shell above it to give one. */

@@ -13,6 +13,7 @@ export class Relay implements SessionTerminal {
   private pty: Pty | undefined;
   private readonly filters: ((data: Buffer) => Buffer)[] = [];
   private readonly captors: ((data: Buffer) => void)[] = [];
+  private rewrite = (data: Buffer): Buffer => data;
   private holds = 0;
   private exitCode: number | undefined;
 
@@ -69,6 +70,11 @@ export class Relay implements SessionTerminal {
     this.filters.push(transform);
   }
 
+  /** Changes what comes from the user's terminal on its way in. What sandmux types itself is not changed. */
+  rewriteInput(transform: (data: Buffer) => Buffer): void {
+    this.rewrite = transform;
+  }
+
   captureKeys(listener: (data: Buffer) => void): () => void {
     this.captors.push(listener);
     return once(() => this.captors.splice(this.captors.indexOf(listener), 1));
@@ -93,7 +99,8 @@ export class Relay implements SessionTerminal {
   private readonly passInput = (data: Buffer): void => {
     const captor = this.captors.at(-1);
     if (captor) return captor(data);
-    void this.type(data);
+    const rewritten = this.rewrite(data);
+    if (rewritten.length > 0) void this.type(rewritten);
     this.events.emit('input', data);
   };
 

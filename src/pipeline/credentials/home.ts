@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { agents } from '../../agents/table.ts';
 import { pickEnv, type Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
+import { PASTED_IMAGES, pastedImagesDir } from '../../credentials/home-plan.ts';
 import { withRamFolder } from '../home-files.ts';
 import { withEnv, withMounts, withWarnings, type Plan } from '../plan.ts';
 
@@ -9,7 +10,12 @@ import { withEnv, withMounts, withWarnings, type Plan } from '../plan.ts';
 export function withHome(plan: Plan, dir: string, env: Env): Plan {
   const homePlan = { dir, ramFolders: [], files: {}, settings: {}, shared: [], notices: {}, hosts: [], baseUrls: [] };
   const editor = pickEnv(env, (name) => plan.settings.copy_user_settings && ['EDITOR', 'VISUAL'].includes(name));
-  const mounted = withMounts({ ...plan, homePlan }, { source: dir, target: plan.home, writable: true });
+  const pasted = { source: pastedImagesDir(plan.runDir), target: PASTED_IMAGES, writable: false };
+  const mounted = withMounts(
+    { ...plan, homePlan },
+    { source: dir, target: plan.home, writable: true },
+    ...(plan.agents.length > 0 ? [pasted] : []),
+  );
   return plan.agents
     .map((name) => agents[name].home.stateDir)
     .reduce(withStateFolder, withEnv(mounted, { ...editor, ...plan.env }));

@@ -1,8 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { Folder } from '../../credentials/folder.ts';
 import { carryGitIdentity } from '../../credentials/git-identity.ts';
-import { ramHome } from '../../credentials/home-plan.ts';
+import { pastedImagesDir, ramHome } from '../../credentials/home-plan.ts';
 import { makeMountPoints } from '../../credentials/mount-points.ts';
+import { recordWritablePlaces } from '../../credentials/writable-places.ts';
 import type { Feature } from '../feature.ts';
 
 /** Makes the sandbox's home ready, and keeps what should last of the part that is in RAM. */
@@ -11,6 +12,8 @@ export const home: Feature = async (session) => {
   if (!plan.homePlan) return undefined;
   const lasting = new Folder(plan.homePlan.dir);
   mkdirSync(lasting.root, { recursive: true, mode: 0o700 });
+  mkdirSync(pastedImagesDir(plan.runDir), { recursive: true, mode: 0o700 });
+  recordWritablePlaces(plan, env);
   carryGitIdentity(lasting, env, plan.project.root, plan.settings.copy_user_settings);
 
   // A custom command has nothing in RAM, and is spared the loading of the parsers.
