@@ -13,6 +13,11 @@ need socat socat
 need rg ripgrep
 need zsh zsh
 need fish fish
+need ruby ruby
+need rbenv rbenv
+need cc gcc
+need qemu-system-x86_64 qemu-system-x86
+need mke2fs e2fsprogs
 need podman podman
 need runc runc
 need newuidmap uidmap
