@@ -15,7 +15,7 @@ export interface CgroupPlace {
 export function findCgroupPlace(
   controller: Controller,
   root = CGROUP_ROOT,
-  membership = read('/proc/self/cgroup'),
+  membership = readKernelFile('/proc/self/cgroup'),
 ): CgroupPlace | undefined {
   const groups = [...membership.matchAll(/^\d+:([^:]*):(.*)$/gm)].map(([, names = '', path = '']) => ({ names, path }));
   const legacy = groups.find(({ names }) => names.split(',').includes(controller));
@@ -28,7 +28,8 @@ export function findCgroupPlace(
   // Under version 2 a group with processes hands no controller down, so the place is beside ours, not below it.
   const own = join(root, unified.path);
   const dir = [own, dirname(own)].find(
-    (group) => isDelegated(group) && read(join(group, 'cgroup.subtree_control')).split(/\s+/).includes(controller),
+    (group) =>
+      isDelegated(group) && readKernelFile(join(group, 'cgroup.subtree_control')).split(/\s+/).includes(controller),
   );
   return dir === undefined ? undefined : { dir, version: 2 };
 }
@@ -43,7 +44,8 @@ function isDelegated(dir: string): boolean {
   }
 }
 
-function read(file: string): string {
+/** Empty where there is no such file. */
+export function readKernelFile(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch {

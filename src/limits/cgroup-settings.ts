@@ -1,6 +1,16 @@
 import type { Controller } from './cgroup-places.ts';
 import type { KernelLimits } from './kernel-limits.ts';
 
+/** The cgroups of one sandbox, whoever made them. */
+export interface CgroupSet {
+  controllers: Controller[];
+  /** Goes before a command to run it in them. It ends in an exec, so the process id stays. */
+  joinPrefix: string[];
+  setLimits(limits: KernelLimits): Promise<void>;
+  /** For when the sandbox's processes have been ended. It may be called twice. */
+  release(): Promise<void>;
+}
+
 const CPU_PERIOD_MICROSECONDS = 100_000;
 const SMALLEST_CPU_QUOTA = 1000;
 const MOST_TASKS = 4 * 1024 * 1024;
@@ -26,4 +36,18 @@ export function cgroupSettings(
       : { 'memory.high': bytes, 'memory.max': 2 * bytes };
   }
   return {};
+}
+
+/** The same settings as a systemd unit's properties. */
+export function scopeProperties(controller: Controller, limits: KernelLimits): string[] {
+  const names: Record<string, string> = {
+    'pids.max': 'TasksMax',
+    'memory.high': 'MemoryHigh',
+    'memory.max': 'MemoryMax',
+  };
+  return Object.entries(cgroupSettings(controller, 2, limits)).map(([file, value]) =>
+    file === 'cpu.max'
+      ? `CPUQuota=${((parseInt(String(value)) * 100) / CPU_PERIOD_MICROSECONDS).toFixed(1)}%`
+      : `${names[file]}=${value}`,
+  );
 }

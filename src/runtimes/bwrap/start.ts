@@ -13,7 +13,10 @@ import { helperFor } from './helper.ts';
 import { openOuterNamespaces } from './namespaces.ts';
 import { startFailure } from './requirements.ts';
 
-export async function startSandbox(spec: SandboxSpec, { env, attach, onConnection }: StartOptions): Promise<Sandbox> {
+export async function startSandbox(
+  spec: SandboxSpec,
+  { env, attach, onConnection, warn }: StartOptions,
+): Promise<Sandbox> {
   const namespaces = await openOuterNamespaces(helperFor(spec, env), spec.network, onConnection);
   let confinement: Awaited<ReturnType<typeof confine>> | undefined;
   const destroy = async (): Promise<void> => {
@@ -22,7 +25,7 @@ export async function startSandbox(spec: SandboxSpec, { env, attach, onConnectio
     await confinement?.release();
   };
   try {
-    confinement = await confine(spec);
+    confinement = await confine(spec, env, warn);
     const { outerPrefix, innerPrefix, setLimits } = confinement;
     const surroundings = { env, nsenterArgs: namespaces.nsenterArgs, outerPrefix, innerPrefix };
     const attached = attach(startCommand(spec, surroundings));
