@@ -9,7 +9,7 @@ adoptEnv({ ...job.env, ...pickEnv(process.env, (name) => /^(TERM|TERM_PROGRAM\w*
 show().then(() => process.exit(), showFailure);
 
 async function show(): Promise<unknown> {
-  if (job.show === 'shell') return (await import('./sessions/shell.ts')).shell(job.session, [], process.env);
+  if (job.show === 'shell') return (await import('./sessions/shell.ts')).shellInWindow(job.session, process.env);
   return (await import('./dashboard.ts')).showDashboard(process.env, job.cwd, { detachAfter: !job.env.TMUX });
 }
 

@@ -36,11 +36,12 @@ tunnel.on('message', (request) => {
 async function start(given: Launch): Promise<void> {
   const unwanted = [PLAIN_RUN_VARIABLES, ...(process.env[PLAIN_RUN_VARIABLES]?.split(',') ?? [])];
   const imageEnv = pickEnv(process.env, (name) => !unwanted.includes(name));
-  const launch = { ...given, env: { ...imageEnv, ...given.env } };
+  const env = { PATH: [process.env.PATH ?? '/usr/bin:/bin', ...given.extraPath].join(':'), ...given.env };
+  const launch = { ...given, env: { ...imageEnv, ...env } };
   const failure = findFailure(launch);
   if (failure) return tunnel.send(failure);
   await Promise.all(launch.bridgedPorts.map((port) => bridgePort(port, () => tunnel.open(port))));
-  writeEnterScript(given.env, unwanted);
+  writeEnterScript(env, unwanted);
   const started = launch.terminal ? awaitStartScript(launch.argv) : undefined;
   tunnel.send({ type: 'ready', cgroup: readCgroupLimits() });
   const piped = started ? undefined : await startPiped(launch, (stream) => tunnel.open(stream));

@@ -32,6 +32,8 @@ export interface SandboxSpec {
   home: string;
   /** The whole environment inside. It holds secrets, so it never goes on a command line or a disk. */
   env: Record<string, string>;
+  /** Folders for the end of PATH, unless `env` sets one. */
+  extraPath?: string[];
   /** Applied shallowest target first. Of two with one target the later wins. */
   mounts: Mount[];
   /** Paths inside that are covered with something empty and read-only. */
@@ -102,8 +104,18 @@ export interface Sandbox {
   destroy(): Promise<void>;
 }
 
+/** A program of the machine's, and its oldest version that will do. `title` begins what `--version` prints. */
+export interface Requirement {
+  command: string;
+  title: string;
+  oldest: string;
+}
+
 export interface Runtime {
   name: RuntimeName;
+  requires?: Requirement;
+  /** Whether a start would find this image without pulling it. Absent where images are not used. */
+  hasImage?(image: string, env: Env): Promise<boolean>;
   /** Why it cannot work on this machine, if it cannot. `quick` leaves out what the start would find anyway. */
   problem(env: Env, options?: { quick?: boolean }): Promise<SandmuxError | undefined>;
   /** The home's path inside. */

@@ -1,51 +1,37 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { dirname } from 'node:path';
 import { agents } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
-import { describeError, SandmuxError } from '../../base/errors.ts';
+import { SandmuxError } from '../../base/errors.ts';
 import { dataDir, ensureRuntimeDir, expandHome, stateDir } from '../../base/paths.ts';
 import { findProgram } from '../../base/programs.ts';
 import { inspectConfig } from '../../config/load.ts';
+import { readKernelFile } from '../../limits/cgroup-places.ts';
 import { listSessions } from '../../records/list.ts';
-import { loadRuntime, SANDBOX_RUNTIMES } from '../../runtimes/table.ts';
 import { askTmux, tmux } from '../../tmux/tmux.ts';
-
-export interface Finding {
-  name: string;
-  /** `note` is something optional that is missing. */
-  status: 'ok' | 'note' | 'warning' | 'failed';
-  detail: string;
-  cure?: string;
-}
-
-type Result = Omit<Finding, 'name'>;
+import { check, checkVersion, type Finding, type Result } from './finding.ts';
+import { checkRuntimes } from './runtimes.ts';
 
 const OLDEST_TMUX = 3.2;
+const GIT = { command: 'git', title: 'git', oldest: '2.38' };
 const TMPFS = 0x01021994;
 
 export async function runChecks(env: Env, cwd: string): Promise<Finding[]> {
   const findings = await Promise.all([
     check('node', checkNode),
     check('tmux', () => checkTmux(env)),
-    checkRuntimes(env),
-    check('git', () => checkProgram('git', env, 'Worktrees, review and undo need it: `sudo apt install git`.')),
+    checkRuntimes(env, cwd),
+    check('git', () => checkGit(env)),
     check('settings', () => checkSettings(env, cwd)),
     check('folders', () => checkFolders(env)),
+    checkLogout(env).catch(() => []),
     ...Object.values(agents).map(({ name, command, install }) =>
       check(name, () => checkProgram(configuredCommand(env, cwd, name) ?? command, env, `To use it: ${install}`)),
     ),
   ]);
   const records = listSessions(env).problems.map((detail): Finding => ({ name: 'records', status: 'warning', detail }));
   return [...findings.flat(), ...records];
-}
-
-async function check(name: string, work: () => Result | Promise<Result>): Promise<Finding> {
-  try {
-    return { name, ...(await work()) };
-  } catch (error) {
-    const [detail = '', ...cure] = describeError(error).split('\n');
-    return { name, status: 'failed', detail, cure: cure.map((line) => line.trim()).join('\n') || undefined };
-  }
 }
 
 async function checkNode(): Promise<Result> {
@@ -65,14 +51,18 @@ async function checkTmux(env: Env): Promise<Result> {
   return { status: 'warning', detail: `${detail} has extended keys off, so Shift-Enter arrives as Enter`, cure };
 }
 
-async function checkRuntimes(env: Env): Promise<Finding[]> {
-  const problems = await Promise.all(SANDBOX_RUNTIMES.map(async (name) => (await loadRuntime(name)).problem(env)));
-  const chosen = problems.indexOf(undefined);
-  return SANDBOX_RUNTIMES.map((name, index) => {
-    const problem = problems[index];
-    if (!problem) return { name, status: 'ok', detail: index === chosen ? 'works, and `auto` takes it' : 'works' };
-    return { name, status: chosen < 0 ? 'failed' : 'note', detail: problem.message, cure: problem.cure };
-  });
+async function checkGit(env: Env): Promise<Result> {
+  const cure = 'Worktrees, review and undo need it: `sudo apt install git`.';
+  return (await checkVersion(GIT, env)) ?? { status: 'note', detail: 'git is not on PATH', cure };
+}
+
+/** A tmux server in a login's own scope keeps the user's systemd running. One that runs under that systemd does not. */
+async function checkLogout(env: Env): Promise<Finding[]> {
+  const server = (await askTmux({ env }, ['display-message', '-p', '#{pid}'])) || 'self';
+  const underUserManager = /\/user@\d+\.service\//.test(readKernelFile(`/proc/${server}/cgroup`));
+  if (!underUserManager || existsSync(`/var/lib/systemd/linger/${userInfo().username}`)) return [];
+  const detail = 'sessions end when you log out, since tmux runs under your own systemd';
+  return [{ name: 'logout', status: 'note', detail, cure: 'To keep them, run: loginctl enable-linger' }];
 }
 
 function checkProgram(command: string, env: Env, cure: string): Result {

@@ -1,7 +1,8 @@
 import { type JsonOption, report } from '../output.ts';
 import { formatTable } from '../table.ts';
 import { workingDirectory } from '../working-directory.ts';
-import { type Finding, runChecks } from './checks.ts';
+import { runChecks } from './checks.ts';
+import type { Finding } from './finding.ts';
 
 const MARKS: Record<Finding['status'], string> = { ok: '✓', note: '·', warning: '!', failed: '✗' };
 

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { isatty } from 'node:tty';
 import type { Env } from '../../base/env.ts';
+import { SandmuxError } from '../../base/errors.ts';
 import { newSessionId, runDirOf } from '../../base/run-dir.ts';
 import { isSandboxed } from '../../pipeline/plan.ts';
 import { shellArgv } from '../../pipeline/shell.ts';
@@ -10,20 +11,44 @@ import type { Session } from '../../records/session.ts';
 import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { HostCommand } from '../../runtimes/runtime.ts';
 import { readLaunchSummary } from '../../sessions/launch-summary.ts';
+import type { Events } from '../../supervisor/feature.ts';
 import { createOutputFilter } from '../../supervisor/filter/feature.ts';
 import { attachToPipes } from '../../supervisor/pipes.ts';
 import { Relay } from '../../supervisor/relay.ts';
 
 /** Runs a shell, or the given command, in a running session's sandbox, and returns its exit code. */
-export async function shell(name: string, argv: string[], env: Env): Promise<number> {
+export async function shell(
+  name: string,
+  argv: string[],
+  env: Env,
+  events = new EventEmitter<Events>(),
+): Promise<number> {
   const session = findSession(env, name);
   const terminal = isatty(0) && isatty(1);
   const command = await request(session, 'enter', argv.length > 0 ? argv : shellArgv(session.runtime, env), terminal);
-  return terminal ? onTerminal(command, session, env) : onPipes(command, env);
+  return terminal ? onTerminal(command, session, env, events) : onPipes(command, env);
 }
 
-async function onTerminal(command: HostCommand, session: Session, env: Env): Promise<number> {
-  const relay = new Relay(new EventEmitter());
+/** For a window that closes with its shell. One that fails before a key is pressed is an error, so that its words stay. */
+export async function shellInWindow(name: string, env: Env): Promise<void> {
+  let used = false;
+  const code = await shell(
+    name,
+    [],
+    env,
+    new EventEmitter<Events>().once('input', () => (used = true)),
+  );
+  if (code !== 0 && !used)
+    throw new SandmuxError(`the shell ended with status ${code}`, '`sandmux doctor` may say why.');
+}
+
+async function onTerminal(
+  command: HostCommand,
+  session: Session,
+  env: Env,
+  events: EventEmitter<Events>,
+): Promise<number> {
+  const relay = new Relay(events);
   const clipboard = readLaunchSummary(session, env)?.clipboard ?? false;
   if (isSandboxed(session)) relay.filter(createOutputFilter({ clipboard }));
   try {

@@ -6,6 +6,8 @@ export interface Launch {
   dir: string;
   /** Laid over the image's own environment. */
   env: Record<string, string>;
+  /** Folders for the end of the image's PATH, unless `env` sets one. */
+  extraPath: string[];
   /** With a terminal the engine starts the command, through `START_SCRIPT`. Without, the guest does. */
   terminal: boolean;
   bridgedPorts: number[];

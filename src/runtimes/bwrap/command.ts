@@ -79,19 +79,12 @@ export function enterCommand(
   const program = (name: 'nsenter' | 'setpriv' | 'env'): string => requiredProgram(name, env, [spec.dir]);
   const capabilities = process.getuid?.() === 0 ? ['--bounding-set=-all', '--inh-caps=-all'] : [];
   const loader = Object.entries(pickEnv(spec.env, (name) => LOADER_VARIABLE.test(name)));
+  // With `--target`, nsenter 2.41 joins them all in one call, which the kernel refuses before the user namespace is joined.
+  const files = { mount: 'ns/mnt', pid: 'ns/pid', ipc: 'ns/ipc', uts: 'ns/uts', root: 'root', wd: 'cwd' };
+  const joins = Object.entries(files).map(([option, file]) => `--${option}=/proc/${rootPid}/${file}`);
   const [file = '', ...args] = [
     ...outerPrefix,
-    ...[
-      program('nsenter'),
-      ...nsenterArgs,
-      `--target=${rootPid}`,
-      '--mount',
-      '--pid',
-      '--ipc',
-      '--uts',
-      '--root',
-      '--wd',
-    ],
+    ...[program('nsenter'), ...nsenterArgs, ...joins],
     ...[program('nsenter'), '--preserve-credentials', '--user=/proc/1/ns/user'],
     ...[program('setpriv'), '--no-new-privs', ...capabilities],
     ...innerPrefix,

@@ -6,6 +6,7 @@ import { hostView } from './view.ts';
 
 export const bwrap: Runtime = {
   name: 'bwrap',
+  requires: { command: 'bwrap', title: 'bubblewrap', oldest: '0.5' },
   problem: bwrapProblem,
   // The same path as outside, so that tools installed below the home find themselves.
   home: (env) => realPath(userHome(env)),

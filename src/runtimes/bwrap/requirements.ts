@@ -14,6 +14,9 @@ const SWITCHES = {
 };
 
 export function requiredProgram(name: keyof typeof PACKAGES, env: Env, workspaces: string[] = []): string {
+  // Ubuntu's own `env`, from uutils, has no `--default-signal`. It keeps GNU's under this name.
+  const gnu = name === 'env' ? findHostProgram('gnuenv', {}) : undefined;
+  if (gnu) return gnu;
   // The others also run inside, where only the system's own folders are sure to be.
   const file = findHostProgram(name, name === 'bwrap' ? env : {}, workspaces) ?? findHostProgram(name, env, workspaces);
   if (file) return file;
@@ -48,7 +51,8 @@ function cureFor(output: string): string {
   if (/namespace/i.test(output)) {
     return 'Allow user namespaces (sysctl user.max_user_namespaces), or use --runtime podman or --runtime docker.';
   }
-  if (/default-signal/.test(output)) return 'Install GNU coreutils 8.31 or later.';
+  if (/default-signal/.test(output))
+    return 'Install GNU coreutils 8.31 or later. On Ubuntu the package is gnu-coreutils.';
   return 'Check the mounts that `sandmux plan` shows, and run `sandmux doctor`.';
 }
 

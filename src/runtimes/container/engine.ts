@@ -8,12 +8,14 @@ import { IMAGE_USER } from '../../image/name.ts';
 export interface Engine {
   name: 'podman' | 'docker';
   title: string;
+  oldest: string;
   /** How to get it going when it is installed but does not answer. */
   start: string;
   /** Its own flags of `run`. */
   runArgs: string[];
   identity(host: User): Identity;
-  detachKeys: string;
+  /** The keys that would detach a terminal from the container. Empty means none. */
+  detachKeys(env: Env): string;
 }
 
 export interface User {
@@ -27,27 +29,44 @@ export interface Identity {
   args: string[];
 }
 
+const SHM_SIZE = '2g';
+
+/** For a client that reads an empty list as Ctrl-P Ctrl-Q, and would hold back each Ctrl-P. */
+const KEYS_NOBODY_TYPES = 'ctrl-^,ctrl-],ctrl-^,ctrl-_,ctrl-@,ctrl-],ctrl-_,ctrl-@';
+
 export const ENGINES: Record<Engine['name'], Engine> = {
   podman: {
     name: 'podman',
     title: 'Podman',
+    oldest: '4.3',
     start: 'On macOS, run `podman machine init` once, then `podman machine start`. `podman info` shows more.',
-    // Left alone, Podman adds writable folders, a limit of 2048 tasks, and the host's proxy variables with their passwords.
-    runArgs: ['--read-only-tmpfs=false', '--image-volume=ignore', '--pids-limit=-1', '--http-proxy=false'],
+    runArgs: [
+      // Left alone, Podman adds writable folders, a limit of 2048 tasks, and the host's proxy variables with their passwords.
+      '--read-only-tmpfs=false',
+      '--image-volume=ignore',
+      '--pids-limit=-1',
+      '--http-proxy=false',
+      // Without its own RAM disks, Podman 5 makes /dev/shm read-only.
+      `--tmpfs=/dev/shm:rw,exec,nosuid,nodev,mode=1777,size=${SHM_SIZE}`,
+      // After `--no-healthcheck`, Podman 5 cannot `update` the container.
+      '--health-cmd=none',
+    ],
     identity: (host) =>
       host.uid === 0
         ? { user: host, args: [] }
         : { user: IMAGE_USER, args: [`--userns=keep-id:uid=${IMAGE_USER.uid},gid=${IMAGE_USER.gid}`] },
-    detachKeys: '',
+    // Only a local Podman honours the empty list. On macOS it is always remote.
+    detachKeys: (env) =>
+      process.platform !== 'linux' || env.CONTAINER_HOST || env.CONTAINER_CONNECTION ? KEYS_NOBODY_TYPES : '',
   },
   docker: {
     name: 'docker',
     title: 'Docker',
+    oldest: '20.10',
     start: 'Start it with `sudo systemctl start docker`, or open Docker Desktop.',
-    runArgs: [],
+    runArgs: [`--shm-size=${SHM_SIZE}`, '--no-healthcheck'],
     identity: (host) => ({ user: host, args: ['--userns=host'] }),
-    // Docker reads an empty list as Ctrl-P Ctrl-Q, so it gets one that nobody types.
-    detachKeys: 'ctrl-^,ctrl-],ctrl-^,ctrl-_,ctrl-@,ctrl-],ctrl-_,ctrl-@',
+    detachKeys: () => KEYS_NOBODY_TYPES,
   },
 };
 

@@ -76,6 +76,28 @@ for (const kind of ['rootless-podman', 'docker']) {
   });
 }
 
+test.asRoot('a remote Podman, as on macOS, passes Ctrl-P on at once', async () => {
+  const world = await engineWorld('podman');
+  const socket = `${world.runtimeDir}/podman.sock`;
+  await world.terminal(['podman', 'system', 'service', '--time=0', `unix://${socket}`]);
+  await until('the service', async () => (await world.exec(['podman', '--url', `unix://${socket}`, 'ps'])).code === 0);
+  const script = `process.stdin.setRawMode(true).on('data', (keys) => console.log(keys)); console.log('ready')`;
+  const window = await world.terminal([
+    'env',
+    `CONTAINER_HOST=unix://${socket}`,
+    'sandmux',
+    'run',
+    '--runtime',
+    'podman',
+    'node',
+    '-e',
+    script,
+  ]);
+  await window.sees('ready');
+  await window.press('C-p');
+  await window.sees('<Buffer 10>');
+});
+
 test.asRoot('without the official image, the cure is to build it', async () => {
   const world = await engineWorld('podman');
   await world.sh('sed -i /additionalimagestores/d "$CONTAINERS_STORAGE_CONF"');

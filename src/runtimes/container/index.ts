@@ -1,6 +1,6 @@
 import { IMAGE_USER, OFFICIAL_IMAGE } from '../../image/name.ts';
 import type { Runtime } from '../runtime.ts';
-import { type Engine, ENGINES } from './engine.ts';
+import { callEngine, type Engine, ENGINES, findClient } from './engine.ts';
 import { engineProblem } from './problem.ts';
 import { sweepContainers } from './removal.ts';
 import { startContainer } from './sandbox.ts';
@@ -11,6 +11,9 @@ export const docker = containerRuntime(ENGINES.docker);
 function containerRuntime(engine: Engine): Runtime {
   return {
     name: engine.name,
+    requires: { command: engine.name, title: engine.title, oldest: engine.oldest },
+    hasImage: async (image, env) =>
+      (await callEngine(findClient(engine, env), ['image', 'inspect', '--format=.', '--', image])).ok,
     problem: (env, options) => engineProblem(engine, env, options?.quick),
     home: () => IMAGE_USER.home,
     complete: async (spec) => ({ image: spec.image ?? OFFICIAL_IMAGE }),

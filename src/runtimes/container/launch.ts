@@ -1,17 +1,19 @@
 import { CommandNotFoundError, SandmuxError } from '../../base/errors.ts';
 import type { CgroupLimits, Failure } from '../../guest/container/protocol.ts';
 import { OFFICIAL_IMAGE } from '../../image/name.ts';
+import { kernelLimits } from '../../limits/kernel-limits.ts';
 import type { SandboxSpec, StartOptions } from '../runtime.ts';
 import type { Client } from './engine.ts';
 import { stageFiles } from './guest-files.ts';
 import { GuestLink } from './guest-link.ts';
 import { hostNode, IMAGE_NODE } from './host-node.ts';
+import { refusedLimit } from './limits.ts';
 import { makeMountPoints } from './mounts.ts';
 import { explainEngineError, lastError } from './problem.ts';
 import { pullImage } from './pull.ts';
 import { runArgs, type RunChoices } from './run-args.ts';
 
-type Attempt = Pick<RunChoices, 'image' | 'identity' | 'node'> & { pulled?: boolean };
+type Attempt = Pick<RunChoices, 'image' | 'identity' | 'node' | 'limits'> & { pulled?: boolean };
 
 const NO_IMAGE = /image not known|no such image|unable to find image/i;
 /** What an init says when there is no Node, and what one that is too old says. */
@@ -29,12 +31,25 @@ export async function launch(
   connect: (link: GuestLink) => void,
 ): Promise<{ link: GuestLink; cgroup: CgroupLimits }> {
   const identity = client.engine.identity({ uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 });
-  let attempt: Attempt = { image: spec.image ?? OFFICIAL_IMAGE, identity, node: IMAGE_NODE };
+  let attempt: Attempt = {
+    image: spec.image ?? OFFICIAL_IMAGE,
+    identity,
+    node: IMAGE_NODE,
+    limits: kernelLimits(spec.limits),
+  };
   for (;;) {
     const link = run(client, spec, attempt);
     connect(link);
-    const { argv, dir, env, network } = spec;
-    link.tunnel.send({ type: 'start', argv, dir, env, terminal: options.terminal, bridgedPorts: network.bridgedPorts });
+    const { argv, dir, env, extraPath = [], network } = spec;
+    link.tunnel.send({
+      type: 'start',
+      argv,
+      dir,
+      env,
+      extraPath,
+      terminal: options.terminal,
+      bridgedPorts: network.bridgedPorts,
+    });
     const slow = `still waiting for ${client.engine.title}, which may take a minute on an image's first start`;
     const timer = options.terminal ? setTimeout(() => options.report(slow), SLOW_START_MS) : undefined;
     const outcome = await Promise.race([link.report('ready'), link.report('failed'), link.ended.then(() => undefined)]);
@@ -85,6 +100,10 @@ async function mendEngineError(link: GuestLink, attempt: Attempt, options: Start
     await pullImage(client, attempt.image, options.report);
     return { ...attempt, pulled: true };
   }
+  // The start warns of each limit that the container turns out not to have.
+  const refused = refusedLimit(output);
+  if (refused && attempt.limits[refused] !== null)
+    return { ...attempt, limits: { ...attempt.limits, [refused]: null } };
   const borrowed = attempt.node !== IMAGE_NODE;
   if (!NO_NODE.test(output) && !borrowed) throw explainEngineError(client.engine, output);
   const node = borrowed ? undefined : hostNode();

@@ -20,6 +20,15 @@ export function limitFlags({ tasks, memoryMb, cpus }: KernelLimits): string[] {
   ];
 }
 
+/** The limit for which an engine would not start a container, because it has no such cgroup controller. */
+export function refusedLimit(output: string): keyof KernelLimits | undefined {
+  const match = /controller \W?(cpu|memory|pids)\W? is not available|\b(cpu|memory|pids)\.max\W+no such file/i.exec(
+    output,
+  );
+  const limits: Record<string, keyof KernelLimits> = { cpu: 'cpus', memory: 'memoryMb', pids: 'tasks' };
+  return limits[match?.[1] ?? match?.[2] ?? ''];
+}
+
 /** Rootless Podman has no cgroup under version 1, but a user namespace in which an rlimit counts only its own tasks. */
 export function rlimitFlags(engine: Engine, limits: Limits): string[] {
   const { tasks } = kernelLimits(limits);
@@ -43,7 +52,7 @@ export function heldLimits(limits: Limits, cgroup: CgroupLimits): KernelLimits {
 
 export function ignoredLimitWarnings(engine: Engine, limits: Limits, held: KernelLimits): string[] {
   const ignores = (setting: string): string =>
-    `${engine.title} ignores ${setting} on this machine, as a rootless engine does under cgroup v1`;
+    `${engine.title} ignores ${setting} on this machine, which gives it no cgroup for that`;
   const warnings: string[] = [];
   if (limits.cpus !== null && held.cpus === null) warnings.push(`${ignores('cpus')}, so it is not enforced.`);
   if (limits.memoryMb !== null && held.memoryMb === null) {

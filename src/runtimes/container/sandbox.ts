@@ -11,6 +11,7 @@ import type { GuestLink } from './guest-link.ts';
 import { describeFailure, launch } from './launch.ts';
 import { heldLimits, ignoredLimitWarnings, updateLimits } from './limits.ts';
 import { lastError } from './problem.ts';
+import { reftableWarning } from './reftable.ts';
 
 /**
  * The container's main process is the guest, with the tunnel on its stdio. On pipes the guest starts the command and
@@ -24,6 +25,8 @@ export async function startContainer(engine: Engine, spec: SandboxSpec, options:
   try {
     const held = heldLimits(spec.limits, cgroup);
     for (const warning of ignoredLimitWarnings(engine, spec.limits, held)) options.warn(warning);
+    const unreadable = await reftableWarning(link, spec);
+    if (unreadable) options.warn(unreadable);
     const exited = options.terminal
       ? options.attach(execCommand(link, spec.dir, [START_SCRIPT], true)).exited
       : pipedExit(link, bridge);
@@ -113,7 +116,7 @@ function execCommand({ client, name }: GuestLink, dir: string, script: string[],
   const flags = [
     '--interactive',
     ...(terminal ? ['--tty'] : []),
-    `--detach-keys=${client.engine.detachKeys}`,
+    `--detach-keys=${client.engine.detachKeys(client.env)}`,
     `--workdir=${dir}`,
   ];
   return { file: client.file, args: ['exec', ...flags, name, '/bin/sh', ...script], env: client.env, cwd: '/' };

@@ -8,6 +8,7 @@ import { findProject } from '../../git/project.ts';
 import type { ProbeTask } from '../../guest/probe-tasks.ts';
 import { applyStages } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
+import type { Feature } from '../../supervisor/feature.ts';
 import { type InlineResult, runInline } from '../../supervisor/inline.ts';
 
 export interface ProbeRun extends InlineResult {
@@ -36,8 +37,13 @@ export class Bench {
   }
 
   /** The sandbox has no limit but those in `changes`. */
-  async run(task: ProbeTask, changes: Partial<Settings>): Promise<ProbeRun> {
-    const plan = await this.plan(task, changes);
+  run(task: ProbeTask, changes: Partial<Settings>): Promise<ProbeRun> {
+    return this.runCommand(['node', '-', JSON.stringify(task)], changes);
+  }
+
+  /** Like `run`, for any command. It has the probe's source on its stdin. */
+  async runCommand(argv: string[], changes: Partial<Settings>, features: Feature[] = []): Promise<ProbeRun> {
+    const plan = await this.plan(argv, changes);
     if (plan.homePlan && plan.project.root === this.workspace) this.homes.add(dirname(plan.homePlan.dir));
     const output = { stdout: '', stderr: '' };
     const capture = {
@@ -48,7 +54,7 @@ export class Bench {
     let warnings = plan.warnings;
     const result = await runInline(plan, this.context.env, {
       capture,
-      features: [(session) => () => void (warnings = session.state.warnings)],
+      features: [...features, (session) => () => void (warnings = session.state.warnings)],
     });
     return { ...result, ...output, warnings };
   }
@@ -57,7 +63,7 @@ export class Bench {
     for (const dir of [this.root, ...this.homes]) rmSync(dir, { recursive: true, force: true });
   }
 
-  private async plan(task: ProbeTask, changes: Partial<Settings>): Promise<Plan> {
+  private async plan(argv: string[], changes: Partial<Settings>): Promise<Plan> {
     const { base, context, workspace } = this;
     const fromProject = (mount: MountSetting): MountSetting =>
       expandHome(mount.source, context.env) === mount.source
@@ -73,7 +79,7 @@ export class Bench {
     };
     const id = newSessionId();
     const place = { id, runDir: runDirOf(context.env, id), dir: workspace, project: findProject(workspace) };
-    const command = { agents: [], argv: ['node', '-', JSON.stringify(task)] };
+    const command = { agents: [], argv };
     return applyStages({ ...base, ...place, ...command, settings }, context);
   }
 }
