@@ -13,5 +13,18 @@ const ALSO_AS_ROOT = [
   'src/supervisor/watchdog/watchdog.test.ts',
 ];
 
+/** These also run with Debian 13's bubblewrap, util-linux, tmux, git and Podman. */
+const ALSO_ON_DEBIAN_13 = [
+  'src/main-job.test.ts',
+  'src/runtimes/conformance/bwrap-ordinary.test.ts',
+  'src/runtimes/conformance/rootless-podman.system.test.ts',
+];
+
 const systemTests = findTestFiles([]).filter(isSystemTest);
-await runTestFiles([...systemTests.map((file) => ({ file })), ...ALSO_AS_ROOT.map((file) => ({ file, asRoot: true }))]);
+// The virtual machine takes longest, so it goes first.
+systemTests.sort((a, b) => Number(b.includes('virtual-machine')) - Number(a.includes('virtual-machine')));
+await runTestFiles([
+  ...systemTests.map((file) => ({ file })),
+  ...ALSO_ON_DEBIAN_13.map((file) => ({ file, onDebian13: true })),
+  ...ALSO_AS_ROOT.map((file) => ({ file, asRoot: true })),
+]);

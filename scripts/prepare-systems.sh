@@ -8,4 +8,5 @@ if [ "$(id -u)" != 0 ]; then
 fi
 sh scripts/setup.sh --systems
 npx tsx scripts/prepare-engines.ts
+npx tsx scripts/prepare-current-linux.ts
 sh scripts/prepare-newest.sh

@@ -2,6 +2,7 @@ import { execa } from 'execa';
 import { chmodSync, chownSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { ROOT } from '../../fixtures/current-linux/paths.ts';
 
 const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 const PASSED_ON = ['CI', 'ONLY', 'SEED', 'ROUNDS', 'VERBOSE'];
@@ -22,6 +23,8 @@ interface Options {
   env?: Record<string, string>;
   /** Whether root stays root, as it does for system tests. Otherwise the file runs as an ordinary user. */
   asRoot?: boolean;
+  /** Runs it among the programs of Debian 13, as every `*.debian13.system.test.ts` is. That needs root. */
+  onDebian13?: boolean;
 }
 
 /**
@@ -32,7 +35,13 @@ interface Options {
 export async function isolate(
   file: string,
   timeout: number,
-  { args = [], live = false, env: further, asRoot = isSystemTest(file) }: Options = {},
+  {
+    args = [],
+    live = false,
+    env: further,
+    asRoot = isSystemTest(file),
+    onDebian13 = file.includes('.debian13.'),
+  }: Options = {},
 ): Promise<{ output: string; ok: boolean }> {
   const scratch = mkdtempSync('/tmp/sandmux-test-');
   chmodSync(scratch, 0o755);
@@ -51,8 +60,10 @@ export async function isolate(
     NO_COLOR: '1',
     ...further,
   };
-  const [wrapper, ...wrapperArgs] =
+  const namespaces =
     process.getuid?.() !== 0 ? userNamespaces(online) : asRoot ? rootNamespaces(online) : asTester(scratch);
+  const enterRoot: Wrapper = ['unshare', '--mount', 'sh', 'fixtures/current-linux/enter.sh', ROOT, process.execPath];
+  const [wrapper, ...wrapperArgs]: Wrapper = onDebian13 ? [...enterRoot, ...namespaces] : namespaces;
   const result = await execa(wrapper, [...wrapperArgs, process.execPath, '--import', 'tsx', file, ...args], {
     env,
     extendEnv: false,
@@ -79,8 +90,7 @@ function asTester(scratch: string): Wrapper {
   const account = `tester:x:${TESTER_UID}:${TESTER_UID}::/nonexistent:/bin/sh\n`;
   writeFileSync(join(scratch, 'passwd'), readFileSync('/etc/passwd', 'utf8') + account);
   for (const dir of [scratch, join(scratch, 'home')]) chownSync(dir, TESTER_UID, TESTER_UID);
-  mkdirSync(TESTER_CHECKOUT, { recursive: true });
-  const script = `mount --bind "$SCRATCH/passwd" /etc/passwd; mount --rbind . "$0"; cd "$0"; exec "$@"`;
+  const script = `mount --bind "$SCRATCH/passwd" /etc/passwd; mkdir -p "$0"; mount --rbind . "$0"; cd "$0"; exec "$@"`;
   const become = ['setpriv', `--reuid=${TESTER_UID}`, `--regid=${TESTER_UID}`, '--clear-groups'];
   return ['unshare', '--mount', 'sh', '-ec', script, TESTER_CHECKOUT, ...become, ...userNamespaces(false)];
 }

@@ -12,6 +12,7 @@ interface Tally {
 export interface TestRun {
   file: string;
   asRoot?: boolean;
+  onDebian13?: boolean;
 }
 
 const FILE_TIME_LIMIT_MS = 420_000;
@@ -46,20 +47,21 @@ export async function runTestFiles(runs: TestRun[], earlierFailures = 0): Promis
   process.exitCode = total.failed > 0 || total.passed === 0 ? 1 : 0;
 }
 
-async function runTestFile({ file, asRoot }: TestRun): Promise<Tally> {
+async function runTestFile({ file, ...place }: TestRun): Promise<Tally> {
   const began = Date.now();
-  const { output, ok } = await isolate(file, isSystemTest(file) ? SYSTEM_FILE_TIME_LIMIT_MS : FILE_TIME_LIMIT_MS, {
-    asRoot,
-  });
+  const { output, ok } = await isolate(
+    file,
+    isSystemTest(file) ? SYSTEM_FILE_TIME_LIMIT_MS : FILE_TIME_LIMIT_MS,
+    place,
+  );
   const count = (label: string): number => Number(new RegExp(`^ {2}${label}: +(\\d+)$`, 'm').exec(output)?.[1] ?? 0);
   const tally = { passed: count('Passed'), failed: count('Total') - count('Passed'), skipped: count('Skipped') };
   if (process.env.CI) Object.assign(tally, { failed: tally.failed + tally.skipped, skipped: 0 });
   // uvu is content with a file that ran nothing, and a crash or a hang prints no counts.
   if (tally.failed === 0 && (!ok || tally.passed + tally.skipped === 0)) tally.failed = 1;
+  const where = `${place.asRoot ? ' as root' : ''}${place.onDebian13 ? ' on Debian 13' : ''}`;
   const seconds = ((Date.now() - began) / 1000).toFixed(1);
-  console.log(
-    `${tally.failed ? 'FAIL' : 'ok  '} ${file}${asRoot ? ' as root' : ''} (${tally.passed} passed, ${seconds} s)`,
-  );
+  console.log(`${tally.failed ? 'FAIL' : 'ok  '} ${file}${where} (${tally.passed} passed, ${seconds} s)`);
   if (tally.failed || tally.skipped || process.env.VERBOSE) console.log(output);
   return tally;
 }
