@@ -2,12 +2,17 @@
 export interface View {
   title: string;
   /** What the program last said of itself through OSC 7501. */
-  report?: 'working' | 'blocked' | 'idle';
+  report?: 'working' | 'blocked' | 'idle' | 'error';
+  /** The message that came with that. */
+  reportText?: string;
   /** Whether it has a progress bar up, through OSC 9;4. */
   inProgress: boolean;
+  columns: number;
   rows: string[];
   /** A row with dim text blanked, which leaves out an input box's placeholder. */
   brightRow(y: number): string;
+  /** The colour of a cell's text among the 256, unless it has the default. */
+  colourAt(x: number, y: number): number | undefined;
   cursor: { x: number; y: number; visible: boolean };
   bracketedPaste: boolean;
 }
@@ -18,8 +23,8 @@ export type InputBox = 'empty' | 'filled';
 export interface Choice {
   key: string;
   label: string;
-  /** What to type to the agent for it. */
-  input: string;
+  /** What to type to the agent for it. Without that, it is picked with the arrow keys and Enter. */
+  input?: string;
 }
 
 /** How to read an agent's state. A program's own report comes before these rules. */
@@ -35,6 +40,12 @@ export interface StatusRules {
   dialogTop?(rows: string[]): number;
   /** For answers that are not a numbered list. */
   choices?(view: View): Choice[];
+  /** The error in which the last turn ended. It must be told from a reply by a mark that a reply cannot have. */
+  failure?(view: View): string | undefined;
+  /** Finds the last prompt in the log, for an agent that drops a failed one from its conversation. */
+  lastPrompt?(log: string): string | undefined;
+  /** Its command for a full context, where that is not `/compact`. */
+  compactCommand?: string;
 }
 
 const SELECTED_OPTION = /^[\s│┃]*[❯›●>] +\d+\. /;
@@ -62,4 +73,15 @@ export function boxAtCursor({ rows, brightRow, cursor }: View, mark: RegExp): In
 /** Braille dots are what spinners are made of, and Codex sprinkles them over its input box. */
 export function withoutDots(text: string): string {
   return text.replace(/[\u2800-\u28ff]/g, ' ');
+}
+
+/** A row without its mark, and the rows up to the next blank one, as one line. */
+export function paragraphAt(rows: string[], start: number): string {
+  const end = rows.findIndex((row, y) => y > start && !row.trim());
+  return rows
+    .slice(start, end < 0 ? undefined : end)
+    .join(' ')
+    .slice(2)
+    .replace(/\s+/g, ' ')
+    .trim();
 }

@@ -12,6 +12,7 @@ export function normalizePrompt(text: string): string {
     throw new UsageError('the prompt is larger than 1 MB', 'Put the text in a file, and name that file in the prompt.');
   }
   const clean = text
+    .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
     .replace(/\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '')
     .trimEnd();

@@ -4,14 +4,30 @@ import { sweep } from '../records/sweep.ts';
 import { note, warn } from './output.ts';
 import { createProgram } from './program.ts';
 
+let finished = false;
+let outputLost = false;
 const program = createProgram();
 program.hook('preAction', async () => {
   for (const problem of await sweep(process.env)) warn(problem);
 });
 
-// A reader that has had enough, as in `sandmux logs api | head`, is no failure.
-process.on('uncaughtException', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : fail(error)));
-program.parseAsync().catch((error: unknown) => (process.exitCode = fail(error)));
+// A reader that has had enough, as in `sandmux logs api | head`, is no failure, and no reason to leave work half done.
+process.stdout.on('error', (error) => {
+  if (errorCode(error) === 'EPIPE' || outputLost) return;
+  outputLost = true;
+  note(`the output could not be written: ${describeError(error)}`);
+});
+process.stderr.on('error', () => undefined);
+process.on('uncaughtException', (error) => process.exit(fail(error)));
+// Node exits with 0 when nothing is left to wait for, also in the middle of a command.
+process.once('beforeExit', () => {
+  if (!finished) process.exitCode = fail(new Error('the command ended before it was done'));
+  if (outputLost) process.exitCode ||= program.args[0] === 'run' ? 125 : 1;
+});
+void program
+  .parseAsync()
+  .catch((error: unknown) => (process.exitCode = fail(error)))
+  .finally(() => (finished = true));
 
 /** Reports the failure and returns the exit code. `run` keeps the low codes for its command. */
 function fail(error: unknown): number {

@@ -1,4 +1,5 @@
 import { userHome } from '../base/paths.ts';
+import { request } from '../records/control.ts';
 import { findSession } from '../records/list.ts';
 import type { Session } from '../records/session.ts';
 import { attachSession } from '../sessions/attach.ts';
@@ -52,6 +53,19 @@ export function stop(dashboard: Controls): void {
 /** Stopping one that was interrupted takes it off the list of those to restore. */
 export function isStoppable({ running, state }: Session): boolean {
   return running || state.interrupted === true;
+}
+
+export function hasFailedTurn({ running, state }: Session): boolean {
+  return running && state.failedTurn !== undefined;
+}
+
+export function retry(dashboard: Controls): void {
+  const sessions = dashboard.board.targets.filter(hasFailedTurn);
+  dashboard.board.clearMarks();
+  dashboard.report(`Continuing ${named(sessions)}…`, async () => {
+    await Promise.all(sessions.map((session) => request(session, 'retry')));
+    return `Trying the turn again in ${named(sessions)}.`;
+  });
 }
 
 export async function restart(dashboard: Controls, sessions: Session[], fresh = false): Promise<void> {

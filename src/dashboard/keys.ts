@@ -30,6 +30,13 @@ export const mainKeys: KeyTable<Controls> = {
       run: ({ board }) => board.clear(),
     },
     {
+      keys: ['c'],
+      help: 'try a failed turn again',
+      hint: 'continue',
+      when: ({ board }) => board.targets.some(actions.hasFailedTurn),
+      run: actions.retry,
+    },
+    {
       keys: ['m'],
       help: 'send a prompt',
       hint: 'prompt',

@@ -3,6 +3,7 @@ import { array, enum as oneOf, looseObject, nullable, number, string, type ZodMi
 import type { Env } from '../base/env.ts';
 import { readUtf8IfExists } from '../base/files.ts';
 import { isAlive } from '../base/process-identity.ts';
+import { isCalledOff } from './call-off.ts';
 import { recordFile, stateFile } from './paths.ts';
 import { initialState, type Session, type SessionRecord, type SessionState, STATUSES } from './session.ts';
 import { RECORD_VERSION } from './write.ts';
@@ -31,6 +32,9 @@ export function readSession(env: Env, id: string, problems: string[] = []): Sess
     running = isRunning(state);
   }
   state ??= { ...initialState(), status: 'stopped', since: record.createdAt };
+  if (!state.supervisor && !hasEnded(state) && isCalledOff(env, id)) {
+    return { ...record, state: { ...state, status: 'stopped', progress: undefined }, running: false };
+  }
   return { ...record, state: running ? state : atRest(state), running };
 }
 
@@ -47,7 +51,7 @@ function isRunning(state: SessionState | undefined): boolean {
 function atRest(state: SessionState): SessionState {
   const closedByHand = state.tmux !== undefined && state.interrupted && isAlive(state.tmux.server);
   const ended = hasEnded(state) ? { interrupted: state.interrupted && !closedByHand } : KILLED;
-  return { ...state, ...ended, ports: [], inbox: [] };
+  return { ...state, ...ended, ports: [], inbox: [], progress: undefined };
 }
 
 const KILLED = { status: 'stopped', interrupted: true } as const;

@@ -2,6 +2,8 @@ import type { HostCommand, Limits } from '../runtimes/runtime.ts';
 
 /** What can be asked of a running supervisor over its control socket: each request's arguments, and its result. */
 export interface Requests {
+  /** Shows that the supervisor still answers. */
+  ping(): void;
   /** Ends the session. The result comes before the supervisor has exited. */
   stop(): void;
   /** Says that the record's name has changed. */
@@ -20,6 +22,8 @@ export interface Requests {
   enter(argv: string[], terminal: boolean): HostCommand;
   /** Says that a prompt has been queued on disk. */
   queued(): void;
+  /** Tries the failed turn again, and lets the queue follow it. */
+  retry(): void;
   allow(host: string, port?: number): void;
   deny(host: string): void;
   /** Raises limits, and lets a paused session go on. */
@@ -41,6 +45,8 @@ export interface Call {
   id: number;
   name: RequestName;
   args: unknown[];
+  /** When the caller gives up on a silent supervisor, by `Date.now()`. */
+  expires?: number;
 }
 
 export interface Reply {

@@ -32,7 +32,7 @@ export interface SessionRecord {
 export interface InboxItem {
   /** Unique in its session. A question's changes when the question does, so a stale answer can be refused. */
   id: string;
-  kind: 'question' | 'network' | 'limit';
+  kind: 'question' | 'network' | 'limit' | 'error';
   /** One line. */
   detail: string;
   since: string;
@@ -40,6 +40,13 @@ export interface InboxItem {
   context?: string[];
   /** What can be answered, each with one key. The `answer` request takes the key. */
   choices: { key: string; label: string }[];
+}
+
+/** Why the agent's last turn did not finish. */
+export interface FailedTurn {
+  /** One line: the kind of failure, and the agent's own words. */
+  cause: string;
+  cure: string;
 }
 
 export interface Usage {
@@ -71,6 +78,10 @@ export interface SessionState {
   launched?: boolean;
   /** What a slow start is busy with. */
   progress?: string;
+  /** Set while the worktree's `setup` command runs, and left as it is when the session ends meanwhile. */
+  inSetup?: boolean;
+  /** Set until the turn is tried again, skipped or followed by another, also across a restart. It holds the queue. */
+  failedTurn?: FailedTurn;
   /** The control socket's path. */
   socket?: string;
   tmux?: Pane;

@@ -2,18 +2,30 @@ import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { readIfExists } from '../base/files.ts';
 import { poll } from '../base/poll.ts';
-import { request } from '../records/control.ts';
+import { request, UnresponsiveError } from '../records/control.ts';
 import { filesDir } from '../records/paths.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
+
+const SETUP_LINES = 20;
 
 /** The scrollback and the screen as plain text: the supervisor's, or what it saved when it ended. */
 export async function readLogs(session: Session, env: Env): Promise<string> {
   try {
     return await request(session, 'logs');
-  } catch {
+  } catch (error) {
+    if (error instanceof UnresponsiveError) throw error;
     // It may be ending just now, with its last screen not yet saved.
     if (session.state.launched) await poll(() => !readSession(env, session.id)?.running, 2000);
     return readIfExists(join(filesDir(env, session.id), 'log.txt'))?.toString() ?? '';
   }
+}
+
+/** Why sandmux holds the session to have failed, and the cure. For a failed `setup`, the end of its output comes first. */
+export async function describeFailure(session: Session, env: Env): Promise<string | undefined> {
+  const { error, cure, inSetup } = session.state;
+  if (!error) return undefined;
+  const lines = inSetup ? (await readLogs(session, env)).trimEnd().split('\n') : [];
+  const output = lines.filter((line) => !line.startsWith('sandmux: setup failed')).slice(-SETUP_LINES);
+  return [error, ...output.map((line) => `| ${line}`), ...(cure ? [cure] : [])].join('\n');
 }

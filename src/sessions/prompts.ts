@@ -1,26 +1,47 @@
 import type { Env } from '../base/env.ts';
 import { normalizePrompt } from '../base/prompt-text.ts';
-import { NotRunningError, request } from '../records/control.ts';
+import { NotRunningError, tell } from '../records/control.ts';
 import { filesDir } from '../records/paths.ts';
 import type { Session } from '../records/session.ts';
 import { PromptQueue } from '../supervisor/interaction/prompt-queue.ts';
 
-/** Puts a prompt on the disk, where the session's supervisor takes it when the agent is next idle. */
-export function queuePrompt(env: Env, sessionId: string, text: string): void {
-  new PromptQueue(filesDir(env, sessionId)).add(normalizePrompt(text));
+export function queueOf(env: Env, sessionId: string): PromptQueue {
+  return new PromptQueue(filesDir(env, sessionId));
 }
 
-/** Queues a prompt for a running session. Resolves with whether the prompt has to wait for its turn. */
+/** Puts a prompt on the disk, where the session's supervisor takes it when the agent is next idle. */
+export function queuePrompt(env: Env, sessionId: string, text: string): void {
+  queueOf(env, sessionId).add(normalizePrompt(text));
+}
+
+/**
+ * Queues a prompt for a running session. After a failed turn it takes that turn's place, ahead of the prompts that are
+ * held. Resolves with whether the prompt has to wait for its turn.
+ */
 export async function sendPrompt(env: Env, session: Session, text: string): Promise<{ queued: boolean }> {
   if (!session.running) throw new NotRunningError(session.name);
-  const queued = session.state.status !== 'idle' || queuedPrompts(env, session.id) > 0;
-  queuePrompt(env, session.id, text);
+  const { status, failedTurn } = session.state;
+  const queue = queueOf(env, session.id);
+  const ahead = failedTurn !== undefined;
+  const queued = ahead ? status !== 'waiting' || queue.lengthAhead > 0 : status !== 'idle' || queue.length > 0;
+  queue.add(normalizePrompt(text), { ahead });
   // A supervisor that cannot be asked yet, or any more, reads the queue when it has started.
-  await request(session, 'queued').catch(() => undefined);
-  return { queued };
+  return { queued: !(await tell(session, 'queued')) || queued };
 }
 
 /** It includes a prompt that is being typed, until its turn has begun. */
 export function queuedPrompts(env: Env, sessionId: string): number {
-  return new PromptQueue(filesDir(env, sessionId)).length;
+  return queueOf(env, sessionId).length;
+}
+
+/** What keeps the session's work from being complete, if anything does. */
+export function unfinishedWork(
+  { id, running, state }: Session,
+  env: Env,
+): 'starting' | 'working' | 'asking' | 'failed' | 'queued' | undefined {
+  if (running && state.status === 'starting') return 'starting';
+  if (running && (state.status === 'working' || state.status === 'paused')) return 'working';
+  if (state.failedTurn) return 'failed';
+  if (running && state.status === 'waiting') return 'asking';
+  return queuedPrompts(env, id) > 0 ? 'queued' : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { request } from '../records/control.ts';
+import { tell } from '../records/control.ts';
 import type { Session } from '../records/session.ts';
 import { writeRecord } from '../records/write.ts';
 import { checkName, withRecords } from './names.ts';
@@ -18,6 +18,6 @@ export async function renameSession(session: Session, name: string, env: Env): P
     return { ...current, name };
   });
   // A session that has ended has no window to rename.
-  await request(renamed, 'renamed', name).catch(() => undefined);
+  await tell(renamed, 'renamed', name);
   return renamed;
 }

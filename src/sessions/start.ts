@@ -7,6 +7,7 @@ import type { Prompter } from '../base/prompter.ts';
 import { planLaunch } from '../pipeline/pipeline.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
+import { allowStart, isCalledOff } from '../records/call-off.ts';
 import { listSessions } from '../records/list.ts';
 import { readSession } from '../records/read.ts';
 import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
@@ -19,9 +20,9 @@ import { saveLaunchSummary } from './launch-summary.ts';
 import { checkName, freeName, withRecords } from './names.ts';
 import { queuePrompt } from './prompts.ts';
 import { removeSession } from './remove.ts';
-import { createWorktree } from './review/lifecycle.ts';
+import { createWorktree, refuseTakenWorktree } from './review/lifecycle.ts';
 import { stopSession } from './stop.ts';
-import { startSupervisor } from './supervisor-window.ts';
+import { startSupervisor, StoppedError } from './supervisor-window.ts';
 
 export interface Caller {
   env: Env;
@@ -35,6 +36,8 @@ export interface Launch {
   env: Env;
   /** Set for a restart. */
   session?: Session;
+  /** Whether a restart leaves the conversation behind. */
+  fresh?: boolean;
 }
 
 export async function planSession(request: LaunchRequest, { env, prompter }: Caller): Promise<Launch> {
@@ -55,31 +58,42 @@ export async function planRestart(
     throw new SandmuxError(`the directory of ${name}, ${request.dir}, is gone`, 'Put it back, or remove the session.');
   }
   const previous = { conversation: state.conversation, worktree, fresh };
-  return { plan: await planLaunch({ id, request, env, prompter, purpose: 'window', previous }), request, env, session };
+  const plan = await planLaunch({ id, request, env, prompter, purpose: 'window', previous });
+  return { plan, request, env, session, fresh };
 }
 
 /** Carries a launch out, and resolves once the command runs. A new session that could not start leaves nothing. */
 export async function startSession(launch: Launch, onProgress?: (text: string) => void): Promise<Session> {
   const { env, request, session } = launch;
+  const { id } = launch.plan;
   if (session) await stopSession(session, env);
   await sweep(env);
   claimRunDir(env, launch.plan);
+  let registered: { name: string; state: SessionState } | undefined;
   try {
-    const plan = await createWorktree(launch.plan, env);
-    const { name, state } = await register({ ...launch, plan });
+    // Before all slow work, so that the session is listed, and can be stopped, from here on.
+    registered = await register(launch);
+    const { name, state } = registered;
+    if (request.prompt !== undefined) queuePrompt(env, id, request.prompt);
+    const plan = await createWorktree(launch.plan, env, (progress) => {
+      onProgress?.(progress);
+      if (!isCalledOff(env, id)) writeState(env, id, { ...state, progress }, { durable: false });
+    });
+    if (isCalledOff(env, id)) throw new StoppedError(name);
     saveLaunchSummary(plan, request, env);
-    if (request.prompt !== undefined) queuePrompt(env, plan.id, request.prompt);
-    return await startSupervisor({ plan, env, name, state }, onProgress);
+    return await startSupervisor({ plan, env, name, state: { ...state, warnings: plan.warnings } }, onProgress);
   } catch (error) {
-    await abandon(launch, error);
+    if (ownerOf(launch.plan.runDir)?.pid === process.pid) releaseRunDir(launch.plan.runDir);
+    if (registered && !(error instanceof StoppedError)) await abandon(launch, error);
     throw error;
   }
 }
 
-function register({ plan, request, env, session }: Launch): Promise<{ name: string; state: SessionState }> {
+function register({ plan, request, env, session, fresh }: Launch): Promise<{ name: string; state: SessionState }> {
   return withRecords(env, (sessions) => {
     const earlier = sessions.find(({ id }) => id === plan.id);
     if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
+    refuseTakenWorktree(plan, sessions);
     const program = plan.agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
     const name =
       earlier?.name ??
@@ -102,12 +116,14 @@ function register({ plan, request, env, session }: Launch): Promise<{ name: stri
         env: keepVariables(env, id, request.env),
       },
     };
-    const { branch, changes, conflicts } = earlier?.state ?? {};
+    const { branch, changes, conflicts, failedTurn } = earlier?.state ?? {};
     const state: SessionState = {
       ...initialState(),
       ...{ branch, changes, conflicts, warnings: plan.warnings, limits: plan.limits, conversation: plan.conversation },
+      failedTurn: fresh ? undefined : failedTurn,
       launcher: identify(process.pid),
     };
+    allowStart(env, id);
     writeState(env, id, state);
     writeRecord(env, record);
     return { name, state };
@@ -115,7 +131,6 @@ function register({ plan, request, env, session }: Launch): Promise<{ name: stri
 }
 
 async function abandon({ plan, env, session }: Launch, error: unknown): Promise<void> {
-  if (ownerOf(plan.runDir)?.pid === process.pid) releaseRunDir(plan.runDir);
   try {
     const left = readSession(env, plan.id);
     if (left?.running && !left.state.supervisor) {

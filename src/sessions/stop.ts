@@ -1,8 +1,10 @@
 import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
-import { isAlive } from '../base/process-identity.ts';
+import { isAlive, type ProcessIdentity } from '../base/process-identity.ts';
 import { signalIfThere } from '../base/process-tree.ts';
-import { request } from '../records/control.ts';
+import { callOffStart } from '../records/call-off.ts';
+import { request, UnresponsiveError } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
@@ -10,22 +12,14 @@ import { updateEndedSession } from './ended.ts';
 
 /** Time for the command's own end, the last checkpoint, and a container engine on a busy machine. */
 const PATIENCE_MS = 30_000;
+const KILL_MS = 5000;
 
-/** Ends the session's processes and keeps its record. Resolves once they are gone. */
+/** Ends the session's processes, or calls off its start, and keeps its record. Resolves once they are gone. */
 export async function stopSession({ id }: Session, env: Env): Promise<void> {
-  // One that another command is just starting has no supervisor to ask yet.
-  await poll(() => !isBeingStarted(readSession(env, id)), PATIENCE_MS);
+  const before = readSession(env, id);
+  if (before?.running && !before.state.supervisor) callOffStart(env, id);
   const session = readSession(env, id);
-  const supervisor = session?.state.supervisor;
-  if (session && supervisor && isAlive(supervisor)) {
-    void request(session, 'stop').catch(
-      () => session.running && isAlive(supervisor) && signalIfThere(supervisor.pid, 'SIGTERM'),
-    );
-    if (!(await poll(() => !isAlive(supervisor), PATIENCE_MS))) {
-      signalIfThere(supervisor.pid, 'SIGKILL');
-      await poll(() => !isAlive(supervisor), PATIENCE_MS);
-    }
-  }
+  if (session?.state.supervisor) await endSupervisor(session, session.state.supervisor);
   await sweep(env);
   // One that was stopped on purpose is not among those that one key brings back.
   if (readSession(env, id)?.state.interrupted) {
@@ -34,6 +28,17 @@ export async function stopSession({ id }: Session, env: Env): Promise<void> {
   }
 }
 
-function isBeingStarted(session: Session | undefined): boolean {
-  return session?.running === true && !session.state.supervisor && session.state.launcher?.pid !== process.pid;
+async function endSupervisor(session: Session, supervisor: ProcessIdentity): Promise<void> {
+  const isGone = (): boolean => !isAlive(supervisor);
+  if (isGone()) return;
+  const failure: unknown = await request(session, 'stop').catch((error: unknown) => error);
+  if (failure && session.running && !isGone()) signalIfThere(supervisor.pid, 'SIGTERM');
+  if (!(failure instanceof UnresponsiveError) && (await poll(isGone, PATIENCE_MS))) return;
+  // The sweep that follows saves its home and ends its sandbox.
+  if (!isGone()) signalIfThere(supervisor.pid, 'SIGKILL');
+  if (await poll(isGone, KILL_MS)) return;
+  throw new SandmuxError(
+    `the supervisor of ${session.name}, process ${supervisor.pid}, did not end when it was killed`,
+    'It may be stuck on a disk or a network file system. It ends once that answers.',
+  );
 }

@@ -3,6 +3,8 @@ import { distFile } from '../base/paths.ts';
 import { poll } from '../base/poll.ts';
 import { identify, isAlive } from '../base/process-identity.ts';
 import { SUPERVISOR_FLAGS } from '../boot/flags.ts';
+import { isCalledOff } from '../records/call-off.ts';
+import { pulseChecker } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { type Handover, leaveHandover } from '../supervisor/handover.ts';
@@ -15,9 +17,16 @@ import { openWindow } from '../tmux/windows.ts';
 const CLEAN_START = ['-u', 'NODE_OPTIONS', '-u', 'NODE_EXTRA_CA_CERTS', 'MALLOC_ARENA_MAX=1'];
 export const NODE = ['/usr/bin/env', ...CLEAN_START, process.execPath];
 
+export class StoppedError extends SandmuxError {
+  constructor(name: string) {
+    super(`${name} was stopped before it had started`, `Start it with \`sandmux restart ${name}\`.`);
+  }
+}
+
 /** Opens the session's window, and waits until its supervisor has started the command or has failed to. */
 export async function startSupervisor(handover: Handover, onProgress?: (text: string) => void): Promise<Session> {
   const { plan, env, name } = handover;
+  if (isCalledOff(env, plan.id)) throw new StoppedError(name);
   leaveHandover(handover);
   const { pid } = await openWindow(env, 'starting', [
     ...NODE,
@@ -27,13 +36,16 @@ export async function startSupervisor(handover: Handover, onProgress?: (text: st
   ]);
   const supervisor = identify(pid);
   let shown: string | undefined;
+  const checkPulse = pulseChecker();
   const outcome = await poll(() => {
     const alive = isAlive(supervisor);
     const session = readSession(env, plan.id);
     if (session?.state.progress && session.state.progress !== shown) onProgress?.((shown = session.state.progress));
+    if (session) checkPulse(session);
     return (!alive || session?.state.launched) && { session };
   });
   if (outcome?.session?.state.launched) return outcome.session;
+  if (outcome?.session?.state.status === 'stopped' && !outcome.session.state.interrupted) throw new StoppedError(name);
   const { error = `${name} ended before it could start`, cure = 'Run `sandmux doctor`.' } =
     outcome?.session?.state ?? {};
   throw new SandmuxError(error, cure);

@@ -1,40 +1,62 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
+import { pulseChecker } from '../records/control.ts';
 import { hasEnded, readSession } from '../records/read.ts';
 import type { Session, Status } from '../records/session.ts';
-import { queuedPrompts } from './prompts.ts';
+import { describeFailure } from './logs.ts';
+import { queueOf } from './prompts.ts';
 
 /** A look is two small reads. Polling covers the queue, the state and a killed supervisor alike. */
 const LOOK_EVERY_MS = 50;
 
 export interface WaitOptions {
-  /** Absent means any status but `starting` and `working`, with the queue empty. */
+  /** Absent means any status but `starting` and `working`, with the queue empty or held by a failed turn. */
   statuses?: Status[];
   timeoutMs?: number;
-  /** Called once if queued prompts are held up by something that only the user can settle. */
+  /** Called once if the session is held up by something that only the user can settle. */
   onHeldUp?(session: Session): void;
+  /** Called at each look that does not end the wait. */
+  onLook?(session: Session): void;
 }
 
 /** Resolves with the session as last seen, and whether it had reached the status before the time ran out. */
 export async function waitForStatus(
   { id, name }: Session,
   env: Env,
-  { statuses, timeoutMs = Infinity, onHeldUp }: WaitOptions,
+  { statuses, timeoutMs = Infinity, onHeldUp, onLook }: WaitOptions,
 ): Promise<{ session: Session; reached: boolean }> {
   const deadline = performance.now() + timeoutMs;
+  const queue = queueOf(env, id);
+  const checkPulse = pulseChecker();
   for (let told = false; ; await delay(LOOK_EVERY_MS)) {
     // In this order: the supervisor records `working` before it takes a prompt off the queue.
-    const queued = queuedPrompts(env, id);
+    const [queued, ahead] = [queue.length, queue.lengthAhead];
     const session = readSession(env, id);
     if (!session) throw new SandmuxError(`${name} has been removed`);
-    if (hasReached(session.state.status, statuses, queued)) return { session, reached: true };
-    if (hasEnded(session.state)) throw endedEarly(session, queued);
+    const { status, failedTurn, inbox } = session.state;
+    const isHeld = status === 'waiting' && failedTurn !== undefined;
+    const reached = isHeld ? ahead === 0 && hasReached(status, statuses, 0) : hasReached(status, statuses, queued);
+    if (reached) return { session, reached };
+    if (hasEnded(session.state)) throw await endedEarly(session, queued, env);
     if (performance.now() >= deadline) return { session, reached: false };
-    if (!told && queued > 0 && session.state.inbox.length > 0) {
+    checkPulse(session);
+    onLook?.(session);
+    if (!told && (failedTurn ? isHeld && ahead === 0 : queued > 0 && inbox.length > 0)) {
       onHeldUp?.(session);
       told = true;
     }
+  }
+}
+
+/** Resolves once the worktree's `setup` has succeeded, and throws with its output if it fails. */
+export async function waitForSetup(started: Session, env: Env, onLook: (session: Session) => void): Promise<void> {
+  const checkPulse = pulseChecker();
+  for (let session: Session | undefined = started; session?.state.inSetup; session = readSession(env, started.id)) {
+    if (!session.running) throw await endedEarly(session, queueOf(env, session.id).length, env);
+    checkPulse(session);
+    onLook(session);
+    await delay(LOOK_EVERY_MS);
   }
 }
 
@@ -43,10 +65,12 @@ function hasReached(status: Status, wanted: Status[] | undefined, queued: number
   return wanted.includes(status) && (status !== 'idle' || queued === 0);
 }
 
-function endedEarly({ name, state }: Session, queued: number): SandmuxError {
+async function endedEarly(session: Session, queued: number, env: Env): Promise<SandmuxError> {
+  const { name, state } = session;
   const left = queued > 0 ? `, with ${queued} queued ${queued === 1 ? 'prompt' : 'prompts'} not delivered` : '';
   return new SandmuxError(
     `${name} has ${state.status}${left}`,
-    `See why with \`sandmux logs ${name}\`, and go on with \`sandmux restart ${name}\`.`,
+    (await describeFailure(session, env)) ??
+      `See why with \`sandmux logs ${name}\`, and go on with \`sandmux restart ${name}\`.`,
   );
 }

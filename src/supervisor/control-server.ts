@@ -2,12 +2,14 @@ import { createServer, type Socket } from 'node:net';
 import { describeError, SandmuxError } from '../base/errors.ts';
 import { onJson, sendJson } from '../base/json-lines.ts';
 import { shortSocketPath } from '../base/socket-path.ts';
-import type { Call, Reply } from '../records/requests.ts';
+import type { Call, Reply, RequestName } from '../records/requests.ts';
 import type { Client } from './feature.ts';
 import type { SupervisedSession } from './session.ts';
 
 /** A client that has this much unread gets no more events, so a stuck dashboard cannot fill the supervisor's memory. */
 const MAX_BACKLOG_BYTES = 1024 * 1024;
+/** A supervisor that was frozen must not grant, long after, what its caller has reported as failed. */
+const GRANTS: RequestName[] = ['answer', 'allow', 'continue', 'retry'];
 
 /** Serves the session's requests until the process ends. Only the user can reach the socket, and no sandbox can. */
 export function serveControl(session: SupervisedSession, path: string): Promise<void> {
@@ -27,8 +29,11 @@ function serve(session: SupervisedSession, socket: Socket): void {
   onJson<Call>(socket, (call) => void answer(session, client, call).then((reply) => sendJson(socket, reply)));
 }
 
-async function answer(session: SupervisedSession, client: Client, { id, name, args }: Call): Promise<Reply> {
+async function answer(session: SupervisedSession, client: Client, { id, name, args, expires }: Call): Promise<Reply> {
   try {
+    if (GRANTS.includes(name) && Date.now() > (expires ?? Infinity)) {
+      throw new SandmuxError(`${session.name} got the request too late, and did not act on it`, 'Try again.');
+    }
     const handler = session.handlers.get(name);
     if (!handler) {
       throw new SandmuxError(

@@ -27,6 +27,8 @@ export interface Events {
   status: [status: Status, previous: Status];
   /** Something inside connected to one of the bridged ports. */
   connection: [port: number, stream: Duplex];
+  /** A queued prompt is about to be submitted. */
+  prompted: [];
   renamed: [name: string];
   /** A new inbox item. */
   inbox: [item: InboxItem];

@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import type { Env } from '../base/env.ts';
 import type { Plan } from '../pipeline/plan.ts';
@@ -5,7 +6,7 @@ import { claimRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { initialState } from '../records/session.ts';
 import type { Feature } from './feature.ts';
 import { withCommonFeatures } from './features.ts';
-import { supervise } from './lifecycle.ts';
+import { CalledOffError, supervise } from './lifecycle.ts';
 import { attachToPipes, type Capture, pipeStreams } from './pipes.ts';
 import { SupervisedSession } from './session.ts';
 
@@ -37,6 +38,7 @@ export async function runInline(
   const terminal = interactive ? (await import('./on-terminal.ts')).putOnTerminal(session) : undefined;
   const own = [...(capture ? [] : [forwardSignals]), ...(terminal?.features ?? []), ...features];
   claimRunDir(env, plan);
+  let leftToSweep = false;
   try {
     const exitCode = await supervise(session, withCommonFeatures(...own), {
       attach: (command) => terminal?.relay.attach(command) ?? attachToPipes(command, plan.runDir, capture),
@@ -44,9 +46,13 @@ export async function runInline(
       report: (text) => session.say(text),
     });
     return session.endedBy?.outcome ?? { exitCode };
+  } catch (error) {
+    if (!(error instanceof CalledOffError)) throw error;
+    leftToSweep = error.midStep;
+    return { exitCode: 128 + constants.signals.SIGTERM, error: error.message };
   } finally {
     terminal?.relay.close();
-    releaseRunDir(plan.runDir);
+    if (!leftToSweep) releaseRunDir(plan.runDir);
   }
 }
 

@@ -16,16 +16,27 @@ const POLITE_STEPS = [
   ['SIGHUP', 3000],
 ] as const;
 
+/** How long a step of the start may go on once the end has been asked for. */
+const LAST_STEP_MS = 1500;
+
+/** The session was ended before its command ran. */
+export class CalledOffError extends Error {
+  /** `midStep` means that a step was left unfinished, so the run folder must stay for a sweep to clear up after it. */
+  constructor(readonly midStep = false) {
+    super('it was stopped before it had started');
+  }
+}
+
 /** Sets up the features, runs the sandbox to its end, and clears up. Returns the command's exit code. */
 export async function supervise(session: SupervisedSession, features: Feature[], io: Io): Promise<number> {
   const cleanups: Cleanup[] = [];
   try {
     prepareFiles(session.plan);
     for (const feature of features) {
-      const cleanup = await feature(session);
+      const cleanup = await unlessEnded(session, async () => feature(session));
       if (cleanup) cleanups.unshift(cleanup);
     }
-    const sandbox = await start(session, io);
+    const sandbox = await unlessEnded(session, () => start(session, io));
     cleanups.unshift(() => sandbox.destroy());
     session.sandbox = sandbox;
     session.update({ launched: true, progress: undefined });
@@ -44,12 +55,28 @@ export async function supervise(session: SupervisedSession, features: Feature[],
   }
 }
 
+/** One step of the start. A slow one, such as a first checkpoint or an image's download, does not hold up a stop. */
+async function unlessEnded<T>(session: SupervisedSession, step: () => Promise<T>): Promise<T> {
+  if (session.endedBy) throw new CalledOffError();
+  const running = step();
+  const givenUp = session.endRequested.then(async () => {
+    const settled = running.catch(() => undefined);
+    if (await settlesWithin(settled, LAST_STEP_MS)) return running;
+    throw new CalledOffError(true);
+  });
+  return Promise.race([running, givenUp]);
+}
+
 async function start(session: SupervisedSession, io: Io): Promise<Sandbox> {
   const { plan, env } = session;
   const runtime = await loadRuntime(plan.runtime);
   try {
     return await runtime.start(plan, {
       ...io,
+      attach: (command) => {
+        if (session.endedBy) throw new CalledOffError();
+        return io.attach(command);
+      },
       env,
       terminal: session.terminal !== undefined,
       onConnection: (port, stream) => session.events.emit('connection', port, stream) || stream.destroy(),

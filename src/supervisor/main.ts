@@ -1,11 +1,13 @@
 // The process in each session's pane. Its one argument is the session's run folder.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { adoptEnv, type Env, pickEnv } from '../base/env.ts';
 import { describeError, SandmuxError } from '../base/errors.ts';
 import { identify } from '../base/process-identity.ts';
 import type { Plan } from '../pipeline/plan.ts';
+import { isCalledOff } from '../records/call-off.ts';
 import { NotRunningError } from '../records/control.ts';
-import { filesDir } from '../records/paths.ts';
+import { filesDir, recordFile } from '../records/paths.ts';
 import { releaseRunDir } from '../runtimes/run-dirs.ts';
 import type { SessionState } from '../records/session.ts';
 import { claimWindow } from '../tmux/windows.ts';
@@ -14,7 +16,7 @@ import { serveControl } from './control-server.ts';
 import { withCommonFeatures } from './features.ts';
 import { takeHandover } from './handover.ts';
 import { interaction } from './interaction/feature.ts';
-import { supervise } from './lifecycle.ts';
+import { CalledOffError, supervise } from './lifecycle.ts';
 import { putOnTerminal } from './on-terminal.ts';
 import { SupervisedSession } from './session.ts';
 import { keepStateSaved, saveState } from './state-saver.ts';
@@ -29,7 +31,10 @@ session.name = handover.name;
 session.filesDir = filesDir(session.env, session.plan.id);
 keepStateSaved(session);
 listenForEndings();
-void run().then(endingByExit, endingByFailure).then(finish);
+void run().then(
+  (exitCode) => finish(endingByExit(exitCode)),
+  (error: unknown) => finish(endingByFailure(error), error instanceof CalledOffError && error.midStep),
+);
 
 async function run(): Promise<number> {
   const { plan } = session;
@@ -45,7 +50,10 @@ async function run(): Promise<number> {
   });
   const socket = join(plan.runDir, 'control.sock');
   await serveControl(session, socket);
+  if (isCalledOff(session.env, plan.id)) throw new CalledOffError();
   session.update({ supervisor: identify(process.pid), socket });
+  saveState(session, session.state, false);
+  if (isCalledOff(session.env, plan.id)) throw new CalledOffError();
   session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
   return supervise(session, withCommonFeatures(windowName, ...features, interaction, checkpoints), {
     attach: (command) => relay.attach(command),
@@ -56,12 +64,15 @@ async function run(): Promise<number> {
   });
 }
 
-function finish(ending: Partial<SessionState>): never {
+function finish(ending: Partial<SessionState>, leftToSweep = false): never {
   try {
     // The run folder goes first: whoever sees the session as ended may start it again at once.
-    releaseRunDir(session.plan.runDir);
+    if (!leftToSweep) releaseRunDir(session.plan.runDir);
   } finally {
-    saveState(session, { ...session.state, ...ending, since: new Date().toISOString(), inbox: [], ports: [] });
+    const over = { since: new Date().toISOString(), inbox: [], ports: [], progress: undefined };
+    // A session that was removed during its start leaves no state behind.
+    if (existsSync(recordFile(session.env, session.plan.id)))
+      saveState(session, { ...session.state, ...ending, ...over });
     process.exit();
   }
 }
@@ -80,10 +91,15 @@ function listenForEndings(): void {
 function endingByExit(exitCode: number): Partial<SessionState> {
   const { endedBy } = session;
   if (endedBy?.outcome) return { status: 'failed', ...endedBy.outcome };
+  if (session.state.inSetup && !endedBy) {
+    const cure = `Mend the cause, then run \`sandmux restart ${session.name}\`. Queued prompts are kept until then.`;
+    return { status: 'failed', exitCode, error: `setup failed with status ${exitCode}`, cure };
+  }
   return { status: endedBy || exitCode === 0 ? 'stopped' : 'failed', exitCode };
 }
 
 function endingByFailure(error: unknown): Partial<SessionState> {
+  if (error instanceof CalledOffError) return { status: 'stopped' };
   const known = error instanceof SandmuxError;
   return {
     status: 'failed',

@@ -43,6 +43,7 @@ export class SupervisedSession implements Supervised {
     public state: SessionState,
   ) {
     this.endRequested = new Promise((resolve) => (this.requestEnd = resolve));
+    this.handle('ping', () => undefined);
     this.handle('answer', (_client, id, key) => this.answer(id, key));
     this.handle('dashboard', (client) => {
       this.dashboards.add(client);

@@ -10,7 +10,7 @@ export const status: StatusRules = {
   asking: showsDialog,
   inputBox,
   dialogTop: (rows) => {
-    const selected = rows.findLastIndex((row) => /^\s*❯ \d/.test(row));
+    const selected = rows.findLastIndex((row) => /^\s*❯ \d|^ +❯ /.test(row));
     return rows.findLastIndex((row, y) => RULE.test(row) && (selected < 0 || y < selected)) + 1;
   },
 };

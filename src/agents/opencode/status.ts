@@ -12,6 +12,7 @@ export const status: StatusRules = {
     return rows.findLastIndex((row, y) => y < bottom && !hasBar(row)) + 1;
   },
   choices: buttons,
+  failure,
 };
 
 function hasBar(row = ''): boolean {
@@ -43,4 +44,28 @@ function buttons({ rows }: View): Choice[] {
     const place = `\x1b[<0;${row.indexOf(label) + 1};${y}`;
     return { key: String(index + 1), label, input: `${place}M${place}m` };
   });
+}
+
+/** An error is a block with a red bar, just above the line that closes a turn. Prompts have that line's colour. */
+function failure({ rows, cursor, colourAt }: View): string | undefined {
+  const x = rows[cursor.y]?.indexOf(BAR) ?? -1;
+  const isBar = (y: number): boolean => rows[y]?.[x] === BAR;
+  const boxTop = rows.findLastIndex((_, y) => y < cursor.y && !isBar(y));
+  const closing = rows.findLastIndex((row, y) => y <= boxTop && (row[x + 3] === '▣' || isBar(y)));
+  const bottom = closing - 2;
+  const colour = isBar(bottom) && !isBar(closing) ? colourAt(x, bottom) : undefined;
+  if (colour === undefined || !isRed(colour) || colour === colourAt(x + 3, closing)) return undefined;
+  const top = rows.findLastIndex((_, y) => y < bottom && !isBar(y)) + 1;
+  // What follows a gap is the sidebar, or a notice that floats over the conversation.
+  return rows
+    .slice(top, bottom)
+    .map((row) => row.slice(x + 3).replace(/(^| ) {2}.*/, ''))
+    .join(' ');
+}
+
+/** Themes differ in their shade. Colours 16 to 231 are a cube with six levels of red, green and blue. */
+function isRed(colour: number): boolean {
+  if (colour < 16 || colour > 231) return colour === 1 || colour === 9;
+  const [red = 0, green = 0, blue = 0] = [36, 6, 1].map((step) => Math.floor((colour - 16) / step) % 6);
+  return red - green >= 2 && red >= blue;
 }

@@ -4,6 +4,7 @@ import type { Session } from '../../records/session.ts';
 import { attachSession } from '../../sessions/attach.ts';
 import { type Launch, planSession, startSession } from '../../sessions/start.ts';
 import { note, report, warn } from '../output.ts';
+import { Progress } from '../progress.ts';
 import { terminalPrompter } from '../prompter.ts';
 import type { LaunchOptions } from './options.ts';
 
@@ -13,6 +14,20 @@ export async function newSession(request: LaunchRequest, options: LaunchOptions)
   );
   report(options, toJson(session), () => session.name);
   if (options.attach) await attachSession(session, process.env);
+  else await followSetup(session);
+}
+
+/** A person sees `setup` to its end. A script gets on with its other sessions, and learns the outcome from `wait`. */
+export async function followSetup(session: Session): Promise<void> {
+  const { name, state } = session;
+  if (!state.inSetup) return;
+  if (!process.stderr.isTTY) return note(`setup is running; \`sandmux wait ${name}\` follows it, and shows a failure`);
+  note(`waiting for setup; Ctrl-C leaves it running in ${name}`);
+  const progress = new Progress();
+  const { waitForSetup } = await import('../../sessions/wait.ts');
+  await waitForSetup(session, process.env, (seen) => progress.show(seen.state.progress)).finally(() =>
+    progress.clear(),
+  );
 }
 
 /** Starts a session, with its warnings and progress on stderr. */

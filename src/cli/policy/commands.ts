@@ -29,7 +29,7 @@ export const policyCommands: CommandGroup = (program) => {
 
   program
     .command('continue')
-    .description('raise a limit, and let a paused session go on')
+    .description('try a failed turn again, or raise a limit and let a paused session go on')
     .argument(...NAME)
     .option('--disk <size>', 'the new total, such as 4GB')
     .option('--memory <size>', 'the new total, such as 8GB')

@@ -14,6 +14,16 @@ const SAVE_WAIT_MS = 1000;
 export async function continueSession(name: string, options: ContinueOptions): Promise<void> {
   const asked = readLimits(options);
   const session = findSession(process.env, name);
+  const { failedTurn, status } = session.state;
+  // A pause comes first: it is what the user sees, and nothing can be typed during it.
+  if (failedTurn && status !== 'paused' && Object.keys(asked).length === 0) {
+    await request(session, 'retry');
+    return report(
+      options,
+      { session: session.name, limits: session.state.limits },
+      () => `${session.name} tries the turn again`,
+    );
+  }
   await request(session, 'continue', asked);
   const limits = await savedLimits(session, asked);
   const raised = WATCHED_LIMITS.flatMap((limit) => {

@@ -22,7 +22,7 @@ export const promptCommands: CommandGroup = (program) => {
 
   program
     .command('inbox')
-    .description('list all that waits for you: questions, blocked hosts, reached limits')
+    .description('list all that waits for you: questions, failed turns, blocked hosts, reached limits')
     .option('--summary', "count the sessions in one short line, for tmux's status line")
     .option(...JSON_FLAG)
     .action(async (options: InboxOptions) => (await import('./inbox.ts')).inbox(options));

@@ -1,9 +1,11 @@
-import { UsageError } from '../../base/errors.ts';
+import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { parseDuration } from '../../config/units.ts';
 import { findSession, toJson } from '../../records/list.ts';
 import { type Status, STATUSES } from '../../records/session.ts';
+import { describeFailure } from '../../sessions/logs.ts';
 import { waitForStatus } from '../../sessions/wait.ts';
 import { type JsonOption, note, report } from '../output.ts';
+import { Progress } from '../progress.ts';
 
 export interface WaitFlags extends JsonOption {
   for?: string;
@@ -15,15 +17,25 @@ const TIMED_OUT = 124;
 export async function wait(name: string, options: WaitFlags): Promise<void> {
   const statuses = options.for?.split(',').map(parseStatus);
   const timeoutMs = options.timeout === undefined ? undefined : parseTimeout(options.timeout) * 1000;
+  const progress = new Progress();
   const { session, reached } = await waitForStatus(findSession(process.env, name), process.env, {
     statuses,
     timeoutMs,
-    onHeldUp: ({ state }) => note(`${name} has prompts queued, and needs you: ${state.inbox[0]?.detail}`),
-  });
-  report(options, toJson(session), () => (reached ? session.state.status : ''));
-  if (reached) return;
-  note(`timed out: ${name} is still ${session.state.status}`);
-  process.exitCode = TIMED_OUT;
+    onHeldUp: ({ state }) =>
+      note(`${name} ${state.failedTurn ? '' : 'has prompts queued, and '}needs you: ${state.inbox[0]?.detail}`),
+    onLook: ({ state }) => progress.show(state.progress),
+  }).finally(() => progress.clear());
+  const { status, failedTurn } = session.state;
+  report(options, toJson(session), () => (reached ? status : ''));
+  if (!reached) {
+    note(`timed out: ${name} is still ${status}`);
+    process.exitCode = TIMED_OUT;
+  } else if (!statuses && status === 'waiting' && failedTurn) {
+    throw new SandmuxError(`the turn of ${name} failed. ${failedTurn.cause}`, failedTurn.cure);
+  } else if (status === 'failed') {
+    const failure = await describeFailure(session, process.env);
+    if (failure) note(`${name}: ${failure}`);
+  }
 }
 
 function parseStatus(word: string): Status {

@@ -19,7 +19,8 @@ function row({ name, program, profile, runtime, state, dir, worktree }: Session)
     state.status === 'failed' && state.exitCode !== null ? `failed (${state.exitCode})` : state.status,
     worktree ? `worktree on ${worktree.branch}` : shortenHome(dir, process.env),
     [
-      ...state.inbox.slice(0, 1).map(({ detail }) => detail),
+      ...[state.progress ?? state.error ?? []].flat(),
+      ...state.inbox.slice(0, 1).map(({ kind, detail }) => (kind === 'error' && state.failedTurn?.cause) || detail),
       ...(state.conflicts?.found ?? []).map((conflict) => `conflicts with ${conflict.with}`),
       ...state.ports.map(({ sandbox, host }) => `port ${sandbox} at localhost:${host}`),
     ].join('; '),

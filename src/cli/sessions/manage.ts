@@ -7,7 +7,7 @@ import { removeSession } from '../../sessions/remove.ts';
 import { renameSession } from '../../sessions/rename.ts';
 import { planRestart } from '../../sessions/start.ts';
 import { stopSession } from '../../sessions/stop.ts';
-import { startWithWarnings } from '../launch/new.ts';
+import { followSetup, startWithWarnings } from '../launch/new.ts';
 import { type JsonOption, note, report } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
 import type { ManyOptions } from './options.ts';
@@ -32,6 +32,7 @@ export async function restart(names: string[], options: ManyOptions): Promise<vo
   const done = [];
   for (const session of chosen(names, options)) done.push(await attempt(session, () => restartOne(session, options)));
   reportAll(done, options);
+  for (const session of done) if (session) await attempt(session, followSetup);
 }
 
 export async function remove(names: string[], options: ManyOptions): Promise<void> {
@@ -60,7 +61,7 @@ function chosen(names: string[], { all }: ManyOptions): Session[] {
 }
 
 /** A failure with one session does not keep the command from the others. */
-async function attempt(session: Session, work: (session: Session) => Promise<Session>): Promise<Session | undefined> {
+async function attempt<T>(session: Session, work: (session: Session) => Promise<T>): Promise<T | undefined> {
   try {
     return await work(session);
   } catch (error) {

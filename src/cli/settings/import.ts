@@ -8,13 +8,13 @@ import { importProfiles, profilesAsToml } from '../../config/importing/import.ts
 import { parseLayer, profileId } from '../../config/layer.ts';
 import { parseToml } from '../../config/source.ts';
 import { note, report } from '../output.ts';
+import { readStdinText } from '../stdin.ts';
 import type { FileOptions } from './options.ts';
-import { readStdin } from './stdin.ts';
 import { targetOf, warnIfUntrusted } from './target.ts';
 
 export async function importFile(given: string, options: FileOptions & { save?: boolean }): Promise<void> {
   const file = given === '-' ? 'stdin' : given;
-  const text = given === '-' ? decodeText(await readStdin(), file) : readTextFile(file);
+  const text = given === '-' ? decodeText(Buffer.from(await readStdinText()), file) : readTextFile(file);
   if (text === undefined) throw new UsageError(`there is no file ${file}`, 'Check the path.');
   if (options.project && !options.save) throw new UsageError('--project picks the file to save to', 'Add --save.');
   const profiles = importProfiles({ file, text });

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
 import { type Address, findAddress, splitKey } from '../../config/address.ts';
@@ -13,7 +12,7 @@ import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { valueAt, withOwnName } from '../../config/view.ts';
 import { note, report } from '../output.ts';
 import type { FileOptions } from './options.ts';
-import { readStdin } from './stdin.ts';
+import { readStdinText } from '../stdin.ts';
 import { targetOf, warnIfUntrusted } from './target.ts';
 
 export function getValue(key: string, options: FileOptions): void {
@@ -61,9 +60,7 @@ async function readValue({ path, key: { type } }: Address, words: string[]): Pro
     throw new UsageError(`${formatPath(path)} takes one value, and got ${words.length}`, 'Put the value in quotes.');
   }
   if (words.length > 1 || words[0] !== '-') return fromWords(type, words);
-  const bytes = await readStdin();
-  if (!isUtf8(bytes)) throw new UsageError('stdin is not UTF-8 text', 'Convert it first, for example with iconv.');
-  return fromBlock(type, bytes.toString());
+  return fromBlock(type, await readStdinText());
 }
 
 /** The chosen file on the layers below it. It is only shown or edited, so it needs no trust. */

@@ -74,6 +74,7 @@ function remarks(session: Session): Line {
   const conflicts = (session.state.conflicts?.found ?? []).map((conflict) => conflict.with);
   return dotted([
     attention(waiting?.detail),
+    muted(session.state.progress),
     conflicts.length > 0 && bad(`conflict: ${conflicts.join(', ')}`),
     endingLabel(session),
   ]);

@@ -75,6 +75,7 @@ export function useLabels({ state, running }: Session, now: number): { short: Li
 export function endingLabel({ state, running }: Session): Line {
   if (running) return undefined;
   if (state.interrupted) return attention('interrupted');
+  if (state.status === 'failed' && state.inSetup) return bad('setup failed');
   return state.status === 'failed' && state.exitCode !== null && muted(`exit ${state.exitCode}`);
 }
 

@@ -47,6 +47,8 @@ export const inboxKeys: KeyTable<InboxView> = {
 export class InboxView implements View {
   readonly cursor: InboxCursor;
   private readonly list = new List(() => this.cursor.entries);
+  /** The sessions to which an answer is on its way. */
+  private readonly answering = new Set<string>();
   private settling: NodeJS.Timeout | undefined;
 
   constructor(
@@ -112,15 +114,23 @@ export class InboxView implements View {
     canvas.lines([...abridged(body, room), '', ...(settled ? answers : [])]);
   }
 
-  private async answer(entry: Entry, choice: Choice): Promise<void> {
+  /** The answer goes in the background, so that a supervisor that is slow to take it holds up no other key. */
+  private answer(entry: Entry, choice: Choice): void {
+    const { id, name } = entry.session;
     if (entry.gone) return this.ui.flash(attention('Not sent: that no longer waits.'));
+    if (this.answering.has(id)) return this.ui.flash(attention(`Not sent: ${name} has yet to take the last answer.`));
     if (!this.cursor.accepts(Date.now())) return this.ui.flash(attention('Not sent: this one has only just come up.'));
+    this.answering.add(id);
+    this.ui.background(() => this.send(entry, choice).finally(() => this.answering.delete(id)));
+  }
+
+  private async send(entry: Entry, choice: Choice): Promise<void> {
     try {
       await request(entry.session, 'answer', entry.item.id, choice.key);
       this.cursor.finish(entry, Date.now());
       this.ui.flash(good(outcomeOf(entry.session.name, entry.item, choice)));
     } catch (error) {
-      this.ui.flash(bad(`Not sent: ${describeError(error).replace(/\n\s*/g, '. ')}`));
+      this.ui.flash(bad(describeError(error).replace(/\n\s*/g, '. ')));
     }
   }
 }

@@ -4,17 +4,18 @@ import { bold, clip, type Line, plainText } from '../ui/index.ts';
 export type Choice = InboxItem['choices'][number];
 
 const HINT_WIDTH = 12;
-const OPTION_MARK = /^\s*(?:[❯›●>] +)?([1-9])\. +/;
+const OPTION_MARK = /^\s*(?:[❯›●>] +)?(?:([1-9])\. +)?/;
 
 /** What stands above the answers. An agent's dialog holds its question already. */
 export function bodyOf({ kind, detail, context = [], choices }: InboxItem): Line[] {
   if (context.length === 0) return [bold(detail)];
+  if (kind === 'error') return [bold(context[0]), ...context.slice(1)];
   return kind === 'question' ? withoutChoices(context, choices) : [bold(detail), '', ...context];
 }
 
 /** An agent's choices often start alike, so theirs show that they go on. */
 export function hintFor({ kind }: InboxItem, { label }: Choice): string {
-  return kind === 'question' ? plainText(clip(label, HINT_WIDTH)) : label.replace(/ .*/, '');
+  return kind === 'question' ? plainText(clip(label, HINT_WIDTH)) : label.replace(/:? .*/, '');
 }
 
 /** What an answer that was taken has brought about. */
@@ -22,6 +23,7 @@ export function outcomeOf(name: string, { kind, detail }: InboxItem, { key, labe
   const host = detail.replace(/^blocked /, '');
   const outcomes: Record<InboxItem['kind'], Record<string, string>> = {
     question: {},
+    error: { c: `${name} tries the turn again.`, s: `${name} skips the failed turn.` },
     network: {
       a: `${name} may now reach ${host}.`,
       s: `${name} may now reach ${host}, which is saved to its profile.`,
@@ -38,7 +40,9 @@ export function outcomeOf(name: string, { kind, detail }: InboxItem, { key, labe
 
 /** A row that says more than its choice's label, such as an explanation, stays. */
 function withoutChoices(rows: string[], choices: Choice[]): string[] {
-  const first = rows.findLastIndex((row) => OPTION_MARK.exec(row)?.[1] === '1');
+  const first = rows.findLastIndex(
+    (row) => OPTION_MARK.exec(row)?.[1] === '1' || row.replace(OPTION_MARK, '') === choices[0]?.label,
+  );
   const isRepeated = (row: string): boolean =>
     choices.some(({ label }) => label.includes(row.replace(OPTION_MARK, '').trim()));
   return rows.filter((row, index) => first < 0 || index < first || !isRepeated(row));

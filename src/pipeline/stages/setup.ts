@@ -1,28 +1,65 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { entriesOf } from '../../git/git-folders.ts';
 import { entryAt } from '../../git/small-file.ts';
-import { setupFolder } from '../../git/worktree.ts';
-import { isSandboxed, withMounts, type Stage } from '../plan.ts';
+import { setupFolder, type Worktree } from '../../git/worktree.ts';
+import { isSandboxed, type Plan, withMounts, type Stage, withWarnings } from '../plan.ts';
+
+/** The task whose status report, `OSC 7501`, tells the supervisor where `setup`'s output ends and the command's begins. */
+export const SETUP_TASK = 'sandmux-setup';
+
+/** Lockfiles, with what installs their packages. */
+const INSTALLS = {
+  'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
+  'yarn.lock': 'yarn install',
+  'bun.lock': 'bun install',
+  'bun.lockb': 'bun install',
+  'package-lock.json': 'npm ci',
+  'npm-shrinkwrap.json': 'npm ci',
+  'uv.lock': 'uv sync',
+  'poetry.lock': 'poetry install',
+  'pdm.lock': 'pdm sync',
+  'Pipfile.lock': 'pipenv sync --dev',
+  'Gemfile.lock': 'bundle install',
+  'composer.lock': 'composer install',
+  'mix.lock': 'mix deps.get',
+  'Cargo.lock': 'cargo fetch',
+  'go.sum': 'go mod download',
+};
 
 /** Takes the set-up command, the file that marks its success, then the command to go on with. */
-const script = (failure: string): string => `printf 'sandmux: setup: %s\\n' "$1" >&2
+const script = (inline: boolean): string => `printf 'sandmux: setup: %s\\n' "$1" >&2
 sh -c "$1" >&2 </dev/null || {
   status=$?
   echo "sandmux: setup failed with status $status. It runs again at the next start." >&2
-  exit ${failure}
+  exit ${inline ? '125' : '$status'}
 }
 : >"$2"
-shift 2
+${inline ? '' : `printf '\\033]7501;id=${SETUP_TASK}:state=done\\007'\n`}shift 2
 exec "$@"`;
 
 /** Puts a worktree's `setup` command before the agent, until it has once succeeded there. It must be the last stage. */
 export const runSetup: Stage = (plan, { purpose }) => {
   const { setup } = plan.settings;
-  if (!plan.worktree || !setup) return plan;
+  if (!plan.worktree) return plan;
+  if (!setup) return withSetupHint(plan, plan.worktree);
   const folder = setupFolder(plan.worktree.path);
   const marker = join(folder, 'done');
   if (entryAt(marker) && entryAt(plan.worktree.path)) return plan;
-  // Under `run`, any other status would pass for the command's own.
-  const wrapper = ['/bin/sh', '-c', script(purpose === 'inline' ? '125' : '$status'), 'setup', setup, marker];
-  const wrapped = { ...plan, argv: [...wrapper, ...plan.argv], ownArgsAt: plan.ownArgsAt + wrapper.length };
+  // Under `run`, any status but 125 would pass for the command's own.
+  const wrapper = ['/bin/sh', '-c', script(purpose === 'inline'), 'setup', setup, marker];
+  const argv = [...wrapper, ...plan.argv];
+  const wrapped = { ...plan, argv, ownArgsAt: plan.ownArgsAt + wrapper.length, pendingSetup: setup };
   return isSandboxed(plan) ? withMounts(wrapped, { source: folder, target: folder, writable: true }) : wrapped;
 };
+
+/** Only for a project's first worktree, so that someone who needs no `setup` is not told at every start. */
+function withSetupHint(plan: Plan, { path, origin, subfolder }: Worktree): Plan {
+  if (entriesOf(dirname(path)).length > 0) return plan;
+  const isThere = (name: string): boolean => [subfolder, ''].some((dir) => entryAt(join(origin, dir, name)));
+  const [lockfile, install] = Object.entries(INSTALLS).find(([name]) => isThere(name)) ?? [];
+  if (!install) return plan;
+  return withWarnings(
+    plan,
+    `a new worktree lacks the packages of ${lockfile}; to install them, set setup = "${install}" in the project's sandbox.toml`,
+  );
+}

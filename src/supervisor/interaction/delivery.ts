@@ -32,17 +32,19 @@ export class Delivery {
     private readonly monitor: Monitor,
     private readonly queue: PromptQueue,
     private readonly typist: Typist,
+    private readonly onPrompt: (text: string) => void,
   ) {
     session.handle('queued', () => this.wake());
-    session.events.on('status', (status) => status === 'idle' && setImmediate(() => this.wake()));
+    session.events.on('status', (status) => ['idle', 'waiting'].includes(status) && setImmediate(() => this.wake()));
   }
 
   update(view: View): void {
     this.boxSeen ||= this.monitor.rules?.inputBox?.(view) !== undefined;
     if (this.busy || !this.pending || !this.monitor.steady) return;
-    const prompt = this.session.state.status === 'idle' ? this.queue.first() : undefined;
+    const prompt = this.next();
     if (!prompt) {
-      this.pending = false;
+      // A dialog over a failed turn closes with no change of status to wake the queue.
+      this.pending = this.session.state.failedTurn !== undefined && this.monitor.activity !== 'idle';
       return this.unstick();
     }
     const sinceKey = performance.now() - this.monitor.lastKeyAt;
@@ -55,6 +57,14 @@ export class Delivery {
   /** A command that exits right after Enter, as on `/exit`, has taken that prompt. */
   finish(): void {
     if (this.entered && !this.session.endedBy) this.queue.remove(this.entered);
+  }
+
+  private next(): QueuedPrompt | undefined {
+    const { status, failedTurn } = this.session.state;
+    if (status === 'idle') return this.queue.first();
+    const first =
+      status === 'waiting' && failedTurn && this.monitor.activity === 'idle' ? this.queue.first() : undefined;
+    return first?.ahead ? first : undefined;
   }
 
   private obstacle(view: View): string | undefined {
@@ -72,7 +82,11 @@ export class Delivery {
     this.unstick();
     this.busy = true;
     try {
-      if (text !== undefined) session.setActivity('working');
+      if (text !== undefined) {
+        session.events.emit('prompted');
+        this.onPrompt(text);
+        session.setActivity('working');
+      }
       if (!view.bracketedPaste && LONG_LINE.test(text ?? '')) {
         session.warn('A prompt had a line of over 4095 bytes. A program without line editing of its own gets less.');
       }
@@ -116,7 +130,7 @@ export class Delivery {
     this.timer = setTimeout(() => this.wake(), ms + 1).unref();
   }
 
-  private wake(): void {
+  wake(): void {
     this.pending = true;
     void this.monitor.look();
   }

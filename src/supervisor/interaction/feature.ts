@@ -2,11 +2,13 @@ import { findAgent } from '../../agents/table.ts';
 import type { Activity, Feature } from '../feature.ts';
 import { followConversation, watchLoading } from './conversation.ts';
 import { Delivery } from './delivery.ts';
+import { Failures } from './failures.ts';
 import { Monitor } from './monitor.ts';
 import { notifyOfChanges } from './notify.ts';
 import { PromptQueue } from './prompt-queue.ts';
 import { Questions } from './questions.ts';
 import { serveScreen } from './screen-service.ts';
+import { followSetup } from './setup-progress.ts';
 import { Typist } from './typist.ts';
 
 /** All that depends on reading the agent's terminal: status, logs, questions, prompts and notifications. */
@@ -16,7 +18,11 @@ export const interaction: Feature = (session) => {
   const monitor = new Monitor(session, terminal, findAgent(plan.agent)?.interaction.status);
   const queue = new PromptQueue(filesDir);
   const questions = new Questions(session, terminal, monitor);
-  const delivery = new Delivery(session, monitor, queue, new Typist(terminal, monitor));
+  const delivery = new Delivery(session, monitor, queue, new Typist(terminal, monitor), (text) =>
+    failures.notePrompt(text),
+  );
+  const failures: Failures = new Failures(session, monitor, queue, () => delivery.wake());
+  followSetup(session, monitor);
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);
   const notifyOfEnd = notifyOfChanges(session, queue);
@@ -24,10 +30,12 @@ export const interaction: Feature = (session) => {
   const activity = (): Activity => {
     if (monitor.activity !== 'idle') return monitor.activity;
     if (delivery.busy) return 'working';
-    return isLoading() ? 'starting' : 'idle';
+    if (isLoading()) return 'starting';
+    return session.state.failedTurn ? 'waiting' : 'idle';
   };
   monitor.on('view', (view) => {
     questions.update(view);
+    failures.update(view, delivery.busy);
     session.setActivity(activity());
     delivery.update(view);
   });

@@ -17,3 +17,8 @@ export function lineLengthAfter(length: number, keys: string): number {
   }
   return length;
 }
+
+/** Whether a prompt is one of the agent's own commands. An absolute path has a second slash. */
+export function isCommand(text: string): boolean {
+  return /^\/[\w:-]*(\s|$)/.test(text);
+}

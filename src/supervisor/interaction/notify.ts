@@ -22,9 +22,12 @@ export function notifyOfChanges(session: Supervised, queue: PromptQueue): () => 
   };
 
   let workBegan = 0;
+  let hasFailed = false;
   session.events.on('status', (status, previous) => {
     if (status === 'working') workBegan = Date.now();
-    if (status !== 'idle' || !['working', 'waiting'].includes(previous) || queue.length > 0) return;
+    // A failed turn that is skipped has not finished.
+    if (status !== 'idle') hasFailed = session.state.failedTurn !== undefined;
+    if (status !== 'idle' || hasFailed || !['working', 'waiting'].includes(previous) || queue.length > 0) return;
     if (session.plan.agent || Date.now() - workBegan > LEAST_CUSTOM_WORK_MS) void tell('finished', 'It has finished');
   });
   session.events.on('inbox', ({ kind, detail }) => void tell(kind, detail));

@@ -5,10 +5,15 @@ import { errorCode } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 
 const VERSION = 1;
-const ENTRY = /^\d{10}\.json(\.sent)?$/;
+/** Sorts before the digits. */
+const AHEAD = '+';
+const FAILED = 'failed.json';
+const ENTRY = /^\+?\d{10}\.json(\.sent)?$/;
 
 export interface QueuedPrompt {
   file: string;
+  /** Whether it was queued to go before the others, past the hold of a failed turn. */
+  ahead: boolean;
   /** Absent for a file that cannot be read, and for one that an earlier supervisor had begun to submit. */
   text?: string;
 }
@@ -25,13 +30,18 @@ export class PromptQueue {
     return this.names().length;
   }
 
-  add(text: string): void {
+  get lengthAhead(): number {
+    return this.names().filter(isAhead).length;
+  }
+
+  add(text: string, { ahead = false } = {}): void {
     const draft = join(this.dir, `${randomUUID()}.draft`);
     writeAtomic(draft, JSON.stringify({ version: VERSION, text }));
-    let number = Number.parseInt(this.names().at(-1) ?? '0', 10) + 1;
+    const last = this.names().findLast((name) => isAhead(name) === ahead);
+    let number = Number.parseInt(last ?? '0', 10) + 1;
     try {
       // Unlike a rename, a link fails where another sender has just taken the number.
-      while (!linked(draft, join(this.dir, `${String(number).padStart(10, '0')}.json`))) number++;
+      while (!linked(draft, join(this.dir, `${ahead ? AHEAD : ''}${String(number).padStart(10, '0')}.json`))) number++;
     } finally {
       rmSync(draft);
     }
@@ -41,7 +51,7 @@ export class PromptQueue {
     const [name] = this.names();
     if (name === undefined) return undefined;
     const file = join(this.dir, name);
-    return { file, text: name.endsWith('.sent') ? undefined : readText(file) };
+    return { file, ahead: isAhead(name), text: name.endsWith('.sent') ? undefined : readText(file) };
   }
 
   /** Called just before Enter is pressed, so that a crash cannot lead to a second delivery. */
@@ -61,9 +71,23 @@ export class PromptQueue {
     return kept;
   }
 
+  /** Keeps what to send for the turn that has failed, in case it is tried again after a restart. */
+  keepFailed(text: string): void {
+    rmSync(join(this.dir, FAILED), { force: true });
+    writeAtomic(join(this.dir, FAILED), JSON.stringify({ version: VERSION, text }));
+  }
+
+  failed(): string | undefined {
+    return readText(join(this.dir, FAILED));
+  }
+
   private names(): string[] {
     return (existsSync(this.dir) ? readdirSync(this.dir) : []).filter((name) => ENTRY.test(name)).sort();
   }
+}
+
+function isAhead(name: string): boolean {
+  return name.startsWith(AHEAD);
 }
 
 function linked(file: string, name: string): boolean {

@@ -30,7 +30,8 @@ async function replay(name, rules) {
     if (kind !== 'm') continue;
     const view = screen.view();
     const seen = { activity: tracker.activity, box: rules.inputBox(view), question: readQuestion(view, rules) };
-    situations.push({ truth: JSON.parse(data), now, changes, picture: view.rows.join('\n'), ...seen });
+    const failed = view.report === 'error' || rules.failure?.(view) !== undefined;
+    situations.push({ failed, truth: JSON.parse(data), now, changes, picture: view.rows.join('\n'), ...seen });
     changes = [];
   }
   return situations;
@@ -40,9 +41,10 @@ for (const { name, agent } of RECORDINGS) {
   test(`${name}: every status is right, and no other shows in between`, async () => {
     const situations = await replay(name, agents[agent].interaction.status);
     assert.ok(situations.length >= 20);
-    for (const { truth, now, changes, picture, activity, box, question } of situations) {
+    for (const { truth, now, changes, picture, activity, box, question, failed } of situations) {
       const where = `${truth.situation}: ${JSON.stringify({ now, changes, box, question })}\n${picture}`;
       assert.is(activity, truth.activity, where);
+      assert.not.ok(failed && activity === 'idle', `a false failure in ${where}`);
       assert.ok(
         changes.every((change) => change.now <= now - truth.seconds * 1000),
         `it came late in ${where}`,

@@ -48,6 +48,11 @@ export function styledRow(line: IBufferLine): string {
   return present ? `${text}\x1b[0m` : text.trimEnd();
 }
 
+export function colourOf(cell: IBufferCell | undefined): number | undefined {
+  if (!cell || cell.isFgDefault()) return undefined;
+  return cell.isFgRGB() ? nearestOf256(cell.getFgColor()) : cell.getFgColor();
+}
+
 function eachCell(line: IBufferLine, visit: (cell: IBufferCell) => unknown): void {
   let cell: IBufferCell | undefined;
   for (let x = 0; x < line.length; x++) {
@@ -64,7 +69,7 @@ function styleOf(cell: IBufferCell): string {
     cell.isItalic() && ';3',
     cell.isUnderline() && ';4',
     cell.isInverse() && ';7',
-    !cell.isFgDefault() && `;38;5;${cell.isFgRGB() ? nearestOf256(cell.getFgColor()) : cell.getFgColor()}`,
+    !cell.isFgDefault() && `;38;5;${colourOf(cell)}`,
     !cell.isBgDefault() && `;48;5;${cell.isBgRGB() ? nearestOf256(cell.getBgColor()) : cell.getBgColor()}`,
   ]
     .filter(Boolean)

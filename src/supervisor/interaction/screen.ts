@@ -1,6 +1,6 @@
 import xterm, { type IMarker, type Terminal } from '@xterm/headless';
 import type { View } from '../../agents/status-rules.ts';
-import { brightRow, mapRows, plainLines, plainRow, styledRow, withoutTrailingBlanks } from './screen-text.ts';
+import { brightRow, colourOf, mapRows, plainLines, plainRow, styledRow, withoutTrailingBlanks } from './screen-text.ts';
 import { Signals } from './signals.ts';
 import { useModernWidths } from './widths.ts';
 
@@ -47,16 +47,19 @@ export class Screen {
 
   view(): View {
     const { buffer, rows, modes } = this.terminal;
-    const { title, report, inProgress, cursorVisible } = this.signals;
+    const { title, report, reportText, inProgress, cursorVisible } = this.signals;
     return {
       title,
       report,
+      reportText,
       inProgress,
+      columns: this.terminal.cols,
       rows: mapRows(buffer.active, rows, plainRow),
       brightRow: (y) => {
         const line = buffer.active.getLine(buffer.active.baseY + y);
         return line ? brightRow(line) : '';
       },
+      colourAt: (x, y) => colourOf(buffer.active.getLine(buffer.active.baseY + y)?.getCell(x)),
       cursor: { x: buffer.active.cursorX, y: buffer.active.cursorY, visible: cursorVisible },
       bracketedPaste: modes.bracketedPasteMode,
     };

@@ -19,6 +19,9 @@ export class StatusTracker {
   dueAt: number | undefined;
   private candidate?: Reading & { since: number };
 
+  /** What was on the screen before the program started. */
+  leftOver = '';
+
   constructor(private readonly rules: StatusRules | undefined) {}
 
   get steady(): boolean {
@@ -61,6 +64,6 @@ export class StatusTracker {
   /** A slow start shows nothing known for many seconds. Later, it is a pager, an editor, or a changed agent. */
   private unknownScreenDelay(view: View): number {
     if (this.activity !== 'starting' || (!this.rules?.inputBox && view.bracketedPaste)) return QUIET_MS;
-    return view.rows.some(Boolean) ? SETTLE_MS.unknownScreen : SETTLE_MS.blankScreen;
+    return view.rows.join('') !== this.leftOver ? SETTLE_MS.unknownScreen : SETTLE_MS.blankScreen;
   }
 }

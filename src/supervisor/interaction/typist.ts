@@ -34,7 +34,7 @@ export class Typist {
       giveKeysBack();
     }
     const patience = /^[/!]/.test(text) || !knownBox ? TURN_START_MS.command : TURN_START_MS.prompt;
-    await this.until(() => this.hasBegun(workBefore) && this.monitor.steady, patience);
+    await this.monitor.until(() => this.hasBegun(workBefore) && this.monitor.steady, patience);
     return true;
   }
 
@@ -44,10 +44,10 @@ export class Typist {
     await this.terminal.type(before.bracketedPaste ? `\x1b[200~${spaced}\x1b[201~` : spaced);
     const moved = ({ cursor }: View): boolean => cursor.x !== before.cursor.x;
     const shown = (view: View): boolean => this.box(view) === 'filled' || (this.box(view) === 'empty' && moved(view));
-    if (knownBox && !(await this.until(shown, PASTE_SHOWN_MS))) return false;
+    if (knownBox && !(await this.monitor.until(shown, PASTE_SHOWN_MS))) return false;
     await delay(GAP_MS);
     // A dialog may have opened by itself meanwhile, and Enter would answer it.
-    return !knownBox || this.until((view) => this.box(view) !== undefined, ENTER.takenMs);
+    return !knownBox || this.monitor.until((view) => this.box(view) !== undefined, ENTER.takenMs);
   }
 
   private async pressEnter(knownBox: boolean, workBefore: number): Promise<boolean> {
@@ -56,12 +56,12 @@ export class Typist {
       await this.terminal.type('\r');
       this.monitor.lineLength = 0;
       this.monitor.lastOutputAt = performance.now();
-      if (!knownBox || (await this.until(taken, ENTER.takenMs))) return true;
+      if (!knownBox || (await this.monitor.until(taken, ENTER.takenMs))) return true;
       // A redraw hides the box for a moment. If it stays away, something has opened that another Enter would act on.
-      const back = await this.until((view) => this.box(view) !== undefined, ENTER.takenMs);
+      const back = await this.monitor.until((view) => this.box(view) !== undefined, ENTER.takenMs);
       if (!back || taken(await this.monitor.look())) return true;
     }
-    return this.until(taken, PASTE_SHOWN_MS);
+    return this.monitor.until(taken, PASTE_SHOWN_MS);
   }
 
   private hasBegun(workBefore: number): boolean {
@@ -83,19 +83,5 @@ export class Typist {
         void this.terminal.type(data);
       }
     };
-  }
-
-  private until(test: (view: View) => boolean, limitMs: number): Promise<boolean> {
-    return new Promise((resolve) => {
-      const finish = (passed: boolean): void => {
-        clearTimeout(timer);
-        this.monitor.off('view', check);
-        resolve(passed);
-      };
-      const check = (view: View): unknown => test(view) && finish(true);
-      const timer = setTimeout(finish, limitMs, false);
-      this.monitor.on('view', check);
-      void this.monitor.look();
-    });
   }
 }
