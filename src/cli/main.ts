@@ -1,15 +1,13 @@
 import { CommanderError } from 'commander';
 import { CommandNotFoundError, describeError, errorCode, SandmuxError } from '../base/errors.ts';
-import { sweep } from '../records/sweep.ts';
-import { note, warn } from './output.ts';
+import { note } from './output.ts';
 import { createProgram } from './program.ts';
+import { sweepAndWarn } from './sweep.ts';
 
 let finished = false;
 let outputLost = false;
 const program = createProgram();
-program.hook('preAction', async () => {
-  for (const problem of await sweep(process.env)) warn(problem);
-});
+program.hook('preAction', sweepAndWarn);
 
 // A reader that has had enough, as in `sandmux logs api | head`, is no failure, and no reason to leave work half done.
 process.stdout.on('error', (error) => {

@@ -2,14 +2,18 @@ import { basename } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { runDirsOf } from '../base/run-dir.ts';
+import { retryUnsavedHomes, sweepCredentials } from '../credentials/sweep.ts';
 import { abandonedRunDirs, condemnRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 
 /** Clears away what killed supervisors left: processes, containers, sockets and credentials. Returns what went wrong. */
 export async function sweep(env: Env): Promise<string[]> {
-  if (abandonedRunDirs(env).length === 0) return [];
-  const [{ withLock }, { sweepCredentials }, { loadRuntime }] = await Promise.all([
+  const problems = abandonedRunDirs(env).length === 0 ? [] : await clearAbandoned(env);
+  return [...problems, ...(await retryUnsavedHomes(env))];
+}
+
+async function clearAbandoned(env: Env): Promise<string[]> {
+  const [{ withLock }, { loadRuntime }] = await Promise.all([
     import('../base/lock.ts'),
-    import('../credentials/sweep.ts'),
     import('../runtimes/table.ts'),
   ]);
   const problems: string[] = [];

@@ -1,5 +1,6 @@
 import { type FSWatcher, mkdirSync, watch } from 'node:fs';
 import type { Env } from '../base/env.ts';
+import { describeError } from '../base/errors.ts';
 import { isAlive } from '../base/process-identity.ts';
 import { poll } from '../base/poll.ts';
 import { connect, type Connection } from '../records/control.ts';
@@ -59,7 +60,8 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       await poll(() => closed || !isAlive(supervisor), 5000);
       connections.delete(supervisor.pid);
       invalidate(session.id);
-      if (!closed) await sweep(env);
+      const problems = closed ? [] : await sweep(env).catch((error: unknown) => [describeError(error)]);
+      if (problems.length > 0 && !closed) listener({ sessions: arrange([...sessions.values()]), problems });
     });
   };
 

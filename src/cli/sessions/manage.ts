@@ -10,6 +10,7 @@ import { stopSession } from '../../sessions/stop.ts';
 import { followSetup, startWithWarnings } from '../launch/new.ts';
 import { type JsonOption, note, report } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
+import { sweepAndWarn } from '../sweep.ts';
 import type { ManyOptions } from './options.ts';
 
 const env = process.env;
@@ -25,6 +26,7 @@ export async function stop(names: string[], options: ManyOptions): Promise<void>
     return readSession(env, session.id) ?? session;
   };
   reportAll(await Promise.all(chosen(names, options).map((session) => attempt(session, stopOne))), options);
+  await sweepAndWarn();
 }
 
 /** One after another, since a launch may ask something. */
@@ -41,6 +43,7 @@ export async function remove(names: string[], options: ManyOptions): Promise<voi
     return { ...session, running: false, state: { ...session.state, status: 'stopped' } };
   };
   reportAll(await Promise.all(chosen(names, options).map((session) => attempt(session, removeOne))), options);
+  await sweepAndWarn();
 }
 
 export async function rename(name: string, to: string, options: JsonOption): Promise<void> {
