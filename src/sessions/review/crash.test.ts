@@ -46,6 +46,7 @@ test('kill -9 at any point loses no work and leaves the repository usable', asyn
   assert.is(await mergeKilledAt(9999), undefined);
   const steps = readFileSync(calls, 'utf8').split('\n');
   const chosen = WRITING_STEPS.map((step) => steps.indexOf(step) + 1);
+  assert.not(chosen.includes(0), `a step is missing from ${steps}`);
   const random = fc.sample(fc.integer({ min: 1, max: steps.indexOf('merge') + 1 }), {
     ...seeded(ROUNDS),
     unbiased: true,
