@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { foldersOf, noteModes, readModes, saveModes } from './modes.ts';
 import { filteredAmong } from './open-repository.ts';
+import { takeOverObjects } from './own-objects.ts';
 import { joinFields, pathOf } from './run.ts';
 import { entryAt } from './small-file.ts';
 import { applyPending, copyIndex, findPending, inspectEach, whileFilesMove } from './staging.ts';
@@ -32,6 +33,7 @@ export async function capture(store: Store): Promise<Capture> {
   rmSync(join(store.dir, 'exact/index.lock'), { force: true });
   const saved = readNote<Carried>(store.dir, 'index');
   const carried = saved ?? { unsettled: await seedIndex(store) };
+  if (saved) await stopBorrowing(store);
   const modes = readModes(store, carried.modes);
   return whileFilesMove(async () => {
     const pending = await findPending(store.exact, store);
@@ -41,8 +43,22 @@ export async function capture(store: Store): Promise<Capture> {
     // Saved before the index moves on, after which a crash would hide these files from the next capture.
     if (JSON.stringify(next) !== JSON.stringify(saved)) writeNote(store.dir, 'index', next);
     const changedAt = await newestChange(store, touched);
-    return { tree: await applyPending(store.exact, pending), modes: next.modes, leftOut: pending.leftOut, changedAt };
+    const tree = await applyPending(saved ? store.own : store.exact, pending);
+    return { tree, modes: next.modes, leftOut: pending.leftOut, changedAt };
   });
+}
+
+/** Makes the index and the checkpoints so far safe from the repository's `git gc`. The caller holds the store's lock. */
+export async function stopBorrowing(store: Store): Promise<void> {
+  if (!isBorrowing(store)) return;
+  const trees = (readNote<Snapshot[]>(store.dir, 'checkpoints') ?? []).map(({ tree }) => tree);
+  rmSync(join(store.dir, 'exact/index.lock'), { force: true });
+  await takeOverObjects(store, [...trees, await store.exact.text(['write-tree', '--missing-ok'])]);
+  writeNote(store.dir, 'own', true);
+}
+
+export function isBorrowing({ dir }: Store): boolean {
+  return !readNote<boolean>(dir, 'own') && entryAt(join(dir, 'index.json')) !== undefined;
 }
 
 export function isSame(a: Snapshot, b: Snapshot): boolean {
@@ -55,7 +71,7 @@ export function isSame(a: Snapshot, b: Snapshot): boolean {
  */
 async function seedIndex(store: Store): Promise<string[]> {
   const { exact, repository } = store;
-  rmSync(join(store.dir, 'exact/index'), { force: true });
+  for (const name of ['exact/index', 'own.json']) rmSync(join(store.dir, name), { force: true });
   copyIndex(store, join(store.dir, 'exact/index'), join(store.dir, 'exact'));
   const entries = (await exact.fields(['ls-files', '-z', '-v', '--stage'])).map((line) => {
     const tab = line.indexOf('\t');

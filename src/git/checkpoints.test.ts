@@ -5,9 +5,11 @@ import * as assert from 'uvu/assert';
 import { seeded, tests, World } from '../../fixtures/harness/index.ts';
 import { commitFiles, describeFiles } from '../../fixtures/review.ts';
 import { capture } from './capture.ts';
+import { secureCheckpoints, takeCheckpoint } from './checkpoints.ts';
 import { changedFiles, hunksOf } from './diff.ts';
 import { findProject } from './project.ts';
 import { planRestoration, restore } from './restore.ts';
+import { revertStep } from './revert.ts';
 import { stageAll } from './staging.ts';
 import { openStore } from './store.ts';
 
@@ -86,7 +88,32 @@ test('in a subfolder nothing outside it is restored or committed', async () => {
   assert.equal([world.read('sub/file'), world.read('README.md')], ['old', 'mine\n']);
 });
 
-test('a checkpoint that has lost a borrowed object changes nothing', async () => {
+for (const [where, script] of Object.entries({
+  'with hard links': 'true',
+  'with copies':
+    'mv .git/objects "$ELSEWHERE"; echo "$ELSEWHERE" > alternates; mkdir -p .git/objects/info; mv alternates .git/objects/info',
+})) {
+  test(`checkpoints outlast what git prunes, ${where}`, async () => {
+    const world = new World();
+    await world.sh("git gc -q; echo first > file; touch -d '1 hour ago' *; git add file; git commit -qm Draft");
+    // Objects that the repository itself only borrows cannot be linked, like those on another disk.
+    await world.sh(script, { env: { ELSEWHERE: join(world.home, 'objects') } });
+    const store = await storeOf(world);
+    const states = [];
+    for (const text of ['second', 'third', 'fourth']) {
+      states.push([await takeCheckpoint(store, 'turn'), describeFiles(world.project)]);
+      await secureCheckpoints(store);
+      await world.sh(`echo ${text} > file; git commit -qa --amend -m Final`);
+    }
+    await world.sh('git reflog expire --expire=now --all; git repack -adq; git prune; rm -rf ../objects');
+    for (const [snapshot, files] of states) {
+      await goBack(store, snapshot);
+      assert.equal(describeFiles(world.project), files);
+    }
+  });
+}
+
+test('a checkpoint that lost an object while it still borrowed changes nothing', async () => {
   const world = new World();
   await world.sh("echo staged > file; touch -d '1 hour ago' file; git add file");
   const store = await storeOf(world);
@@ -95,6 +122,39 @@ test('a checkpoint that has lost a borrowed object changes nothing', async () =>
   const before = describeFiles(world.project);
   assert.match(await goBack(store, snapshot).catch((error) => error.cure), /missing|unable to read/);
   assert.equal(describeFiles(world.project), before);
+});
+
+test('a file that is ignored by now is not overwritten', async () => {
+  const world = new World();
+  const store = await storeOf(world);
+  world.write('notes', 'old');
+  const snapshot = await capture(store);
+  await world.sh('rm notes');
+  await capture(store);
+  await world.sh('echo notes > .git/info/exclude; mkdir notes; echo mine > notes/today');
+  assert.match(await goBack(store, snapshot).catch(({ message }) => message), 'notes/today is in the way');
+  assert.is(world.read('notes/today'), 'mine\n');
+});
+
+test('a step is taken back around later changes, and where they meet it says so', async () => {
+  const world = new World();
+  await world.sh("for f in apart same moded gone; do seq 20 > $f; done; printf '\\0a' > binary; echo x > was-file");
+  const store = await storeOf(world);
+  const before = await capture(store);
+  await world.sh(`sed -i 2s/.*/agent/ apart same moded gone; printf '\\0b' > binary; rm was-file
+    echo '* merge=union' > .gitattributes; echo x | tee added adopted`);
+  const after = await capture(store);
+  await world.sh(`sed -i 19s/.*/mine/ apart same; sed -i 2s/.*/mine/ same; chmod 700 moded; rm gone
+    printf '\\0c' > binary; mkdir was-file; echo mine | tee -a was-file/inner adopted new`);
+  const { result, kept, overlaps } = await revertStep(store, before, after, await capture(store));
+  assert.equal(kept, ['apart', 'moded', 'new']);
+  assert.equal(overlaps, ['adopted', 'binary', 'gone', 'same', 'was-file/inner']);
+  await goBack(store, result);
+  const lines = await world.sh('seq 20');
+  const mine = `644 ${JSON.stringify(`${lines.replace('19', 'mine')}\n`)}`;
+  const files = describeFiles(world.project);
+  assert.equal([files.apart, files.same, files.moded], [mine, mine, `700 ${JSON.stringify(`${lines}\n`)}`]);
+  assert.equal(Object.keys(files), ['README.md', 'apart', 'binary', 'gone', 'moded', 'new', 'same', 'was-file']);
 });
 
 test('a diff knows renames, and passes over binary and huge files', async () => {

@@ -1,5 +1,5 @@
-import { capture, isSame, type Capture, type Snapshot } from './capture.ts';
-import { readHead } from './head.ts';
+import { capture, isBorrowing, isSame, stopBorrowing, type Capture, type Snapshot } from './capture.ts';
+import { branchIn, readHead } from './head.ts';
 import { entryAt } from './small-file.ts';
 import { readNote, withStoreLock, writeNote, type Store } from './store.ts';
 
@@ -11,8 +11,16 @@ export interface Checkpoint extends Snapshot {
   number: number;
   kind: CheckpointKind;
   at: string;
+  /** The branch that was checked out, if any. */
+  branch?: string;
   /** The merge that was under way in the session's worktree, which an undo must begin or end with the files. */
   merge?: { head?: string; merging?: string };
+}
+
+/** A turn or an undo. One that is still under way has no checkpoint at its end. */
+export interface Step {
+  before: Checkpoint;
+  after: Snapshot & Partial<Checkpoint>;
 }
 
 export function listCheckpoints(store: Pick<Store, 'dir'>): Checkpoint[] {
@@ -20,7 +28,7 @@ export function listCheckpoints(store: Pick<Store, 'dir'>): Checkpoint[] {
 }
 
 /** Whether a turn has begun and has no checkpoint yet. It stays so if the supervisor is killed. */
-export function isMidTurn(store: Store): boolean {
+export function isMidTurn(store: Pick<Store, 'dir'>): boolean {
   return readNote<boolean>(store.dir, 'turn') ?? false;
 }
 
@@ -37,6 +45,11 @@ export function takeCheckpoint(store: Store, kind: CheckpointKind, unlessChanged
   });
 }
 
+/** Makes sure that the checkpoints need nothing of the repository. It does work only once for a store. */
+export async function secureCheckpoints(store: Store): Promise<void> {
+  if (isBorrowing(store)) await withStoreLock(store, () => stopBorrowing(store));
+}
+
 /** The caller holds the store's lock. */
 export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, modes }: Snapshot): Promise<void> {
   const checkpoints = listCheckpoints(store);
@@ -45,7 +58,8 @@ export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, 
   const isMerging = store.worktree && entryAt(`${store.repository.gitDir}/MERGE_HEAD`);
   const head = isMerging ? await readHead(store.repository) : undefined;
   const merge = head && { head: head.commit, merging: head.merging };
-  const added = { number: checkpoints.length + 1, kind, at: new Date().toISOString(), tree, modes, merge };
+  const branch = branchIn(store.repository);
+  const added = { number: checkpoints.length + 1, kind, at: new Date().toISOString(), tree, modes, branch, merge };
   writeNote(store.dir, 'checkpoints', [...checkpoints, added]);
 }
 
@@ -53,7 +67,7 @@ export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, 
  * The last turn, or undo, that changed anything. What has changed since the last checkpoint is a step of its own in the
  * middle of a turn, and where there is no other.
  */
-export function lastStep(store: Store, now: Snapshot): { before: Checkpoint; after: Snapshot } | undefined {
+export function lastStep(store: Store, now: Snapshot): Step | undefined {
   const checkpoints = listCheckpoints(store);
   const last = checkpoints.at(-1);
   const at = checkpoints.findLastIndex(({ kind }) => kind !== 'start' && kind !== 'edits');

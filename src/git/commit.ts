@@ -4,6 +4,7 @@ import { makeCommit, unresolvedIn } from './history.ts';
 import { refuseLinks } from './open-repository.ts';
 import { stageAll, type Staged } from './staging.ts';
 import type { Store } from './store.ts';
+import { refuseUnderWay } from './under-way.ts';
 
 /** What is open in a workspace. */
 export interface OpenWork extends Staged {
@@ -31,8 +32,9 @@ export async function recordCommit(store: Store, head: Head, { tree, message }: 
   const { repository } = store;
   refuseLinks(repository, head.branch ?? 'HEAD');
   const commit = await makeCommit(store, tree, parentsOf(head), message);
+  await refuseUnderWay(repository, { exceptMerge: true });
   const now = await readHead(repository);
-  if (now.commit !== head.commit || now.branch !== head.branch) {
+  if (now.commit !== head.commit || now.branch !== head.branch || now.merging !== head.merging) {
     throw new SandmuxError(`HEAD moved in ${repository.checkout} during the commit`, 'Nothing was lost. Try again.');
   }
   // In this order a crash leaves the work staged, and never a commit whose reversal is staged.

@@ -22,7 +22,7 @@ export interface ChangedFile extends FileChange {
   after: Side;
 }
 
-interface Side {
+export interface Side {
   /** As git writes it: `000000` where there is no file. */
   mode: string;
   id: string;
@@ -64,6 +64,21 @@ export async function changedFiles(store: Store, { from, to }: Range): Promise<C
 /** Raw names, with both names of a renamed file. `options` are those of `git diff-tree`. */
 export function changedNames(store: Store, { from, to }: Range, ...options: string[]): Promise<string[]> {
   return store.exact.fields([...DIFF_TREE, '-z', '--name-only', ...options, from, to]);
+}
+
+/** Both sides of each file that differs, by raw name. A renamed file counts as two. */
+export async function changedSides(
+  store: Store,
+  { from, to }: Range,
+): Promise<Map<string, { before: Side; after: Side }>> {
+  const fields = await store.exact.fields([...DIFF_TREE, '-z', '--raw', from, to]);
+  return new Map(
+    fields.flatMap((field, index) => {
+      if (index % 2 === 1) return [];
+      const [oldMode = '', mode = '', oldId = '', id = ''] = field.slice(1).split(' ');
+      return [[fields[index + 1] ?? '', { before: { mode: oldMode, id: oldId }, after: { mode, id } }] as const];
+    }),
+  );
 }
 
 export function patchOf(store: Store, { from, to }: Range): Promise<Buffer> {

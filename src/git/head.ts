@@ -21,6 +21,11 @@ export async function readHead(repository: OpenRepository): Promise<Head> {
   return { commit, branch: ref?.replace(/^refs\/heads\//, ''), merging };
 }
 
+/** The branch that is checked out, without starting git. A repository in the reftable format always gives the same. */
+export function branchIn({ gitDir }: OpenRepository): string | undefined {
+  return /^ref: refs\/heads\/(.+)/.exec(readSmallFile(join(gitDir, 'HEAD')) ?? '')?.[1];
+}
+
 /** The parents that a commit made now would have. */
 export function parentsOf({ commit, merging }: Head): string[] {
   return [commit, merging].filter((parent) => parent !== undefined);

@@ -1,5 +1,5 @@
 import { changedNames } from './diff.ts';
-import { branchTip, type Head } from './head.ts';
+import { branchTip, resolveCommit, type Head } from './head.ts';
 import { isOn } from './open-repository.ts';
 import { readableName, splitFields, type Git } from './run.ts';
 import { readNote, writeNote, type Store } from './store.ts';
@@ -14,6 +14,8 @@ export interface Base {
   tip: string;
   /** The tip, or a stand-in with the same files whose history also has what was squashed into it. */
   history: string;
+  /** The commit that the session started from, if the base has been rewritten and no longer has it. */
+  lostStart?: string;
 }
 
 interface Squash {
@@ -65,11 +67,32 @@ export async function readBase(store: Store, git = store.normal): Promise<Base |
   const tip = store.worktree && (await branchTip(store.repository, store.worktree.base));
   if (!tip) return undefined;
   for (const squash of readSquashes(store).toReversed()) {
-    if (await isAncestor(git, squash.commit, tip)) {
+    if ((await isAncestor(git, squash.commit, tip)) && (await resolveCommit(store.repository, squash.of))) {
       return { tip, history: await standInCommit(git, `${tip}^{tree}`, [tip, squash.of]) };
     }
   }
   return { tip, history: tip };
+}
+
+/**
+ * The base to measure and merge a commit against. Where the user has amended or rebased what the session started from,
+ * its history has the old commits too, or they would pass for the session's work and come back with it.
+ */
+export async function readBaseFor(store: Store, commit: string, git = store.normal): Promise<Base | undefined> {
+  const base = await readBase(store, git);
+  const start = readNote<string>(store.dir, 'start');
+  if (!base || !start || start === base.tip) return base;
+  if ((await isAncestor(git, start, base.history)) || !(await isAncestor(git, start, commit))) return base;
+  const history = await standInCommit(git, `${base.tip}^{tree}`, [base.history, start]);
+  return { ...base, history, lostStart: start };
+}
+
+/** Notes where the session's branch leaves its base, before the session has done anything. */
+export async function noteStart({ dir, repository, worktree }: Store): Promise<void> {
+  if (!worktree) return;
+  const branches = [worktree.base, worktree.branch].map((name) => `refs/heads/${name}`);
+  const { code, stdout } = await repository.git.run(['merge-base', ...branches], { accept: [0, 1, 128] });
+  if (code === 0) writeNote(dir, 'start', stdout.toString().trim());
 }
 
 /** Noted before the base moves. It counts only once the base has the commit. */
@@ -77,12 +100,18 @@ export function noteSquash(store: Store, squash: Squash): void {
   writeNote(store.dir, 'squashes', [...readSquashes(store), squash]);
 }
 
-/** The files in which a merge that is under way has left markers that neither side had. */
+/** The files in which git has left conflict markers that neither side had: for a merge, or for a stash that was applied. */
 export async function unresolvedIn(store: Store, tree: string, { commit, merging }: Head): Promise<string[]> {
-  if (!commit || !merging) return [];
+  if (!commit) return [];
   const marked = (from: string): Promise<string[]> => changedNames(store, { from, to: tree }, '-G^(<{7}|>{7}) ');
-  const [ours, theirs] = await Promise.all([marked(commit), marked(merging)]);
-  return ours.filter((name) => theirs.includes(name)).map(readableName);
+  const suspects = merging ? await marked(merging) : await unmergedIn(store);
+  if (suspects.length === 0) return [];
+  return (await marked(commit)).filter((name) => suspects.includes(name)).map(readableName);
+}
+
+async function unmergedIn({ repository }: Store): Promise<string[]> {
+  const entries = await repository.git.fields(['ls-files', '-z', '--unmerged']);
+  return entries.map((entry) => entry.slice(entry.indexOf('\t') + 1));
 }
 
 function readSquashes(store: Store): Squash[] {

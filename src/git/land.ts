@@ -3,10 +3,12 @@ import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
 import { changedNames } from './diff.ts';
 import { branchTip, checkoutOf, readHead, setMerging } from './head.ts';
-import { continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBase, type Base } from './history.ts';
+import { continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBaseFor, type Base } from './history.ts';
 import { filteredAmong, openRepository, refuseLinks, type OpenRepository } from './open-repository.ts';
 import { findProject } from './project.ts';
+import { replayCommits } from './replay.ts';
 import type { Store } from './store.ts';
+import { refuseOperationOn, refuseUnderWay } from './under-way.ts';
 import { filterWarnings } from './worktrees.ts';
 
 /** A commit that the base could move to. Until it does, no branch or checkout knows of it. */
@@ -14,6 +16,8 @@ export interface Candidate {
   commit: string;
   /** Where the base was. */
   onto: string;
+  /** What the user should know once it has landed. */
+  warnings?: string[];
 }
 
 export interface MergeStyle {
@@ -30,13 +34,32 @@ export async function prepareMerge(
 ): Promise<Candidate | { conflicts: string[] } | undefined> {
   const { writer } = store;
   if (await isAncestor(writer, tip, base.history)) return undefined;
-  if (!squash && (await continues(writer, base.tip, tip))) return { commit: tip, onto: base.tip };
+  if (!squash && !base.lostStart && (await continues(writer, base.tip, tip))) return { commit: tip, onto: base.tip };
   const { tree, conflicts } = await mergeThreeWay(writer, base.history, tip);
   if (conflicts.length > 0) return { conflicts };
   if (squash && tree === (await writer.text(['rev-parse', `${base.tip}^{tree}`]))) return undefined;
-  const commit = await makeCommit(store, tree, squash ? [base.tip] : [base.tip, tip], message);
-  if (squash) noteSquash(store, { commit, of: tip });
-  return { commit, onto: base.tip };
+  const replayed = !squash && base.lostStart && (await replayCommits(store, tip, base));
+  const isRebased = replayed && tree === (await writer.text(['rev-parse', `${replayed}^{tree}`]));
+  const commit = isRebased ? replayed : await makeCommit(store, tree, squash ? [base.tip] : [base.tip, tip], message);
+  if (squash || isRebased) noteSquash(store, { commit, of: tip });
+  const how =
+    squash || isRebased ? 'was rebased onto it' : 'could not be rebased, so the history has that commit again';
+  const warnings = base.lostStart && [
+    `The base no longer has ${base.lostStart.slice(0, 8)}, where the session started. The session's own work ${how}.`,
+  ];
+  return { commit, onto: base.tip, warnings: warnings || [] };
+}
+
+/** Refuses while git is in the middle of something with the branch. Returns the checkout that has it, if one does. */
+export async function openBaseCheckout(
+  repository: OpenRepository,
+  branch: string,
+  env: Env,
+): Promise<OpenRepository | undefined> {
+  refuseOperationOn(repository, branch);
+  const holder = await openHolder(repository, branch, env);
+  if (holder) await refuseUnderWay(holder);
+  return holder;
 }
 
 /**
@@ -50,8 +73,8 @@ export async function land(
   env: Env,
 ): Promise<string[] | undefined> {
   const { repository } = store;
+  const holder = await openBaseCheckout(repository, branch, env);
   if ((await branchTip(repository, branch)) !== onto) return undefined;
-  const holder = await openHolder(repository, branch, env);
   refuseLinks(holder ?? repository, branch);
   if (!holder) {
     await repository.git.text(['update-ref', '-m', 'sandmux: merge', `refs/heads/${branch}`, commit, onto]);
@@ -76,7 +99,9 @@ export async function land(
  */
 export async function bringInBase(store: Store): Promise<void> {
   const { repository, writer } = store;
-  const [head, base] = await Promise.all([readHead(repository), readBase(store, writer)]);
+  await refuseUnderWay(repository, { exceptMerge: true });
+  const head = await readHead(repository);
+  const base = head.commit && (await readBaseFor(store, head.commit, writer));
   if (!head.commit || !base || head.merging || (await isAncestor(writer, base.tip, head.commit))) return;
   refuseLinks(repository, head.branch ?? 'HEAD');
   const { tree } = await mergeThreeWay(writer, head.commit, base.history);

@@ -1,9 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { SandmuxError } from '../base/errors.ts';
 import type { Snapshot } from './capture.ts';
 import { changedNames } from './diff.ts';
-import { applyModes, readModes } from './modes.ts';
-import { joinFields, readableName, splitFields } from './run.ts';
+import { applyModes, foldersOf, readModes } from './modes.ts';
+import { joinFields, pathOf, readableName, splitFields } from './run.ts';
+import { entryAt } from './small-file.ts';
 import { withScratch, type Store } from './store.ts';
 
 /** What it takes to bring the files from one snapshot to another. Names are raw. */
@@ -50,8 +52,26 @@ export async function restore(store: Store, { to, written, remoded, spared }: Re
   const current = await exact.text(['write-tree', '--missing-ok']);
   // git unlinks a file before it finds that the blob is gone, so every blob is asked for first.
   await exact.bytes(['rev-list', '--quiet', '--objects', to.tree, '--not', current]);
+  await refuseToOverwrite(store, await changedNames(store, { from: current, to: to.tree }, '--diff-filter=A'));
   await exact.with({ detached: true }).text(['read-tree', '-m', '-u', current, to.tree]);
   await applyModes(store, readModes(store, to.modes), [...written, ...remoded]);
+}
+
+/** No checkpoint holds an ignored file, and git would overwrite one without a word. */
+async function refuseToOverwrite({ exact, repository: { checkout } }: Store, added: string[]): Promise<void> {
+  const isTaken = (path: string, wanted: string): boolean => {
+    const stat = entryAt(pathOf(checkout, path));
+    return stat !== undefined && (path === wanted || !stat.isDirectory());
+  };
+  const taken = new Set(added.flatMap((wanted) => [...foldersOf(wanted), wanted].filter((at) => isTaken(at, wanted))));
+  if (taken.size === 0) return;
+  const others = await exact.fields(['ls-files', '-z', '--others']);
+  const unsaved = others.find((path) => [...foldersOf(path), path].some((at) => taken.has(at)));
+  if (unsaved === undefined) return;
+  throw new SandmuxError(
+    `${readableName(unsaved)} is in the way, and no checkpoint holds it`,
+    'Nothing was undone. Move it away, then try again.',
+  );
 }
 
 /** A turn that loosens `.gitignore` makes old files look new, and undoing it must not delete them. */

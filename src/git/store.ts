@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import type { Env } from '../base/env.ts';
@@ -24,6 +25,8 @@ export interface Store {
   scope: string;
   /** Takes files byte for byte, whatever their attributes. */
   exact: Git;
+  /** Like `exact`, but blind to the repository's objects, so that all it writes is the store's own. */
+  own: Git;
   /** Takes files as a commit would, with their line ends converted. */
   normal: Git;
   /** Like `normal`, but its objects go into the user's repository. */
@@ -37,6 +40,14 @@ export interface StoreOwner {
 }
 
 const VERSION = 1;
+/** Links to the repository's files of the same name. */
+const LINKS = [
+  'exact/info/exclude',
+  'exact/shallow',
+  'normal/info/exclude',
+  'normal/shallow',
+  'normal/info/attributes',
+];
 const EXACT_ATTRIBUTES = '* -text -crlf !eol -filter -ident !working-tree-encoding !diff\n';
 const EXACT_SETTINGS: ConfigPair[] = [
   ['core.autocrlf', 'false'],
@@ -53,12 +64,13 @@ export async function openStore(owner: StoreOwner, found: Repository, env: Env):
   const repository = await openRepository(found, env);
   const dir = storeDir(env, owner.id);
   if (!entryAt(dir)) createStore(dir, repository);
+  linkStore(dir, found.commonDir);
   const view = (name: string, objects: string): Git =>
     Git.in(found.checkout, env).with({
       env: {
         GIT_DIR: join(dir, name),
         GIT_WORK_TREE: found.checkout,
-        GIT_OBJECT_DIRECTORY: join(objects, 'objects'),
+        GIT_OBJECT_DIRECTORY: objects,
         GIT_CONFIG_GLOBAL: '/dev/null',
         GIT_CONFIG_NOSYSTEM: '1',
       },
@@ -69,15 +81,21 @@ export async function openStore(owner: StoreOwner, found: Repository, env: Env):
     repository,
     worktree: owner.worktree,
     scope: relative(found.checkout, owner.dir) || '.',
-    exact: view('exact', dir).with({ config: EXACT_SETTINGS }),
-    normal: view('normal', dir),
-    writer: view('normal', found.commonDir),
+    exact: view('exact', join(dir, 'objects')).with({ config: EXACT_SETTINGS }),
+    own: view('exact', join(dir, 'own')).with({ config: EXACT_SETTINGS }),
+    normal: view('normal', join(dir, 'objects')),
+    writer: view('normal', join(found.commonDir, 'objects')),
   };
 }
 
 /** The supervisor and the commands take turns with a session's checkpoints. */
 export function withStoreLock<T>(store: Store, work: () => Promise<T>): Promise<T> {
   return withLock(join(store.dir, 'checkpoints'), work);
+}
+
+/** Held from a merge's first step to its last. */
+export function mergeLock(dir: string): string {
+  return join(dir, 'merge');
 }
 
 export async function withScratch<T>(store: Store, work: (dir: string) => Promise<T>): Promise<T> {
@@ -119,21 +137,44 @@ export function isCarriedOver({ key, scope }: Setting): boolean {
   return HARMLESS.test(key) || (key.startsWith('gpg.') && ['system', 'global'].includes(scope));
 }
 
+/** Whether this is the git folder that the store was last opened with, wherever it has been moved on its disk. */
+export function isStoreOf(dir: string, commonDir: string): boolean {
+  return readNote<string>(dir, 'repository') === identityOf(commonDir);
+}
+
+/** A freed inode's number is soon used again, so the time of birth goes with it. */
+function identityOf(path: string): string {
+  const { ino, birthtimeMs } = statSync(path);
+  return `${ino}:${birthtimeMs}`;
+}
+
+/** Points the store at the repository, unless it does already. The list of alternates comes last, and so says that. */
+function linkStore(dir: string, commonDir: string): void {
+  const file = join(dir, 'objects/info/alternates');
+  const alternates = `../own\n${join(commonDir, 'objects')}\n`;
+  if (readIfExists(file)?.toString() === alternates) return;
+  mkdirSync(join(dir, 'own'), { recursive: true });
+  for (const link of LINKS) {
+    const draft = join(dir, `${link}.${randomUUID()}`);
+    symlinkSync(join(commonDir, link.replace(/^\w+\//, '')), draft);
+    renameSync(draft, join(dir, link));
+  }
+  writeNote(dir, 'repository', identityOf(commonDir));
+  writeAtomic(file, alternates, { durable: false });
+}
+
 function createStore(dir: string, repository: OpenRepository): void {
   mkdirSync(dirname(dir), { recursive: true, mode: 0o700 });
   const draft = mkdtempSync(`${dir}.draft-`);
   const format = settingOf(repository, 'extensions.objectformat') === 'sha256' ? 'sha256' : 'sha1';
   const config = `[core]\nrepositoryformatversion = 1\nsplitIndex = false\n[extensions]\nobjectformat = ${format}\n`;
   mkdirSync(join(draft, 'objects/info'), { recursive: true });
-  writeFileSync(join(draft, 'objects/info/alternates'), `${join(repository.commonDir, 'objects')}\n`);
   for (const view of ['exact', 'normal'].map((name) => join(draft, name))) {
     for (const name of ['refs', 'info']) mkdirSync(join(view, name), { recursive: true });
     writeFileSync(join(view, 'HEAD'), 'ref: refs/heads/unused\n');
     writeFileSync(join(view, 'config'), config);
-    for (const name of ['info/exclude', 'shallow']) symlinkSync(join(repository.commonDir, name), join(view, name));
   }
   writeFileSync(join(draft, 'exact/info/attributes'), EXACT_ATTRIBUTES);
-  symlinkSync(join(repository.commonDir, 'info/attributes'), join(draft, 'normal/info/attributes'));
   try {
     renameSync(draft, dir);
   } catch (error) {

@@ -2,7 +2,7 @@ import { capture } from './capture.ts';
 import { listCheckpoints } from './checkpoints.ts';
 import { changedFiles, changedNames, totalOf, type Range } from './diff.ts';
 import { parentsOf, readHead, type Head } from './head.ts';
-import { mergeThreeWay, readBase, standInCommit, unresolvedIn, type Base } from './history.ts';
+import { mergeThreeWay, readBaseFor, standInCommit, unresolvedIn, type Base } from './history.ts';
 import { foldersOf } from './modes.ts';
 import { readableName } from './run.ts';
 import { stageAll } from './staging.ts';
@@ -72,8 +72,9 @@ async function sinceTheStart(store: Store): Promise<Range> {
 }
 
 async function locateWork(store: Store): Promise<{ head: Head; base?: Base; commit: string; fork: string }> {
-  const [head, base, { tree }] = await Promise.all([readHead(store.repository), readBase(store), stageAll(store)]);
+  const [head, { tree }] = await Promise.all([readHead(store.repository), stageAll(store)]);
   const commit = await standInCommit(store.normal, tree, parentsOf(head));
+  const base = await readBaseFor(store, commit);
   const fork = base && (await store.normal.ask(['merge-base', base.history, commit]));
   return { head, base, commit, fork: fork ?? head.commit ?? (await store.normal.text(['mktree'], '')) };
 }

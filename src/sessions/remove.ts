@@ -1,11 +1,16 @@
 import { rmSync } from 'node:fs';
 import type { Env } from '../base/env.ts';
-import { SandmuxError } from '../base/errors.ts';
+import { describeError, SandmuxError } from '../base/errors.ts';
+import { withLock } from '../base/lock.ts';
+import { entryAt } from '../git/small-file.ts';
+import { mergeLock, storeDir } from '../git/store.ts';
 import { filesDir, recordFile, stateFile } from '../records/paths.ts';
 import type { Session } from '../records/session.ts';
 import { forgetVariables } from './kept-variables.ts';
 import { withRecords } from './names.ts';
 import { dropWork, unsavedWork } from './review/lifecycle.ts';
+import { followMove } from './review/moved.ts';
+import { repositoryOf, whyNoRepository } from './review/open.ts';
 import { stopSession } from './stop.ts';
 
 export class UnsavedWorkError extends SandmuxError {
@@ -19,10 +24,16 @@ export class UnsavedWorkError extends SandmuxError {
 }
 
 /** Stops the session and removes its record, logs, checkpoints and worktree. Returns remarks on what stays. */
-export async function removeSession(session: Session, env: Env, { force = false } = {}): Promise<string[]> {
+export async function removeSession(found: Session, env: Env, { force = false } = {}): Promise<string[]> {
+  const session = await followMove(found, env);
+  // A merge that is under way needs the worktree and the checkpoints' folder to its end.
+  const merging = mergeLock(storeDir(env, session.id));
+  if (entryAt(`${merging}.lock`)) await withLock(merging, () => undefined);
   const refuseToLoseWork = async (): Promise<void> => {
     const losses = force ? [] : await unsavedWork(session, env);
-    if (losses.length > 0) throw new UnsavedWorkError(session.name, losses);
+    if (losses.length === 0) return;
+    const cause = repositoryOf(session) ? [] : [describeError(whyNoRepository(session))];
+    throw new UnsavedWorkError(session.name, [...losses, ...cause]);
   };
   // Before, so that a refusal leaves it running, and after, for what it wrote in its last moments.
   if (session.running) await refuseToLoseWork();

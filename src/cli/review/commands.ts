@@ -28,17 +28,19 @@ export const reviewCommands: CommandGroup = (program) => {
     .option('-m, --message <text>', 'the message for what is not committed yet, and for a squashed commit')
     .option('--rm', 'remove each session once it has landed')
     .option('--mend', 'send a conflict or a failed check to the agent to mend')
+    .option('-f, --force', 'merge a session even if it is in a turn or has prompts queued')
     .option(...JSON_FLAG)
     .action(async (names, options) => (await import('./merge.ts')).merge(names, options));
 
   program
     .command('undo')
-    .description('return the files to how they were before the last turn, or before the last undo')
+    .description('take back the last turn, or the last undo, and keep what has been changed since')
     .argument('<name>')
-    .option('--to <number>', 'return them to that checkpoint', checkpointNumber)
+    .option('--to <number>', 'return all files to that checkpoint', checkpointNumber)
     .option('--list', 'list the checkpoints')
     .option('--dry-run', 'only show what would be reverted')
     .option('-y, --yes', 'do not ask, even in a shared checkout')
+    .option('-f, --force', 'like --yes, and also take back later changes to the same lines')
     .option(...JSON_FLAG)
     .action(async (name, options) => (await import('./undo.ts')).undo(name, options));
 };

@@ -1,9 +1,9 @@
-import { findSession } from '../../records/list.ts';
 import { commitSession } from '../../sessions/review/commit.ts';
+import { findWork } from '../../sessions/review/moved.ts';
 import { report, warn, type JsonOption } from '../output.ts';
 
 export async function commit(name: string, options: JsonOption & { message: string }): Promise<void> {
-  const session = findSession(process.env, name);
+  const session = await findWork(process.env, name);
   const result = await commitSession(session, process.env, options.message);
   result.warnings.forEach(warn);
   report(options, { session: session.name, ...result }, () =>

@@ -1,7 +1,7 @@
 import { printable } from '../../base/printable.ts';
 import { changedFiles, patchOf, totalOf, type FileChange } from '../../git/diff.ts';
-import { findSession } from '../../records/list.ts';
 import { rangeOf } from '../../sessions/review/changes.ts';
+import { findWork } from '../../sessions/review/moved.ts';
 import { openSessionStore } from '../../sessions/review/open.ts';
 import { note, report, type JsonOption } from '../output.ts';
 import { formatTable } from '../table.ts';
@@ -15,7 +15,7 @@ const COLOURS: [RegExp, string][] = [
 
 export async function diff(name: string, options: JsonOption & { turn?: boolean; stat?: boolean }): Promise<void> {
   const { env, stdout } = process;
-  const session = findSession(env, name);
+  const session = await findWork(env, name);
   const store = await openSessionStore(session, env);
   const range = await rangeOf(session, store, options.turn ? 'turn' : 'all');
   const patch = options.stat ? undefined : await patchOf(store, range);

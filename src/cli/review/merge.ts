@@ -1,16 +1,16 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
-import { findSession } from '../../records/list.ts';
-import { removeSession } from '../../sessions/remove.ts';
 import { askToMend, describeFailure } from '../../sessions/review/mend.ts';
 import {
   isFailure,
   mergeSession,
+  removeMerged,
   withBranch,
   type BranchSession,
   type MergeFailure,
 } from '../../sessions/review/merge.ts';
+import { findWork } from '../../sessions/review/moved.ts';
 import { note, report, warn, type JsonOption } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
 
@@ -19,12 +19,14 @@ interface Options extends JsonOption {
   message?: string;
   rm?: boolean;
   mend?: boolean;
+  force?: boolean;
 }
 
 /** Stops at the first session that cannot land. */
 export async function merge(names: string[], options: Options): Promise<void> {
   const { env } = process;
-  const found = names.map((name) => withBranch(findSession(env, name)));
+  const found: BranchSession[] = [];
+  for (const name of names) found.push(withBranch(await findWork(env, name)));
   const sessions = [...new Map(found.map((session) => [session.id, session])).values()];
   const results = sessions.map(({ name, worktree }) => ({ session: name, base: worktree.base, outcome: 'not-tried' }));
   try {
@@ -46,7 +48,7 @@ export async function merge(names: string[], options: Options): Promise<void> {
           : `${worktree.base} has all of ${name} already.`;
       if (!options.json) report(options, undefined, () => line);
       if (!options.rm) continue;
-      for (const remark of await removeSession(findSession(env, session.id), env)) note(remark);
+      for (const remark of await removeMerged(session, env, options)) note(remark);
       note(`removed ${name}`);
     }
   } finally {

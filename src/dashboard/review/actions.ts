@@ -2,8 +2,14 @@ import { UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
 import { sendPrompt } from '../../sessions/prompts.ts';
 import { checkMessage, commitSession } from '../../sessions/review/commit.ts';
-import { applyUndo, planUndo, summariseCheckpoints } from '../../sessions/review/undo.ts';
-import { askLine, attention, busy, confirm, editText, fit, good, message, muted, pick } from '../ui/index.ts';
+import {
+  applyUndo,
+  describeOverlaps,
+  describeTarget,
+  planUndo,
+  summariseCheckpoints,
+} from '../../sessions/review/undo.ts';
+import { askLine, attention, bad, busy, confirm, editText, fit, good, message, muted, pick } from '../ui/index.ts';
 import type { Review } from './model.ts';
 
 const QUOTED_LINES = 80;
@@ -46,16 +52,18 @@ export async function undo(review: Review, checkpoint?: number): Promise<void> {
   const { ui, env } = review;
   const session = review.currentSession();
   const planned = await busy(ui, 'Comparing the files', () => planUndo(session, env, checkpoint));
-  const { files, target, caution } = planned;
-  if (files.length === 0) return ui.flash(`The files are already as at checkpoint ${target.number}.`);
+  const { files, target, caution, kept, overlaps } = planned;
+  if (files.length === 0) return ui.flash(`The files are already as at ${describeTarget(planned)}.`);
   const lines = [
+    ...(overlaps.length > 0 ? [bad(`This also takes back later work: ${describeOverlaps(planned)}.`), ''] : []),
     ...(caution ? [attention(`${caution}.`), ''] : []),
     ...files.slice(0, LISTED_FILES).map(({ action, path }) => [muted(fit(action, 9)), path]),
     ...(files.length > LISTED_FILES ? [muted(`and ${files.length - LISTED_FILES} more`)] : []),
+    ...(kept.length > 0 ? ['', muted(`Later changes stay, in ${kept.slice(0, LISTED_FILES).join(', ')}.`)] : []),
   ];
   if (!(await confirm(ui, { title: `Return the files to checkpoint ${target.number}?`, lines, yes: 'undo' }))) return;
   await busy(ui, 'Undoing', () => applyUndo(session, env, planned));
-  ui.flash(good(`The files are as at checkpoint ${target.number}. Press u to take that back.`));
+  ui.flash(good(`The files are as at ${describeTarget(planned)}. Press u to take that back.`));
   await review.reload();
 }
 

@@ -1,19 +1,36 @@
-import { removeSession } from '../../sessions/remove.ts';
+import { describeError } from '../../base/errors.ts';
+import { findSession } from '../../records/list.ts';
 import { tailOf } from '../../sessions/review/in-sandbox.ts';
 import { askToMend, describeFailure } from '../../sessions/review/mend.ts';
-import { isFailure, mergeSession, withBranch, type MergeFailure } from '../../sessions/review/merge.ts';
-import { attention, busy, choose, good, message, muted } from '../ui/index.ts';
+import {
+  isFailure,
+  mergeSession,
+  removeMerged,
+  withBranch,
+  type BranchSession,
+  type MergeFailure,
+  type MergeOptions,
+} from '../../sessions/review/merge.ts';
+import { describeUnfinished } from '../../sessions/review/unfinished.ts';
+import { attention, busy, choose, confirm, good, message, muted, type Line, type Ui } from '../ui/index.ts';
+import { watchMerge } from './merge-view.ts';
+import type { MergeJob, Merges } from './merges.ts';
 import type { Review } from './model.ts';
 
 const SHOWN_OUTPUT_LINES = 12;
+const KEPT_OUTPUT_BYTES = 64 * 1024;
 
 export async function merge(review: Review): Promise<void> {
-  const { ui, env } = review;
+  const { ui, env, merges } = review;
   const session = withBranch(review.currentSession());
-  const { name, worktree, state } = session;
+  const { name, worktree } = session;
+  const unfinished = describeUnfinished(session, env);
+  if (unfinished) {
+    const lines = [attention(`${name} ${unfinished}, so its work may be half done.`)];
+    if (!(await confirm(ui, { title: 'Merge unfinished work?', lines, yes: 'go on' }))) return;
+  }
   const lines = [
     `This commits what is open, and moves ${worktree.base} once the result has passed the profile's check, if it has one.`,
-    ...(state.status === 'working' ? ['', attention(`${name} is still working.`)] : []),
   ];
   const style = await choose(ui, { title: `Merge ${name} into ${worktree.base}?`, lines }, [
     { keys: ['y'], label: 'merge', value: { squash: false, remove: false } },
@@ -21,26 +38,86 @@ export async function merge(review: Review): Promise<void> {
     { keys: ['Y'], label: 'merge and delete', value: { squash: false, remove: true } },
     { keys: ['S'], label: 'squash and delete', value: { squash: true, remove: true } },
   ]);
-  if (!style) return undefined;
-  const options = { squash: style.squash, onProgress: (text: string) => ui.flash(muted(text)) };
-  const result = await busy(ui, `Merging ${name}`, () =>
-    mergeSession(session, env, options).finally(() => ui.flash(undefined)),
-  );
-  if (isFailure(result)) return offerMending(review, result);
-  if (result.outcome === 'merged' && result.warnings.length > 0)
-    await message(ui, { title: 'Merged', lines: result.warnings });
-  if (style.remove) await busy(ui, `Deleting ${name}`, () => removeSession(review.currentSession(), env));
-  review.close();
-  return ui.flash(
-    result.outcome === 'merged'
-      ? good(`Merged ${name} into ${worktree.base}.`)
-      : `${worktree.base} has all of ${name} already.`,
-  );
+  if (!style) return;
+  merges.set(session.id, startMerge(ui, merges, session, { ...style, force: unfinished !== undefined }));
+  const { staysOpen, news } = await showMerge(ui, merges, session);
+  if (staysOpen) await review.reload();
+  else review.close();
+  ui.flash(news);
 }
 
-async function offerMending(review: Review, failure: MergeFailure): Promise<void> {
-  const { ui, env } = review;
-  const session = withBranch(review.currentSession());
+/** Shows the session's merge while it runs, and then how it ended. The review stays open if there is work left. */
+export async function showMerge(
+  ui: Ui,
+  merges: Merges,
+  session: BranchSession,
+): Promise<{ staysOpen: boolean; news?: Line }> {
+  const job = merges.get(session.id);
+  if (job && !job.ending) await watchMerge(ui, job);
+  if (!job?.ending) return { staysOpen: false };
+  merges.delete(session.id);
+  const { ending } = job;
+  if ('error' in ending) {
+    if (job.cancel.signal.aborted) return { staysOpen: true, news: cancelled(session) };
+    throw ending.error;
+  }
+  const { result, remarks } = ending;
+  if (isFailure(result)) return { staysOpen: true, news: await offerMending(ui, session, result) };
+  if (remarks.length > 0) await message(ui, { title: 'Merged', lines: remarks });
+  return { staysOpen: false, news: landed(session, result.outcome) };
+}
+
+function startMerge(
+  ui: Ui,
+  merges: Merges,
+  session: BranchSession,
+  { remove, ...style }: Pick<MergeOptions, 'squash' | 'force'> & { remove: boolean },
+): MergeJob {
+  const cancel = new AbortController();
+  const show = (change: Partial<MergeJob>): void => {
+    Object.assign(job, change);
+    ui.render();
+  };
+  const options: MergeOptions = {
+    ...style,
+    signal: cancel.signal,
+    onProgress: (progress) => show({ progress }),
+    onOutput: (data) => show({ output: Buffer.concat([job.output, data]).subarray(-KEPT_OUTPUT_BYTES) }),
+  };
+  // What needs no answer is said in one line, wherever the user is by then. The rest waits for them.
+  const tell = (news: Line): void => {
+    merges.delete(session.id);
+    ui.flash(news);
+  };
+  const run = async (): Promise<void> => {
+    try {
+      const result = await mergeSession(session, ui.env, options);
+      const remarks = result.outcome === 'merged' ? [...result.warnings] : [];
+      if (remove && !isFailure(result)) {
+        remarks.push(...(await removeMerged(session, ui.env, style).catch((error: unknown) => [describeError(error)])));
+      }
+      show({ ending: { result, remarks } });
+      if (!isFailure(result) && remarks.length === 0) tell(landed(session, result.outcome));
+    } catch (error) {
+      show({ ending: { error } });
+      if (cancel.signal.aborted) tell(cancelled(session));
+    }
+  };
+  const progress = `merging ${session.name} into ${session.worktree.base}`;
+  const job: MergeJob = { name: session.name, progress, output: Buffer.alloc(0), cancel, ended: run() };
+  return job;
+}
+
+function landed({ name, worktree: { base } }: BranchSession, outcome: 'merged' | 'up-to-date'): Line {
+  return outcome === 'merged' ? good(`Merged ${name} into ${base}.`) : `${base} has all of ${name} already.`;
+}
+
+function cancelled({ name, worktree: { base } }: BranchSession): Line {
+  return `Cancelled the merge of ${name}. ${base} stays where it was.`;
+}
+
+async function offerMending(ui: Ui, { id }: BranchSession, failure: MergeFailure): Promise<Line> {
+  const session = withBranch(findSession(ui.env, id));
   const output = 'output' in failure && failure.output ? ['', muted(tailOf(failure.output, SHOWN_OUTPUT_LINES))] : [];
   const content = {
     title: `${session.name} was not merged`,
@@ -51,8 +128,6 @@ async function offerMending(review: Review, failure: MergeFailure): Promise<void
     { keys: ['m'], label: 'have the agent mend it', value: true },
     { keys: ['Enter'], label: 'leave it', value: false },
   ];
-  if (await choose(ui, content, choices)) {
-    ui.flash(good(await busy(ui, `Asking ${session.name}`, () => askToMend(session, env, failure))));
-  }
-  await review.reload();
+  if (!(await choose(ui, content, choices))) return undefined;
+  return good(await busy(ui, `Asking ${session.name}`, () => askToMend(session, ui.env, failure)));
 }

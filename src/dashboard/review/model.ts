@@ -6,6 +6,7 @@ import type { Session } from '../../records/session.ts';
 import { rangeOf, type Extent } from '../../sessions/review/changes.ts';
 import { List, type Ui } from '../ui/index.ts';
 import { DiffPane } from './diff-pane.ts';
+import type { Merges } from './merges.ts';
 
 /** What the review screen shows. */
 export class Review {
@@ -20,6 +21,7 @@ export class Review {
     readonly ui: Ui,
     readonly env: Env,
     readonly store: Store,
+    readonly merges: Merges,
     public session: Session,
     readonly close: () => void,
   ) {}

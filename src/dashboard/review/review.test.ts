@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
-import { commitFiles, takeTurn, TWENTY_LINES } from '../../../fixtures/review.ts';
+import { commitFiles, takeTurn, TWENTY_LINES, workOn } from '../../../fixtures/review.ts';
 import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 
 const test = tests('the review screen');
@@ -60,6 +61,57 @@ test('of three sessions two conflict: the warning names them, two land, the thir
   await terminal.press('y');
   await terminal.sees('Merged web into main.');
   assert.is(world.read('list.txt'), landed.replace('from api', 'from both'));
+});
+
+test('a check runs behind the dashboard with its output in view, and can be cancelled', async () => {
+  const world = new World({
+    settings:
+      '[sandbox]\ncheck = "seq 100; echo testing $((6*7)); until test -e go; do sleep 0.05; done; exit $(cat go)"\n',
+  });
+  const { dir } = await workOn(world, 'api', 'touch new');
+  const terminal = await world.dashboard();
+  const begin = async () => {
+    await terminal.press('M');
+    await terminal.sees('Merge api into main?');
+    await terminal.press('y');
+    await terminal.sees(/Merging api[^]*100\n testing 42[^]*x cancel/);
+  };
+  const leave = async () => {
+    await terminal.press('Escape');
+    await terminal.sees(/checking api merged into main.*D on api/);
+  };
+  const finish = (status) => world.sh(`echo ${status} > draft; mv draft go`, { cwd: `${dir}.check` });
+  const review = async () => {
+    await terminal.press('D');
+    await terminal.sees('Review api');
+  };
+
+  await review();
+  await begin();
+  await leave();
+  await terminal.press('q');
+  await terminal.sees('Quit during a merge?');
+  await terminal.press('n', 'D');
+  await terminal.sees('testing 42');
+  await terminal.press('x');
+  await terminal.sees('Cancelled the merge of api.');
+  assert.equal([await world.sh('git log --format=%s'), existsSync(`${dir}.check`)], ['First', false]);
+
+  await review();
+  await begin();
+  await leave();
+  await finish(3);
+  await terminal.sees('✗ api was not merged');
+  await terminal.press('D');
+  await terminal.sees(/with status 3[^]*testing 42/);
+  await terminal.press('Enter');
+
+  await review();
+  await begin();
+  await leave();
+  await finish(0);
+  await terminal.sees('Merged api into main.');
+  assert.is(await world.sh('git log --format=%s'), 'Work on api\nFirst');
 });
 
 test('it shows all changes or the last turn, and sends a comment on a hunk, undoes and commits', async () => {

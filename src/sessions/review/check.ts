@@ -12,6 +12,7 @@ export interface Check {
   command: string;
   commit: string;
   settings: Settings;
+  signal?: AbortSignal;
   onOutput?(data: Buffer): void;
 }
 
@@ -19,7 +20,7 @@ export interface Check {
 export async function runCheck(
   session: Session & { worktree: Worktree },
   env: Env,
-  { command, commit, settings, onOutput }: Check,
+  { command, commit, settings, signal, onOutput }: Check,
 ): Promise<{ exitCode: number; output: string }> {
   const worktree = { ...session.worktree, path: checkFolder(session.worktree.path) };
   const origin = await openOrigin(worktree, env);
@@ -31,7 +32,7 @@ export async function runCheck(
       await makeWorktree(worktree, origin, { start: ['--detach', commit], copy: settings.copy_files }, env);
     });
     makeWorkspace(worktree);
-    return await runInSandbox(session, env, { argv: ['sh', '-c', command], worktree, onOutput });
+    return await runInSandbox(session, env, { argv: ['sh', '-c', command], worktree, signal, onOutput });
   } finally {
     await withLock(worktreesLock(env), remove);
   }

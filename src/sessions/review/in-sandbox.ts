@@ -4,6 +4,7 @@ import type { Worktree } from '../../git/worktree.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import { withMounts, type Plan } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
+import type { Feature } from '../../supervisor/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { restoreVariables } from '../kept-variables.ts';
 
@@ -12,6 +13,8 @@ export interface Job {
   /** In place of the session's own. */
   worktree?: Worktree;
   mounts?: Plan['mounts'];
+  /** Ends the command. */
+  signal?: AbortSignal;
   /** Takes stdout, which then is no part of the output. */
   onResult?(data: Buffer): void;
   onOutput?(data: Buffer): void;
@@ -46,8 +49,20 @@ export async function runInSandbox(
     job.onOutput?.(data);
   };
   const capture = { stdout: job.onResult ?? keep, stderr: keep };
-  const { exitCode, error } = await runInline(withMounts(plan, ...(job.mounts ?? [])), env, { capture });
+  const { exitCode, error } = await runInline(withMounts(plan, ...(job.mounts ?? [])), env, {
+    capture,
+    features: [endOn(job.signal)],
+  });
   return { exitCode, output: [output.toString().trim(), error].filter(Boolean).join('\n') };
+}
+
+function endOn(signal: AbortSignal | undefined): Feature {
+  return (session) => {
+    const end = (): void => session.end();
+    if (signal?.aborted) end();
+    signal?.addEventListener('abort', end);
+    return () => signal?.removeEventListener('abort', end);
+  };
 }
 
 /** The last lines of a command's output, without its colours. */

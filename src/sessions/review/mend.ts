@@ -1,11 +1,13 @@
 import type { Env } from '../../base/env.ts';
 import { printable } from '../../base/printable.ts';
+import { normalizePrompt } from '../../base/prompt-text.ts';
 import { takeCheckpoint } from '../../git/checkpoints.ts';
 import { bringInBase } from '../../git/land.ts';
 import { queuePrompt, sendPrompt } from '../prompts.ts';
 import { tailOf } from './in-sandbox.ts';
 import type { BranchSession, MergeFailure } from './merge.ts';
 import { openSessionStore } from './open.ts';
+import { noteMendRequest } from './unfinished.ts';
 
 const PROMPT_LINES = 60;
 
@@ -31,8 +33,9 @@ export async function askToMend(session: BranchSession, env: Env, failure: Merge
     await bringInBase(store);
     await takeCheckpoint(store, 'edits');
   }
-  const prompt = printable(promptFor(worktree.base, failure));
+  const prompt = normalizePrompt(printable(promptFor(worktree.base, failure)));
   if (!session.running) {
+    noteMendRequest(session, env, prompt);
     queuePrompt(env, id, prompt);
     return `${name} will be asked to mend it once it is restarted. Merge again when it is done.`;
   }

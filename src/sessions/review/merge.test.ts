@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../../fixtures/harness/index.ts';
+import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { commitFiles, TWENTY_LINES, workOn } from '../../../fixtures/review.ts';
+import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 
 const test = tests('merge');
 const edit = (line, text) => `sed -i '${line}s/.*/${text}/' list.txt`;
@@ -109,6 +110,40 @@ test('--squash makes one commit, and later work on the same lines merges again',
   assert.is(await world.sh('git log --format=%s main'), 'Again\nBoth\nFiles\nFirst');
   assert.match(await world.sh('git show main:list.txt'), 'second');
   assert.is(await world.sh('git branch; git status --porcelain'), '* elsewhere\n  main');
+});
+
+test('a session that is in a turn or has prompts queued is merged only by force', async () => {
+  const world = new World();
+  installStandIn(world, 'claude');
+  const { dir } = await world.json(['new', '--json', '-w', 'a', 'claude']);
+  await world.ok(['send', 'a', '[[run touch half]] [[hold never]]']);
+  await until('the turn to be under way', () => existsSync(join(dir, 'half')));
+  const { code, stderr } = await world.sandmux(['merge', '--rm', 'a']);
+  assert.equal([code, await world.sh('git log --all --format=%s')], [1, 'First']);
+  assert.match(stderr, /a is in the middle of a turn[^]*sandmux wait a[^]*--force/);
+  await world.ok(['send', 'a', 'And then this']);
+  await world.ok(['stop', 'a']);
+  assert.match((await world.sandmux(['merge', 'a'])).stderr, /a has prompts queued[^]*sandmux restart a/);
+  await world.ok(['merge', '--force', '--rm', 'a']);
+  assert.ok(existsSync(join(world.project, 'half')));
+});
+
+test('a commit that the user has rewritten is no part of the diff, and does not come back with the merge', async () => {
+  const world = new World();
+  await commitFiles(world, { secret: 'oops', feature: 'draft' });
+  const { dir } = await workOn(world, 'a', 'touch one');
+  await world.sh("git add one; git commit -qm One --author 'Ann <ann@example.com>'; touch two", { cwd: dir });
+  await world.sh('git rm -q secret; echo final > feature; git commit -qa --amend -m Final');
+  await world.sh('git reflog expire --expire=now --all; git gc -q --prune=now');
+  const { files } = await world.json(['diff', 'a', '--json']);
+  assert.equal(
+    files.map(({ path }) => path),
+    ['one', 'two'],
+  );
+  const { code, stderr } = await world.sandmux(['merge', '--rm', 'a']);
+  assert.equal([code, /own work was rebased/.test(stderr)], [0, true], stderr);
+  assert.is(await world.sh("git log --all --format='%s, %an'"), 'Work on a, Test\nOne, Ann\nFinal, Test\nFirst, Test');
+  assert.is(await world.sh('ls; cat feature'), 'README.md\nfeature\none\ntwo\nfinal');
 });
 
 test('a shallow, sparse clone with converted line ends shows and lands only what changed', async () => {

@@ -1,20 +1,24 @@
-import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
 import { loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import { findOpenWork } from '../../git/commit.ts';
-import { readBase } from '../../git/history.ts';
-import { land, prepareMerge } from '../../git/land.ts';
-import type { Store } from '../../git/store.ts';
+import { refuseCopiedFiles } from '../../git/copied-files.ts';
+import type { Head } from '../../git/head.ts';
+import { readBaseFor } from '../../git/history.ts';
+import { land, openBaseCheckout, prepareMerge } from '../../git/land.ts';
+import { mergeLock, type Store } from '../../git/store.ts';
+import { refuseUnderWay } from '../../git/under-way.ts';
 import { worktreesLock } from '../../git/worktree-place.ts';
 import type { Worktree } from '../../git/worktree.ts';
-import { listSessions } from '../../records/list.ts';
+import { findSession, listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { removeSession } from '../remove.ts';
 import { runCheck } from './check.ts';
 import { checkMessage, commitOpenWork, HookError } from './commit.ts';
 import { openSessionStore, refresh } from './open.ts';
+import { refuseUnfinished } from './unfinished.ts';
 
 export type BranchSession = Session & { worktree: Worktree };
 
@@ -22,6 +26,10 @@ export interface MergeOptions {
   squash?: boolean;
   /** For the commit of what is open, and for a squashed commit. */
   message?: string;
+  /** Merges a session that is in a turn or has prompts queued. */
+  force?: boolean;
+  /** Calls the merge off, and ends its check. It is too late once the base has begun to move. */
+  signal?: AbortSignal;
   onProgress?(text: string): void;
   /** Takes the check's output as it comes. */
   onOutput?(data: Buffer): void;
@@ -55,7 +63,7 @@ export function isFailure(result: MergeResult): result is MergeFailure {
 export async function mergeSession(session: BranchSession, env: Env, options: MergeOptions): Promise<MergeResult> {
   if (options.message !== undefined) checkMessage(options.message);
   const store = await openSessionStore(session, env);
-  const result = await withLock(join(store.dir, 'merge'), () =>
+  const result = await withLock(mergeLock(store.dir), () =>
     commitAndMerge(session, env, store, options).catch((error: unknown): MergeResult => {
       if (error instanceof HookError) return { outcome: 'hook-failed', output: error.output };
       throw error;
@@ -68,6 +76,12 @@ export async function mergeSession(session: BranchSession, env: Env, options: Me
   return result;
 }
 
+/** A check can take long, and the session may have been given more to do meanwhile. Returns remarks on what stays. */
+export async function removeMerged(session: Session, env: Env, { force }: MergeOptions): Promise<string[]> {
+  if (!force) await refuseUnfinished(session, env);
+  return removeSession(findSession(env, session.id), env);
+}
+
 async function commitAndMerge(
   session: BranchSession,
   env: Env,
@@ -75,40 +89,58 @@ async function commitAndMerge(
   options: MergeOptions,
 ): Promise<MergeResult> {
   const { branch, base: baseName } = session.worktree;
-  const { squash = false, onProgress, onOutput } = options;
+  const { squash = false, force, signal, onProgress, onOutput } = options;
   const { settings } = resolveProfile(loadConfig(env, session.project), session.profile);
-  if (session.agent && ['working', 'waiting'].includes(session.state.status)) {
-    onProgress?.(`warning: ${session.name} is in the middle of a turn, so its work may be half done`);
-  }
+  if (!force) await refuseUnfinished(session, env);
+  await refuseUnderWay(store.repository, { exceptMerge: true });
+  // Asked again when the base moves. Asking now spares the user a commit and a check that would be in vain.
+  await openBaseCheckout(store.repository, baseName, env);
   const work = await findOpenWork(store);
+  refuseOtherHead(session, work.head);
   if (work.unresolved.length > 0) return { outcome: 'conflict', files: work.unresolved, marked: true };
   const usual = work.head.merging ? `Merge branch '${baseName}' into ${branch}` : `Work on ${branch}`;
   const committed = await commitOpenWork(session, env, store, work, options.message ?? usual);
+  // A turn that began while the files were read may have some of its changes in that commit.
+  if (!force) await refuseUnfinished(session, env);
   const tip = committed.commit ?? work.head.commit;
   if (!tip) return { outcome: 'up-to-date' };
 
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const base = await readBase(store, store.writer);
+    const base = await readBaseFor(store, tip, store.writer);
     if (!base)
       throw new SandmuxError(`the base branch ${baseName} is gone`, `Make it again, or merge ${branch} with git.`);
+    await refuseCopiedFiles(store, base.history, tip, squash);
     const title = squash ? (options.message ?? (await squashMessage(store, branch, base.history, tip))) : undefined;
     const message = `${title?.trim() ?? `Merge branch '${branch}' into ${baseName}`}\n`;
     const candidate = await prepareMerge(store, tip, base, { squash, message });
     if (!candidate) return { outcome: 'up-to-date' };
     if ('conflicts' in candidate) return { outcome: 'conflict', files: candidate.conflicts };
     if (settings.check) {
-      const check = { command: settings.check, commit: candidate.commit, settings, onOutput };
+      const check = { command: settings.check, commit: candidate.commit, settings, signal, onOutput };
       onProgress?.(`checking ${session.name} merged into ${baseName}: ${check.command}`);
       const ran = await runCheck(session, env, check);
-      if (ran.exitCode !== 0) return { outcome: 'check-failed', command: check.command, ...ran };
+      if (ran.exitCode !== 0 && !signal?.aborted) return { outcome: 'check-failed', command: check.command, ...ran };
     }
-    const warnings = await withLock(worktreesLock(env), () => land(store, baseName, candidate, env));
-    if (warnings)
-      return { outcome: 'merged', commit: candidate.commit, warnings: [...committed.warnings, ...warnings] };
+    const landed = await withLock(worktreesLock(env), () => {
+      signal?.throwIfAborted();
+      return land(store, baseName, candidate, env);
+    });
+    if (!landed) continue;
+    const warnings = [...committed.warnings, ...(candidate.warnings ?? []), ...landed];
+    return { outcome: 'merged', commit: candidate.commit, warnings };
   }
   throw new SandmuxError(
     `${baseName} kept moving while ${session.name} was being merged`,
     'Nothing was lost. Try again.',
+  );
+}
+
+/** What another branch or a detached HEAD holds may be more than the session's work, or less. */
+function refuseOtherHead({ name, worktree: { branch, path } }: BranchSession, head: Head): void {
+  if (head.branch === branch) return;
+  throw new SandmuxError(
+    `${name} is on ${head.branch ?? 'a detached HEAD'}, and not on its own branch ${branch}`,
+    `In ${path}, go back with \`git switch ${branch}\`, or move the branch here with \`git switch -C ${branch}\`.`,
   );
 }
 

@@ -2,22 +2,42 @@ import { dirname } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
+import { secureCheckpoints } from '../../git/checkpoints.ts';
 import { findProject, type Repository } from '../../git/project.ts';
 import { entryAt } from '../../git/small-file.ts';
 import { openStore, type Store } from '../../git/store.ts';
 import { survey } from '../../git/survey.ts';
-import { NotRunningError, request } from '../../records/control.ts';
+import { NotRunningError, request, UnresponsiveError } from '../../records/control.ts';
 import { neighboursOf } from '../../records/neighbours.ts';
 import type { Session } from '../../records/session.ts';
 import { updateEndedSession } from '../ended.ts';
 
-export function openSessionStore(session: Session, env: Env): Promise<Store> {
+export async function openSessionStore(session: Session, env: Env): Promise<Store> {
   const repository = repositoryOf(session);
-  if (repository) return openStore(session, repository, env);
-  const { name, dir } = session;
-  if (!entryAt(dir))
-    throw new SandmuxError(`the directory of ${name}, ${dir}, is gone`, 'Put it back, or remove the session.');
-  throw new SandmuxError(
+  if (!repository) throw whyNoRepository(session);
+  const store = await openStore(session, repository, env);
+  await secureCheckpoints(store);
+  return store;
+}
+
+export function whyNoRepository({ name, dir, project, worktree }: Session): SandmuxError {
+  if (!entryAt(project)?.isDirectory()) {
+    const repair = worktree ? ', after `git worktree repair` if it is on another disk' : '';
+    return new SandmuxError(
+      `the project of ${name} is gone from ${project}`,
+      `If you moved it, give this command in its new place${repair}. Otherwise put it back, or remove the session.`,
+    );
+  }
+  if (!entryAt(dir)) {
+    return new SandmuxError(`the directory of ${name}, ${dir}, is gone`, 'Put it back, or remove the session.');
+  }
+  if (worktree) {
+    return new SandmuxError(
+      `${worktree.path} is no longer a worktree of ${project}`,
+      'Run `git worktree repair` in the repository that it belongs to, and give this command there.',
+    );
+  }
+  return new SandmuxError(
     `this needs a git repository, and ${name} works in ${dir}, which is not in one`,
     `Run \`git init\` there, then \`sandmux restart ${name}\`.`,
   );
@@ -33,12 +53,12 @@ export function repositoryOf({ dir, project, worktree }: Session): Repository | 
   return undefined;
 }
 
-/** Waits for the checkpoint of a turn that has only just ended. */
+/** Waits for the checkpoint of a turn that has only just ended. The files can be read without a supervisor. */
 export async function settle(session: Session): Promise<void> {
   try {
     if (session.state.launched) await request(session, 'refreshChanges');
   } catch (error) {
-    if (!(error instanceof NotRunningError)) throw error;
+    if (!(error instanceof NotRunningError || error instanceof UnresponsiveError)) throw error;
   }
 }
 

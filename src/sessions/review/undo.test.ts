@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
-import { commitFiles, describeFiles, takeTurn } from '../../../fixtures/review.ts';
+import { commitFiles, describeFiles, takeTurn, TWENTY_LINES } from '../../../fixtures/review.ts';
 import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 
 const test = tests('undo');
@@ -56,6 +56,40 @@ test("in a shared checkout it asks first, and never touches the user's index, re
   assert.equal(describeFiles(join(world.project, '.git')), gitFolder);
 });
 
+test('it keeps what the user changed just before and since, and only --force or a yes gives up their lines', async () => {
+  const world = new World();
+  installStandIn(world, 'claude');
+  await commitFiles(world, { 'list.txt': TWENTY_LINES });
+  await world.ok(['new', '-n', 'a', 'claude']);
+  await world.untilStatus('a', 'idle');
+  world.write('before', 'mine');
+  await takeTurn(world, 'a', "sed -i '2s/.*/agent/' list.txt; touch theirs");
+  await world.ok(['undo', 'a', '--list']);
+  await world.sh("sed -i '19s/.*/mine/' list.txt; echo mine > since");
+  const done = await world.json(['undo', 'a', '--yes', '--json']);
+  assert.equal(
+    [done.files.map(({ path }) => path), done.kept],
+    [
+      ['list.txt', 'theirs'],
+      ['list.txt', 'since'],
+    ],
+  );
+  assert.is(world.read('list.txt'), TWENTY_LINES.replace('line 19', 'mine'));
+
+  await world.sh("sed -i '2s/.*/mine too/' list.txt");
+  const files = describeFiles(world.project);
+  const { code, stderr } = await world.sandmux(['undo', 'a', '--yes']);
+  assert.equal([code, describeFiles(world.project)], [1, files]);
+  assert.match(stderr, /the same lines have been changed again since, in list\.txt[^]*add --force/);
+  const terminal = await world.terminal(['sandmux', 'undo', 'a']);
+  await terminal.sees(/list\.txt +\(with later changes\)[^]*Undo this\?/);
+  await terminal.press('y', 'Enter');
+  await terminal.sees('[exit 0]');
+  assert.match(world.read('list.txt'), /^line 1\nagent\n[^]*\nmine\n/);
+  await world.ok(['undo', 'a', '--force']);
+  assert.equal(describeFiles(world.project), files);
+});
+
 test('a turn that was cut off by a killed supervisor is undone, and no more', async () => {
   const world = new World();
   installStandIn(world, 'claude');
@@ -71,6 +105,10 @@ test('a turn that was cut off by a killed supervisor is undone, and no more', as
   );
   process.kill(pid, 'SIGKILL');
   await world.untilStatus('a', 'stopped');
+  assert.match(
+    (await world.sandmux(['merge', 'a'])).stderr,
+    /interrupted in the middle of a turn[^]*sandmux restart a/,
+  );
   await world.ok(['undo', 'a']);
   assert.equal(describeFiles(dir), before);
 });

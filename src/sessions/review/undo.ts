@@ -2,21 +2,41 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
 import { capture, isSame, type Snapshot } from '../../git/capture.ts';
-import { addCheckpoint, isMidTurn, lastStep, listCheckpoints, type Checkpoint } from '../../git/checkpoints.ts';
+import {
+  addCheckpoint,
+  isMidTurn,
+  lastStep,
+  listCheckpoints,
+  setMidTurn,
+  type Checkpoint,
+  type Step,
+} from '../../git/checkpoints.ts';
 import { changedFiles, totalOf } from '../../git/diff.ts';
-import { readHead, setMerging } from '../../git/head.ts';
+import { branchIn, readHead, setMerging } from '../../git/head.ts';
 import { filesOf, planRestoration, restore, type Restoration, type RestoredFile } from '../../git/restore.ts';
+import { revertStep } from '../../git/revert.ts';
+import { readableName } from '../../git/run.ts';
 import { withStoreLock, type Store } from '../../git/store.ts';
+import { refuseUnderWay } from '../../git/under-way.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { openSessionStore, refresh, settle } from './open.ts';
 
+const MOST_NAMED = 5;
+
 /** An undo that can still be shown to the user or called off. */
 export interface Undo {
   store: Store;
+  /** The checkpoint that the files go back to, but for what is `kept`. */
   target: Checkpoint;
   restoration: Restoration;
   files: RestoredFile[];
+  /** Files that were changed after the turn, and keep those changes. */
+  kept: string[];
+  /** Files that were changed after the turn in the same lines. Going ahead takes those lines back too. */
+  overlaps: string[];
+  /** Whether a merge that is under way begins or ends with the files. */
+  restoresMerge: boolean;
   /** Why the user must be asked first, if they must. */
   caution?: string;
 }
@@ -26,29 +46,58 @@ export interface CheckpointSummary extends Pick<Checkpoint, 'number' | 'kind' | 
   changes: { added: number; removed: number; files: number };
 }
 
-/** Without a checkpoint's number it goes back over the last turn, or the last undo. */
+/** Without a checkpoint's number it takes back the last turn, or the last undo, and keeps what has changed since. */
 export async function planUndo(session: Session, env: Env, number?: number): Promise<Undo> {
   const store = await openSessionStore(session, env);
   await settle(session);
+  await refuseUnderWay(store.repository, { exceptMerge: store.worktree !== undefined });
   const now = await withStoreLock(store, () => capture(store));
-  const target = targetOf(session, store, now, number);
-  const restoration = await planRestoration(store, now, target);
-  return { store, target, restoration, files: filesOf(restoration), caution: cautionFor(session, env) };
+  const step = stepOf(session, store, now, number);
+  const { before, after } = step;
+  const { result, kept, overlaps } = await revertStep(store, before, after, now);
+  const restoresMerge = isSame(after, now) || before.merge?.merging !== after.merge?.merging;
+  if (overlaps.length > 0 && !restoresMerge && (await readHead(store.repository)).merging) {
+    throw new SandmuxError(
+      `a merge that is under way in ${store.repository.checkout} has changed the same lines as the turn`,
+      `Take back both with \`sandmux undo ${session.name} --to ${before.number}\`.`,
+    );
+  }
+  const restoration = await planRestoration(store, now, result);
+  return {
+    ...{ store, target: before, restoration, files: filesOf(restoration), restoresMerge },
+    ...{ kept: kept.map(readableName), overlaps: overlaps.map(readableName) },
+    caution: switchCaution(store, step) ?? cautionFor(session, env),
+  };
 }
 
 /** The files as they are go into a checkpoint first, so that the next undo brings them back. */
-export async function applyUndo(session: Session, env: Env, { store, target, restoration }: Undo): Promise<void> {
+export async function applyUndo(session: Session, env: Env, undo: Undo): Promise<void> {
+  const { store, target, restoration } = undo;
   await withStoreLock(store, async () => {
+    await refuseUnderWay(store.repository, { exceptMerge: store.worktree !== undefined });
     const now = await capture(store);
     if (!isSame(now, restoration.from)) {
       throw new SandmuxError('the files have changed since the undo was worked out', 'Nothing was undone. Try again.');
     }
     await addCheckpoint(store, isMidTurn(store) ? 'turn' : 'edits', now);
     await restore(store, restoration);
-    await restoreMerge(store, target);
+    if (undo.restoresMerge) await restoreMerge(store, target);
     await addCheckpoint(store, 'undo', await capture(store));
+    // A turn that a killed supervisor left open is over now, and what changes next is the user's.
+    if (!session.running) setMidTurn(store, false);
   });
   await refresh(session, env);
+}
+
+export function describeTarget({ target, kept }: Undo): string {
+  const later = `, but for later changes to ${kept.length} ${kept.length === 1 ? 'file' : 'files'}`;
+  return `checkpoint ${target.number}${kept.length > 0 ? later : ''}`;
+}
+
+/** What to tell the user before overlapping changes are taken back. */
+export function describeOverlaps({ overlaps }: Undo): string {
+  const more = overlaps.length > MOST_NAMED ? ` and ${overlaps.length - MOST_NAMED} more` : '';
+  return `the same lines have been changed again since, in ${overlaps.slice(0, MOST_NAMED).join(', ')}${more}`;
 }
 
 export async function summariseCheckpoints(session: Session, env: Env): Promise<CheckpointSummary[]> {
@@ -63,16 +112,26 @@ export async function summariseCheckpoints(session: Session, env: Env): Promise<
   return summaries;
 }
 
-function targetOf({ name }: Session, store: Store, now: Snapshot, number: number | undefined): Checkpoint {
-  const checkpoints = listCheckpoints(store);
-  const target = number === undefined ? lastStep(store, now)?.before : checkpoints[number - 1];
-  if (target) return target;
-  if (number === undefined) throw new SandmuxError(`${name} has changed nothing, so there is nothing to undo`);
+function stepOf({ name }: Session, store: Store, now: Snapshot, number: number | undefined): Step {
+  if (number === undefined) {
+    const step = lastStep(store, now);
+    if (step) return step;
+    throw new SandmuxError(`${name} has changed nothing, so there is nothing to undo`);
+  }
+  const before = listCheckpoints(store)[number - 1];
+  if (before) return { before, after: now };
   throw new UsageError(`${name} has no checkpoint ${number}`, `See them with \`sandmux undo ${name} --list\`.`);
 }
 
+function switchCaution({ repository }: Store, { before, after }: Step): string | undefined {
+  const [then, now] = [after.branch ?? before.branch, branchIn(repository)];
+  if (then === undefined || then === now) return undefined;
+  return `${repository.checkout} was on ${then} then, and is on ${now ?? 'no branch'} now`;
+}
+
 function cautionFor({ id, name, worktree, agent, state }: Session, env: Env): string | undefined {
-  if (!worktree) return `${name} shares its checkout, so some of these changes may be yours or another session's`;
+  if (!worktree)
+    return `${name} shares its checkout, so what you or another session changed meanwhile would be undone too`;
   const guest = listSessions(env).sessions.find((other) => other.id !== id && contains(worktree.path, other.dir));
   if (guest) return `${name} shares its worktree with ${guest.name}, whose changes would be undone too`;
   return agent && ['working', 'waiting'].includes(state.status) ? `${name} is in the middle of a turn` : undefined;

@@ -1,5 +1,13 @@
 import { describeError } from '../../base/errors.ts';
-import { isMidTurn, setMidTurn, takeCheckpoint, type CheckpointKind } from '../../git/checkpoints.ts';
+import {
+  isMidTurn,
+  listCheckpoints,
+  secureCheckpoints,
+  setMidTurn,
+  takeCheckpoint,
+  type CheckpointKind,
+} from '../../git/checkpoints.ts';
+import { noteStart } from '../../git/history.ts';
 import { readableName } from '../../git/run.ts';
 import { openStore, type Store } from '../../git/store.ts';
 import { survey } from '../../git/survey.ts';
@@ -8,6 +16,8 @@ import type { Cleanup, Feature, Supervised } from '../feature.ts';
 
 /** A turn is noticed a little after it begins, so a change this recent may already be the agent's. */
 const TURN_NOTICED_WITHIN_MS = 2000;
+/** The clock that stamps files lags by up to a tick of the kernel. */
+const FILE_CLOCK_LAG_MS = 20;
 const SLOW_START_MS = 3000;
 
 /** Takes a checkpoint at the start, around each turn and at exit, and keeps the session's changes and conflicts. */
@@ -45,27 +55,44 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
     return look();
   };
 
+  const isNew = listCheckpoints(store).length === 0;
   const slowStart = setTimeout(() => session.update({ progress: 'Taking the first checkpoint…' }), SLOW_START_MS);
   await save(isMidTurn(store) ? 'exit' : 'start').finally(() => clearTimeout(slowStart));
   // An agent changes nothing before its first prompt, but any other command is at work from its start.
   let inTurn = plan.agent === null;
   setMidTurn(store, inTurn);
-  session.events.once('started', () => void look());
+  session.events.once('started', () => {
+    if (isNew) void saving(() => noteStart(store));
+    void saving(() => secureCheckpoints(store));
+    void look();
+  });
+  const turnStart = watchPrompts(session);
   session.events.on('status', (status) => {
     if (status === 'working' && !inTurn) {
       inTurn = true;
-      const beforeTheTurn = Date.now() - TURN_NOTICED_WITHIN_MS;
+      const beforeTheTurn = turnStart();
       void saving(() => {
         setMidTurn(store, true);
         return save('edits', beforeTheTurn);
       });
-    } else if (status === 'idle') {
+    } else if (status === 'idle' || (status === 'waiting' && session.state.failedTurn)) {
       void endTurn(inTurn || plan.agent === null ? 'turn' : 'edits');
       inTurn = false;
     }
   });
   session.handle('refreshChanges', look);
   return () => endTurn(inTurn || plan.agent === null ? 'exit' : 'edits');
+}
+
+/** Returns a function that gives the earliest time at which a turn that is noticed now can have begun. */
+function watchPrompts({ events }: Supervised): () => number {
+  let prompts: number[] = [];
+  const recent = (): number[] => prompts.filter((at) => at > Date.now() - TURN_NOTICED_WITHIN_MS);
+  const note = (): void => void (prompts = [...recent(), Date.now()]);
+  events.on('prompted', note);
+  events.on('input', (data) => data.includes('\r') && note());
+  events.on('status', (status) => status === 'idle' && (prompts = []));
+  return () => (recent()[0] ?? Date.now() - TURN_NOTICED_WITHIN_MS) - FILE_CLOCK_LAG_MS;
 }
 
 /** Runs each piece of work after those before it. */
