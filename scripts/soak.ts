@@ -1,14 +1,18 @@
-// The fault suite at length: 500 kills. SEED picks other moments.
+// The fault suite at length: 500 kills, and 10,000 steps in a shared repository. SEED picks other moments and steps.
 import { isolate } from './test-runner/isolate.ts';
 
-const SUITES = { 'fixtures/faults/kill.system.test.ts': 450, 'fixtures/faults/kill-docker.system.test.ts': 50 };
+const SUITES = [
+  { file: 'fixtures/faults/kill.system.test.ts', rounds: 450, of: 'kills' },
+  { file: 'fixtures/faults/kill-docker.system.test.ts', rounds: 50, of: 'kills' },
+  { file: 'fixtures/faults/shared-repository/model.test.ts', rounds: 10_000, of: 'steps' },
+];
 const TIME_LIMIT_MS = 3 * 60 * 60 * 1000;
 
 const results = await Promise.all(
-  Object.entries(SUITES).map(async ([file, rounds]) => {
+  SUITES.map(async ({ file, rounds, of }) => {
     const { ok, output } = await isolate(file, TIME_LIMIT_MS, { env: { ROUNDS: String(rounds) } });
-    const passed = ok && /Passed: +1/.test(output);
-    console.log(passed ? `ok   ${file}: ${rounds} kills` : `FAIL ${file}\n${output}`);
+    const passed = ok && /Passed: +1$/m.test(output);
+    console.log(passed ? `ok   ${file}: ${rounds} ${of}` : `FAIL ${file}\n${output}`);
     return passed;
   }),
 );
