@@ -23,7 +23,7 @@ async function copyOfCheckout(name) {
 async function passesTheMainJob(env) {
   const { ok, output } = await isolate('src/main-job.test.ts', 300_000, { env: { ...env, ONLY: '' } });
   assert.ok(ok, output);
-  assert.match(output, /Passed: +1/);
+  assert.match(output, /Passed: +[1-9]/);
 }
 
 test("npm pack's tarball runs the main job", async () => {

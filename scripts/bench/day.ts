@@ -69,7 +69,7 @@ async function questionDelay(world: World, windows: string[], dashboard: Client)
       await world.tmux('send-keys', '-t', windows[index] ?? '', '1');
       await world.ok(['wait', `s${index}`, '--for', 'idle']);
     }
-    return quantile(delays, 0.94);
+    return quantile(delays, 0.95);
   };
   const samples = await byTurns(2, {
     ours: () => p95(() => dashboard.shown('waiting')),

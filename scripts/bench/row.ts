@@ -21,6 +21,9 @@ export const HEADER = [
 
 export function formatRow({ measure, peer, unit, ours, peers, atMost, timesLess, remark, missed }: Row): string {
   const ratios = ours.map((value, index) => (value / (peers[index] ?? NaN)) ** (timesLess ? -1 : 1));
+  // A side that measured nothing would otherwise meet any target.
+  if (ratios.length === 0 || !ratios.every(Number.isFinite))
+    throw new Error(`${measure} has samples that are no measurement`);
   const ratio = quantile(ratios, 0.5);
   const met = !missed && (timesLess ? ratio >= timesLess : ratio <= (atMost ?? Infinity));
   const cells = [
@@ -35,8 +38,12 @@ export function formatRow({ measure, peer, unit, ours, peers, atMost, timesLess,
   return `| ${cells.join(' | ')} |`;
 }
 
+/** Between two samples it interpolates, so the median of an even number is the mean of the middle two. */
 export function quantile(samples: number[], share: number): number {
-  return samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * share))] ?? NaN;
+  const sorted = samples.toSorted((a, b) => a - b);
+  const place = (sorted.length - 1) * share;
+  const [below = NaN, above = NaN] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  return below + (above - below) * (place % 1);
 }
 
 /** Takes the two sides by turns, changing which goes first, after one round that is not counted. */

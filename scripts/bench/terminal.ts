@@ -31,7 +31,7 @@ export async function measureTerminal(): Promise<Row[]> {
       ...floodSamples,
       atMost: 2,
       remark,
-      missed: last - second > FLAT_MB,
+      missed: !(last - second <= FLAT_MB),
     },
   ];
 }
