@@ -125,9 +125,9 @@ export async function shell(dashboard: Controls, session: Session): Promise<void
   dashboard.wentAway();
 }
 
-export async function review({ ui }: Controls, session: Session): Promise<void> {
+export async function review({ ui, merges }: Controls, session: Session): Promise<void> {
   const { openReview } = await import('./review/screen.ts');
-  await openReview(ui, session, ui.env);
+  await openReview(ui, session, ui.env, merges);
 }
 
 export async function settings(dashboard: Controls): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Board } from './board/board.ts';
 import type { Launcher } from './launch/launcher.ts';
+import type { Merges } from './review/merges.ts';
 import type { Ui, View } from './ui/index.ts';
 
 /** What the main screen's keys and actions can do to it. */
@@ -7,6 +8,7 @@ export interface Controls extends View {
   readonly ui: Ui;
   readonly cwd: string;
   readonly board: Board;
+  readonly merges: Merges;
   readonly launcher: Launcher;
   checkSettings(): void;
   openInbox(): Promise<void>;

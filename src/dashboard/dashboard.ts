@@ -11,11 +11,13 @@ import { InboxView } from './inbox/screen.ts';
 import { mainKeys } from './keys.ts';
 import { Launcher } from './launch/launcher.ts';
 import { PreviewFeed } from './preview/feed.ts';
+import { Merges } from './review/merges.ts';
 import { bind, type Canvas, type Key, type Mouse, movementKeys, muted, type Ui, wheelRows } from './ui/index.ts';
 
 /** The main screen. It shows and commands the sessions, and owns none of them. */
 export class Dashboard implements Controls {
   readonly board = new Board();
+  readonly merges = new Merges();
   readonly launcher: Launcher;
   private readonly list: SessionList;
   private readonly preview: PreviewFeed;
@@ -40,7 +42,12 @@ export class Dashboard implements Controls {
   draw(canvas: Canvas): void {
     const { board, list, preview } = this;
     preview.follow(board.selected);
-    drawBoard(canvas, { board, list, notices: notices(board, this.settingsProblem), screen: preview.rows });
+    drawBoard(canvas, {
+      board,
+      list,
+      notices: [...notices(board, this.settingsProblem), ...this.merges.notices()],
+      screen: preview.rows,
+    });
   }
 
   async onMouse(mouse: Mouse): Promise<void> {
@@ -95,6 +102,7 @@ export class Dashboard implements Controls {
   }
 
   async quit(): Promise<void> {
+    if (!(await this.merges.mayQuit(this.ui))) return;
     this.ui.flash(muted('Finishing what was started…'));
     await Promise.allSettled([this.launcher.settled(), ...this.tasks]);
     this.preview.follow(undefined);

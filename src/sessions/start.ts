@@ -21,6 +21,7 @@ import { checkName, freeName, withRecords } from './names.ts';
 import { queuePrompt } from './prompts.ts';
 import { removeSession } from './remove.ts';
 import { createWorktree, refuseTakenWorktree } from './review/lifecycle.ts';
+import { followMove } from './review/moved.ts';
 import { stopSession } from './stop.ts';
 import { startSupervisor, StoppedError } from './supervisor-window.ts';
 
@@ -47,15 +48,15 @@ export async function planSession(request: LaunchRequest, { env, prompter }: Cal
 }
 
 /** Plans with the settings as they are now. A session that runs is left running, in case the plan fails. */
-export async function planRestart(
-  session: Session,
-  { env, prompter }: Caller,
-  { fresh = false } = {},
-): Promise<Launch> {
+export async function planRestart(found: Session, { env, prompter }: Caller, { fresh = false } = {}): Promise<Launch> {
+  const session = await followMove(found, env);
   const { id, name, worktree, state } = session;
   const request = { ...session.request, env: restoreVariables(env, id, session.request.env) };
   if (!existsSync(request.dir)) {
-    throw new SandmuxError(`the directory of ${name}, ${request.dir}, is gone`, 'Put it back, or remove the session.');
+    throw new SandmuxError(
+      `the directory of ${name}, ${request.dir}, is gone`,
+      'If you moved it, give this command in its new place. Otherwise put it back, or remove the session.',
+    );
   }
   const previous = { conversation: state.conversation, worktree, fresh };
   const plan = await planLaunch({ id, request, env, prompter, purpose: 'window', previous });
