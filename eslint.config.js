@@ -13,7 +13,7 @@ const layers = [
   ['pipeline'],
   ['runtimes', 'network', 'credentials', 'limits'],
   ['image'],
-  ['agents', 'config', 'git', 'tmux'],
+  ['agents', 'config', 'git', 'tmux', 'tools'],
   ['guest'],
   ['base', 'boot'],
 ];
@@ -59,5 +59,7 @@ export default defineConfig(
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
     },
   },
+  // The type checker does not read the tests, so nothing else would find a missing import there.
+  { files: ['**/*.test.ts'], rules: { 'no-undef': 'error' } },
   importsPointDown,
 );

@@ -14,6 +14,7 @@ import {
 } from '../../src/config/schema.ts';
 import { inWords } from '../../src/config/suggest.ts';
 import { withUnit } from '../../src/config/view.ts';
+import { HOST_SETS } from '../../src/tools/host-sets.ts';
 import { code, prose, table } from './markdown.ts';
 
 const PROFILE_COLUMNS = ['network', 'disk', 'max_processes', 'timeout'] as const;
@@ -36,6 +37,12 @@ export function settingsPage(): string[] {
     '## Built-in profiles',
     'The shipped [`sandbox.toml`](../../sandbox.toml) defines them, with their hosts and ports.',
     profileTable(),
+    '## Sets of hosts',
+    'Each [set](../network.md#sets-of-hosts) also holds the mirrors in your own settings for its tool.',
+    table(
+      ['set', 'hosts'],
+      Object.entries(HOST_SETS).map(([name, hosts]) => [code(name), hosts.map(code).join(', ') || 'Your npm registry']),
+    ),
   ];
 }
 

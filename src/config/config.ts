@@ -1,6 +1,6 @@
 import type { AgentName } from '../agents/agent.ts';
 import { type Catalogue, catalogueProfiles } from './catalogue.ts';
-import type { Layer } from './layer.ts';
+import { type Layer, profileId } from './layer.ts';
 import { TOP_KEYS, type Values } from './schema.ts';
 import type { AgentSettings } from './settings.ts';
 
@@ -17,7 +17,8 @@ export interface Config {
   profiles: Catalogue;
 }
 
-export function combineLayers(layers: Layer[]): Config {
+export function combineLayers(given: Layer[]): Config {
+  const layers = given.map((layer) => (layer.origin === 'built-in' ? withoutTakenNames(layer, given) : layer));
   const top: Values<typeof TOP_KEYS> = {};
   const agents = Object.create(null) as Config['agents'];
   for (const layer of layers) {
@@ -35,4 +36,20 @@ export function combineLayers(layers: Layer[]): Config {
     layers,
     profiles: catalogueProfiles(layers),
   };
+}
+
+/**
+ * A built-in variant of another profile gives way where a file has a profile or a role of its own by that name. A table
+ * is a profile of its own, and no adjustment, if it has `extends` or a description.
+ */
+function withoutTakenNames(builtIn: Layer, layers: Layer[]): Layer {
+  const taken = layers
+    .filter((layer) => layer !== builtIn)
+    .flatMap((layer) => [...layer.profiles])
+    .flatMap(([id, { values }]) => [
+      ...(values.extends || values.description ? [id] : []),
+      ...(values.roles ?? []).map(profileId),
+    ]);
+  const kept = [...builtIn.profiles].filter(([id, { values }]) => !values.extends || !taken.includes(id));
+  return { ...builtIn, profiles: new Map(kept) };
 }

@@ -1,5 +1,6 @@
 import { isAbsolute, normalize } from 'node:path';
 import { domainToASCII } from 'node:url';
+import { HOST_SET_NAMES, isHostSet } from '../tools/host-sets.ts';
 import { MOUNT_FORMS, readMount } from './mount.ts';
 import { matching, word } from './value-types.ts';
 
@@ -16,7 +17,10 @@ export const imageName = matching(
   /^[^\s-]\S*$/,
 );
 export const mount = word(MOUNT_FORMS, readMount);
-export const domain = word('a host with no scheme, port or path, "*.host", an IP address or "@npm"', readDomain);
+export const domain = word(
+  `a host with no scheme, port or path, "*.host", an IP address or one of the sets ${HOST_SET_NAMES.join(', ')}`,
+  readDomain,
+);
 export const variable = word('"NAME" or "NAME=value"', (text) => (/^[A-Za-z_]\w*(=|$)/.test(text) ? text : undefined));
 export const hostFolder = matching('an absolute path, or one that starts with ~/', /^~?\/[^\r\n]+$/);
 
@@ -28,7 +32,7 @@ export const innerPath = word('a relative path that stays inside the project', (
 /** Addresses are left to the URL parser, because `net.isIP` takes milliseconds to warm up and every launch comes here. */
 function readDomain(text: string): string | undefined {
   const entry = text.trim().toLowerCase();
-  if (entry === '@npm') return entry;
+  if (isHostSet(entry)) return entry;
   if (entry.includes(':')) {
     const address = entry.replace(/^\[(.*)\]$/, '$1');
     return /^[\da-f:.]+$/.test(address) && domainToASCII(`[${address}]`) ? entry : undefined;

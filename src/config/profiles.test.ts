@@ -36,9 +36,8 @@ for (const [name, roles, ...expected] of [
   });
 }
 
-test("default has coding's domains and leaves the mode to the user; review cannot write", () => {
-  assert.equal(settingsOf('default').allowed_domains, settingsOf('coding').allowed_domains);
-  assert.ok(settingsOf('default').allowed_domains.includes('@npm'));
+test('default has the usual registries and leaves the mode to the user; review cannot write', () => {
+  assert.is(settingsOf('default').allowed_domains.join(' '), '@npm @yarn @pypi @crates @go @maven @rubygems @github');
   assert.is(settingsOf(undefined, '[sandbox]\nnetwork = "denied"').network, 'denied');
   const { workspace, disallowed_tools } = settingsOf('qa');
   assert.equal([workspace, disallowed_tools], ['read-only', ['Write', 'Edit']]);

@@ -30,6 +30,7 @@ export interface Key<T = unknown> {
 export type KeyTable = Readonly<Record<string, Key>>;
 
 const NETWORK_MODES = ['open', 'restricted', 'denied'] as const;
+const WORKSPACE_MODES = ['read-write', 'throwaway', 'read-only'] as const;
 const ACCESS = ['read-write', 'read-only'] as const;
 
 const loosestFirst = (modes: readonly unknown[]) => (value: unknown) => -modes.indexOf(value);
@@ -57,7 +58,7 @@ export const SANDBOX_KEYS = {
   },
   allowed_domains: {
     type: listOf(domain),
-    help: 'What a restricted sandbox may reach. *.host means subdomains only, and @npm the registry in your own npm settings.',
+    help: 'What a restricted sandbox may reach. *.host means subdomains only, and a set such as @pypi all the hosts of a registry, your own mirror among them.',
   },
   denied_domains: { type: listOf(domain), help: 'Hosts that are refused even where they are also allowed.' },
   allowed_ports: { type: listOf(port), help: 'Ports toward allowed domains, besides 80 and 443.' },
@@ -79,10 +80,10 @@ export const SANDBOX_KEYS = {
     help: 'How long a session may run. Time spent paused does not count.',
   },
   workspace: {
-    type: choice(ACCESS),
+    type: choice(WORKSPACE_MODES),
     default: 'read-write',
-    looseness: loosestFirst(ACCESS),
-    help: 'Whether a session may write its directory.',
+    looseness: loosestFirst(WORKSPACE_MODES),
+    help: 'Whether a session may write its directory. Under throwaway it writes to a copy, which is discarded when it stops.',
   },
   git: {
     type: choice(ACCESS),
@@ -104,7 +105,7 @@ export const SANDBOX_KEYS = {
   copy_user_settings: {
     type: flag,
     default: true,
-    help: 'Copies your own agent settings, git identity and editor into the sandbox, one way and without secrets.',
+    help: 'Brings your agent settings, skills, providers and git settings along, without secrets. Settings that restrict an agent always come.',
   },
   clipboard: {
     type: flag,

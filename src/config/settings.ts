@@ -15,7 +15,6 @@ export type Settings = Pick<Written, AlwaysSet> & {
 
 export type RuntimeName = Exclude<Settings['runtime'], 'auto'>;
 export type NetworkMode = Settings['network'];
-export type Access = Settings['workspace'];
 
 export interface Profile {
   /** The profile's own name, also where a role was asked for. */

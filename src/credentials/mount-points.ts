@@ -31,6 +31,8 @@ export function makeMountPoints(layout: Layout, folders: Folder[]): void {
   for (const target of layout.hidden) prepare(target, clearLink);
   for (const link of layout.links) {
     prepare(link.path, (folder, path) => {
+      // Running sessions of this home may be using it.
+      if (folder.readLink(path) === link.to) return;
       clearLink(folder, path);
       folder.moveAside(path);
     });

@@ -20,7 +20,7 @@ export class Policy {
   /** Patterns that are allowed on one port only, by that port. */
   private readonly endpoints = new Map<number, Set<string>>();
 
-  constructor(rules: Omit<NetworkPlan, 'proxy'> & Omit<ProxyPlan, 'port'>) {
+  constructor(rules: Omit<NetworkPlan, 'proxy'> & Omit<ProxyPlan, 'port' | 'hostSets'>) {
     this.allowed = new Set(rules.allowedDomains);
     this.ports = new Set(rules.allowedPorts);
     this.denied = new Set(rules.deniedDomains);

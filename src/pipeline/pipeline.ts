@@ -11,6 +11,8 @@ import { completeForRuntime } from './stages/runtime.ts';
 import { planFromSettings } from './stages/settings.ts';
 import { runSetup } from './stages/setup.ts';
 import { disallowTools } from './stages/tools.ts';
+import { copyWorkspace } from './stages/throwaway.ts';
+import { bringTools, coverToolTokens } from './stages/user-tools.ts';
 import { shareWorkspace } from './stages/workspace.ts';
 import { useWorktree } from './stages/worktree.ts';
 import { skipPermissionPrompts } from './stages/yolo.ts';
@@ -20,6 +22,7 @@ const stages: Stage[] = [
   shareWorkspace,
   protectRepository,
   addCredentials,
+  bringTools,
   planNetwork,
   planLimits,
   disallowTools,
@@ -28,6 +31,8 @@ const stages: Stage[] = [
   skipPermissionPrompts,
   injectInstruction,
   completeForRuntime,
+  coverToolTokens,
+  copyWorkspace,
   nameLeftOut,
   runSetup,
 ];

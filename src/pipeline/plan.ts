@@ -8,6 +8,7 @@ import type { Worktree } from '../git/worktree.ts';
 import type { NetworkPlan } from '../network/network-plan.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
 import type { ConversationPlan } from './conversation.ts';
+import type { ToolsPlan } from '../tools/tools-plan.ts';
 import type { LaunchRequest } from './request.ts';
 
 /** All that one launch will do. Plain data: stages add to it, and only the supervisor and the runtime act on it. */
@@ -41,6 +42,9 @@ export interface Plan extends SandboxSpec {
   /** The writable folders in which what the host runs is protected: the workspace, rw mounts and their repositories. */
   protectedFolders?: string[];
   homePlan?: HomePlan;
+  tools?: ToolsPlan;
+  /** Where the copy of a throwaway workspace is to be made. */
+  workspaceCopy?: string;
   network: SandboxSpec['network'] & NetworkPlan;
   conversation?: ConversationPlan;
   /** Why `auto` took this runtime. */

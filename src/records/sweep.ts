@@ -4,6 +4,7 @@ import { describeError } from '../base/errors.ts';
 import { runDirsOf } from '../base/run-dir.ts';
 import { retryUnsavedHomes, sweepCredentials } from '../credentials/sweep.ts';
 import { abandonedRunDirs, condemnRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
+import { copyOfWorkspace, removeWorkspaceCopy } from '../runtimes/workspace-copy.ts';
 
 /** Clears away what killed supervisors left: processes, containers, sockets and credentials. Returns what went wrong. */
 export async function sweep(env: Env): Promise<string[]> {
@@ -28,6 +29,7 @@ async function clearAbandoned(env: Env): Promise<string[]> {
       } catch (error) {
         note(error);
       }
+      await removeWorkspaceCopy(copyOfWorkspace(env, basename(runDir))).catch(note);
       releaseRunDir(runDir);
     }
   }).catch(note);

@@ -1,4 +1,4 @@
-import { UsageError } from '../../base/errors.ts';
+import { describeError, SandmuxError, UsageError } from '../../base/errors.ts';
 import { shortenHome } from '../../base/paths.ts';
 import { userSettingsFile } from '../../config/files.ts';
 import { describeTarget, isStandardPort, splitPort, urlTarget } from '../../network/host.ts';
@@ -7,6 +7,7 @@ import { normalizePattern } from '../../network/patterns.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { HOST_SET_NAMES, isHostSet } from '../../tools/host-sets.ts';
 import { type JsonOption, report } from '../output.ts';
 import type { AllowOptions } from './options.ts';
 
@@ -15,9 +16,13 @@ export async function allowHost(name: string, text: string, options: AllowOption
   const session = findSession(process.env, name);
   const port = [given ?? askedPort(session, host)].find((number) => number && !isStandardPort(number));
   await request(session, 'allow', host, port);
-  const saved = options.save ? await save(session, host, port) : null;
+  const allowed = `${session.name} may now reach ${describeTarget({ host, port: port ?? 443 })}`;
+  const unsaved = (error: unknown): never => {
+    const Failure = error instanceof UsageError ? UsageError : SandmuxError;
+    throw new Failure(`${allowed}, but that was not saved to its profile`, describeError(error));
+  };
+  const saved = options.save ? await save(session, host, port).catch(unsaved) : null;
   report(options, { session: session.name, host, port: port ?? null, savedTo: saved }, () => {
-    const allowed = `${session.name} may now reach ${describeTarget({ host, port: port ?? 443 })}`;
     if (!saved) return allowed;
     const portNote = port ? `, where port ${port} is now open toward all its hosts` : '';
     return `${allowed}\nSaved to profile ${session.profile} in ${shortenHome(saved, process.env)}${portNote}`;
@@ -33,12 +38,13 @@ export async function denyHost(name: string, text: string, options: JsonOption):
 
 /** A pasted URL is taken for its host and port. */
 function readHost(text: string): { host: string; port?: number } {
+  if (isHostSet(text.trim().toLowerCase())) return { host: text.trim().toLowerCase() };
   const parts = text.includes('://') ? urlTarget(text) : splitPort(text.trim());
   const host = parts && normalizePattern(parts.host);
   if (host) return { host, port: parts.port };
   throw new UsageError(
     `${JSON.stringify(text)} is not a host`,
-    'Write a name such as example.com, *.example.com or example.com:8080, or an IP address.',
+    `Write a name such as example.com, *.example.com or example.com:8080, an IP address, or one of ${HOST_SET_NAMES.join(', ')}.`,
   );
 }
 

@@ -1,8 +1,9 @@
 import { defaultUrl } from 'registry-url';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../../fixtures/harness/index.ts';
-import { npmRegistry } from '../../network/npm-registry.ts';
+import { urlTarget } from '../../network/host.ts';
 import { Policy } from '../../network/policy.ts';
+import { tools } from '../../tools/table.ts';
 import { planLaunch } from '../pipeline.ts';
 
 const test = tests('network, limits and tools stages');
@@ -23,12 +24,13 @@ function withAgents(settings = '') {
 
 test("@npm comes from the user's environment or file, and never from the project's", () => {
   const world = new World({ git: false });
-  const registry = (env) => npmRegistry({ ...world.env, npm_config_prefix: world.root, ...env }).url;
+  const registry = (env) =>
+    urlTarget(tools.npm.settings.mainRegistry({ ...world.env, npm_config_globalconfig: '/dev/null', ...env }));
   world.write('.npmrc', 'registry=https://planted.test/\n');
-  assert.is(registry(), defaultUrl);
+  assert.equal(registry(), urlTarget(defaultUrl));
   world.write('../.npmrc', '\ufeff; Mine\r\nregistry = "https://me:secret@${MIRROR}/npm/"\r\n');
-  assert.is(registry({ MIRROR: 'Mirror.test' }), 'https://mirror.test/npm/');
-  assert.is(registry({ NPM_CONFIG_REGISTRY: 'http://other.test:4873' }), 'http://other.test:4873/');
+  assert.equal(registry({ MIRROR: 'Mirror.test' }), { host: 'mirror.test', port: 443 });
+  assert.equal(registry({ NPM_CONFIG_REGISTRY: 'http://other.test:4873' }), { host: 'other.test', port: 4873 });
   assert.throws(() => registry({ npm_config_registry: 'mirror' }), /npm_config_registry is not an http or https URL/);
 });
 

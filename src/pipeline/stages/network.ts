@@ -2,24 +2,21 @@ import { agents } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
 import { OWN_HOSTS } from '../../guest/proxy-names.ts';
 import { isLocalAddress } from '../../network/address.ts';
+import { resolveHostSets } from '../../network/host-sets.ts';
 import { isStandardPort, type Target, urlTarget } from '../../network/host.ts';
 import { chooseProxyPort, helperMounts, proxyVariables } from '../../network/inside.ts';
-import { npmRegistry, type Registry } from '../../network/npm-registry.ts';
 import { unusableProxyVariables } from '../../network/parent-proxy.ts';
 import { matchHost, normalizePattern } from '../../network/patterns.ts';
+import { type HostSetName, isHostSet } from '../../tools/host-sets.ts';
 import { type Context, isSandboxed, type Plan, type Stage, withEnv, withMounts, withWarnings } from '../plan.ts';
-
-const NPM = '@npm';
 
 /** Decides what the sandbox may reach, and points its programs at the proxy that enforces it. */
 export const planNetwork: Stage = (plan, context) => {
   if (!isSandboxed(plan)) return withOpenNetwork(plan);
-  const { network, allowed_domains, denied_domains } = plan.settings;
-  const registry = [...allowed_domains, ...denied_domains].includes(NPM) ? npmRegistry(context.env) : undefined;
-  const pointed = registry && allowed_domains.includes(NPM) ? withRegistry(plan, registry) : plan;
-  if (network !== 'open') return withProxy(pointed, context, registry);
+  const { network, denied_domains } = plan.settings;
+  if (network !== 'open') return withProxy(plan, context);
   const unenforced = denied_domains.length > 0 ? ['denied_domains is not enforced, because the network is open'] : [];
-  return withWarnings(withOpenNetwork(pointed), ...unenforced);
+  return withWarnings(withOpenNetwork(plan), ...unenforced);
 };
 
 function withOpenNetwork(plan: Plan): Plan {
@@ -27,28 +24,20 @@ function withOpenNetwork(plan: Plan): Plan {
   return { ...plan, network: { mode: 'open', ...none } };
 }
 
-/** The sandbox has a home of its own, so its npm would not find the user's registry. A value of the user's stays. */
-function withRegistry(plan: Plan, { url }: Registry): Plan {
-  const isSet = Object.keys(plan.env).some((name) => name.toLowerCase() === 'npm_config_registry');
-  return isSet ? plan : withEnv(plan, { npm_config_registry: url });
-}
-
-function withProxy(plan: Plan, { env, request }: Context, registry: Registry | undefined): Plan {
+function withProxy(plan: Plan, { env, request }: Context): Plan {
   const { settings } = plan;
   const restricted = settings.network === 'restricted';
+  const listed = restricted ? settings.allowed_domains : [];
+  const hostSets = resolveHostSets(env, plan.tools?.registries ?? {}, [...listed, ...settings.denied_domains]);
   // On the list, a registry's loopback address would open the host's other ports too, so it gets only its own.
-  const isLocalRegistry = registry !== undefined && isLocalAddress(registry.target.host);
-  const listed = settings.allowed_domains.filter((entry) => entry !== NPM || !isLocalRegistry);
-  const allowedDomains = restricted ? readPatterns(listed, 'allowed_domains', registry) : [];
-  const deniedDomains = readPatterns(settings.denied_domains, 'denied_domains', registry);
+  const isLocal = (target: Target): boolean => isLocalAddress(target.host) || isLoopback(target);
+  const allowedDomains = readPatterns(listed, 'allowed_domains', (name) => hostSets[name].filter((to) => !isLocal(to)));
+  const deniedDomains = readPatterns(settings.denied_domains, 'denied_domains', (name) => hostSets[name]);
   const denied = ({ host }: Target): boolean => matchHost(new Set(deniedDomains), host) !== undefined;
 
   const models = agentTargets(plan);
-  const packages = registry && restricted && settings.allowed_domains.includes(NPM) ? [registry.target] : [];
-  const implied = [
-    ...models,
-    ...packages.filter((target) => isLocalRegistry || isLoopback(target) || !isStandardPort(target.port)),
-  ];
+  const registries = listed.filter(isHostSet).flatMap((name) => hostSets[name]);
+  const implied = [...models, ...registries.filter((target) => isLocal(target) || !isStandardPort(target.port))];
   const impliedPorts = implied.filter((target) => isLoopback(target) && !denied(target)).map(({ port }) => port);
   const hostPorts = [...new Set([...settings.host_ports, ...impliedPorts])];
   const publishedPorts = [...new Set(request.publish)];
@@ -66,6 +55,7 @@ function withProxy(plan: Plan, { env, request }: Context, registry: Registry | u
       deniedDomains,
       endpoints: implied.filter((target) => !isLoopback(target)),
       quietDomains: plan.agents.flatMap((name) => agents[name].hosts.quiet),
+      hostSets,
     },
   };
   return withWarnings(
@@ -86,11 +76,14 @@ function isLoopback({ host }: Target): boolean {
   return OWN_HOSTS.includes(host);
 }
 
-function readPatterns(entries: string[], key: string, registry: Registry | undefined): string[] {
-  const patterns = entries.map((entry) => {
-    const pattern = entry === NPM ? registry?.target.host : normalizePattern(entry);
+function readPatterns(entries: string[], key: string, members: (set: HostSetName) => Target[]): string[] {
+  const patterns = entries.flatMap((entry) => {
+    const pattern = isHostSet(entry) ? members(entry).map(({ host }) => host) : normalizePattern(entry);
     if (pattern) return pattern;
-    throw new UsageError(`${key} holds ${JSON.stringify(entry)}`, 'Write host, *.host, an IP address or @npm.');
+    throw new UsageError(
+      `${key} holds ${JSON.stringify(entry)}`,
+      'Write host, *.host, an IP address or a set such as @npm.',
+    );
   });
   return [...new Set(patterns)];
 }

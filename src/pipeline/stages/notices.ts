@@ -1,4 +1,7 @@
+import type { Settings } from '../../config/settings.ts';
 import type { Notices } from '../../credentials/notice-names.ts';
+import { HOST_SETS, isHostSet } from '../../tools/host-sets.ts';
+import { SESSION_PREFIX } from '../../tools/tool.ts';
 import { withHomePlan } from '../home-files.ts';
 import type { Plan, Stage } from '../plan.ts';
 
@@ -11,6 +14,14 @@ export const addNotices: Stage = (plan) => {
     'network-policy': networkNotice(plan),
   };
   return withHomePlan(plan, { notices });
+};
+
+const WORKSPACE_NOTICES: Record<Settings['workspace'], string> = {
+  'read-write': 'You can write to the directory that you started in, to your home and to /tmp.',
+  'read-only': 'The project is read-only. You can write to your home and to /tmp.',
+  throwaway:
+    'You work on a copy of the project, which is discarded when you stop. Build and test in it, but report what you ' +
+    'find in your answer: no change that you make to the project reaches the user.',
 };
 
 const GIT_NOTICE = [
@@ -26,11 +37,12 @@ function isGitReadOnly({ project, settings }: Plan): boolean {
 function sandboxNotice({ runtime, settings }: Plan): string {
   return [
     `You are running in a ${runtime === 'bwrap' ? 'bubblewrap sandbox' : 'container'}, started by sandmux.`,
-    settings.workspace === 'read-only'
-      ? 'The project is read-only. You can write to your home and to /tmp.'
-      : 'You can write to the directory that you started in, to your home and to /tmp.',
+    WORKSPACE_NOTICES[settings.workspace],
     "The system is read-only, sudo does not work, and the user's other files are not visible.",
-    'Your home is kept between sessions, so install tools there. /tmp is not kept.',
+    'System packages (apt, dnf, brew) cannot be installed. Add a dependency to the project, or install it for this user:',
+    `npm install -g, pip install --user, uv tool install, cargo install, go install and gem install all write to ~/${SESSION_PREFIX}.`,
+    `Put a downloaded program in ~/${SESSION_PREFIX}/bin, which is on PATH. If only a system package will do, name it to the user.`,
+    'Your home is kept between sessions. /tmp is not.',
   ].join('\n');
 }
 
@@ -43,7 +55,7 @@ function networkNotice({ settings, network }: Plan): string {
       '\n',
     );
   }
-  const list = (domains: string[]): string => domains.join(', ').replace('@npm', "the user's npm registry");
+  const list = (domains: string[]): string => domains.map(describeEntry).join(', ');
   return [
     'The network is restricted, and works only through the proxy in HTTPS_PROXY and HTTP_PROXY.',
     `Allowed besides your own model: ${list(settings.allowed_domains) || 'nothing'}.`,
@@ -51,4 +63,8 @@ function networkNotice({ settings, network }: Plan): string {
     ...hostPorts,
     'If a host that you need is blocked, name it to the user, who can allow it while you run. Do not look for a way around.',
   ].join('\n');
+}
+
+function describeEntry(entry: string): string {
+  return isHostSet(entry) ? HOST_SETS[entry].join(', ') || `the user's ${entry.slice(1)} registry` : entry;
 }

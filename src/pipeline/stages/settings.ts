@@ -91,6 +91,8 @@ function withFlags(settings: Settings, request: LaunchRequest): Settings {
     runtime: request.runtime ?? settings.runtime,
     credentials: request.credentials ?? settings.credentials,
     custom_instruction: (request.instruction ?? settings.custom_instruction) || undefined,
+    // A commit would reach the user's repository, which is no part of the copy.
+    git: settings.workspace === 'throwaway' ? 'read-only' : settings.git,
     env: [...settings.env, ...(request.env ?? [])],
     mounts: [...settings.mounts, ...(request.mount ?? [])],
   };

@@ -2,29 +2,11 @@ import { dirname, join } from 'node:path';
 import { entriesOf } from '../../git/git-folders.ts';
 import { entryAt } from '../../git/small-file.ts';
 import { setupFolder, type Worktree } from '../../git/worktree.ts';
+import { tools } from '../../tools/table.ts';
 import { isSandboxed, type Plan, withMounts, type Stage, withWarnings } from '../plan.ts';
 
 /** The task whose status report, `OSC 7501`, tells the supervisor where `setup`'s output ends and the command's begins. */
 export const SETUP_TASK = 'sandmux-setup';
-
-/** Lockfiles, with what installs their packages. */
-const INSTALLS = {
-  'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
-  'yarn.lock': 'yarn install',
-  'bun.lock': 'bun install',
-  'bun.lockb': 'bun install',
-  'package-lock.json': 'npm ci',
-  'npm-shrinkwrap.json': 'npm ci',
-  'uv.lock': 'uv sync',
-  'poetry.lock': 'poetry install',
-  'pdm.lock': 'pdm sync',
-  'Pipfile.lock': 'pipenv sync --dev',
-  'Gemfile.lock': 'bundle install',
-  'composer.lock': 'composer install',
-  'mix.lock': 'mix deps.get',
-  'Cargo.lock': 'cargo fetch',
-  'go.sum': 'go mod download',
-};
 
 /** Takes the set-up command, the file that marks its success, then the command to go on with. */
 const script = (inline: boolean): string => `printf 'sandmux: setup: %s\\n' "$1" >&2
@@ -43,8 +25,9 @@ export const runSetup: Stage = (plan, { purpose }) => {
   if (!plan.worktree) return plan;
   if (!setup) return withSetupHint(plan, plan.worktree);
   const folder = setupFolder(plan.worktree.path);
-  const marker = join(folder, 'done');
-  if (entryAt(marker) && entryAt(plan.worktree.path)) return plan;
+  // What it installs in a throwaway workspace is gone at the next start.
+  const marker = plan.workspaceCopy ? '/dev/null' : join(folder, 'done');
+  if (entryAt(join(folder, 'done')) && entryAt(plan.worktree.path)) return plan;
   // Under `run`, any status but 125 would pass for the command's own.
   const wrapper = ['/bin/sh', '-c', script(purpose === 'inline'), 'setup', setup, marker];
   const argv = [...wrapper, ...plan.argv];
@@ -56,7 +39,8 @@ export const runSetup: Stage = (plan, { purpose }) => {
 function withSetupHint(plan: Plan, { path, origin, subfolder }: Worktree): Plan {
   if (entriesOf(dirname(path)).length > 0) return plan;
   const isThere = (name: string): boolean => [subfolder, ''].some((dir) => entryAt(join(origin, dir, name)));
-  const [lockfile, install] = Object.entries(INSTALLS).find(([name]) => isThere(name)) ?? [];
+  const installs = Object.values(tools).flatMap((tool) => Object.entries(tool.lockfiles ?? {}));
+  const [lockfile, install] = installs.find(([name]) => isThere(name)) ?? [];
   if (!install) return plan;
   return withWarnings(
     plan,

@@ -1,7 +1,7 @@
 import { closeSync, type Dirent, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Env } from '../../base/env.ts';
 import { realPath } from '../../base/paths.ts';
+import { isNeededWhole } from '../../tools/installations.ts';
 import type { Exposure } from './exposure.ts';
 
 /**
@@ -46,15 +46,10 @@ export function exposeCommand(exposure: Exposure, command: string): void {
   if (realInterpreter && !isSystemFile(realInterpreter)) exposeAround(exposure, dirname(realInterpreter));
 }
 
-/** Shows Node, global npm packages, and the toolchains that launchers on PATH look for elsewhere. */
-export function exposeToolchains(exposure: Exposure, env: Env): void {
+/** Shows the Node that runs sandmux's own helpers, also where it lies in the workspace. */
+export function exposeOwnNode(exposure: Exposure): void {
   const node = exposure.add(process.execPath);
   if (node && !isSystemFile(node)) exposeAround(exposure, dirname(node));
-  const npmPrefix = env.NPM_CONFIG_PREFIX ?? env.npm_config_prefix;
-  if (npmPrefix?.startsWith('/')) exposure.add(join(npmPrefix, 'lib/node_modules'));
-  const rustup = env.RUSTUP_HOME ?? join(exposure.home, '.rustup');
-  for (const part of ['toolchains', 'settings.toml']) exposure.add(join(rustup, part));
-  if (env.PATH?.includes('/shims')) exposure.add(join(exposure.home, '.tool-versions'));
 }
 
 function exposeAround(exposure: Exposure, dir: string): void {
@@ -63,8 +58,7 @@ function exposeAround(exposure: Exposure, dir: string): void {
   if (packages) return void exposure.add(packages);
   const prefix = dirname(dir);
   if (!['bin', 'sbin', 'shims'].includes(basename(dir)) || exposure.isTooWide(prefix)) return;
-  // Go's own installation needs all of itself.
-  if (existsSync(join(prefix, 'pkg/tool'))) return void exposure.add(prefix);
+  if (isNeededWhole(prefix)) return void exposure.add(prefix);
   // `~/.local/share` holds every application's data.
   const isPart = (name: string): boolean =>
     basename(prefix) === '.local' ? name.startsWith('lib') : PREFIX_PARTS.has(name);

@@ -1,25 +1,28 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { userHome } from '../../base/paths.ts';
 import { findProgram, pathDirs } from '../../base/programs.ts';
+import { fencedPath, writablePlaces } from '../../credentials/writable-places.ts';
+import { toolPaths, toolVariables } from '../../tools/installations.ts';
 import type { SandboxSpec } from '../runtime.ts';
 import { Exposure } from './exposure.ts';
-import { exposeCommand, exposePathDir, exposeToolchains } from './tools.ts';
+import { exposeCommand, exposeOwnNode, exposePathDir } from './tools.ts';
 
 const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/opt', '/sys'],
   ...['/nix/store', '/gnu/store', '/snap', '/home/linuxbrew/.linuxbrew'],
+  // openSUSE's /etc/ssl leads here.
+  '/var/lib/ca-certificates',
 ];
+
+const USUAL_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
 
 /** These often link into /run. */
 const SYSTEM_LINKS = ['/etc/resolv.conf', '/etc/hosts', '/etc/localtime'];
 
-const CERTIFICATES = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS)_CA_BUNDLE|GIT_SSL_CAINFO|PIP_CERT)$/;
-
 /** They name places of this machine, so they make sense under bubblewrap and not in an image. */
-const TOOL_VARIABLES =
-  /^(SHELL|USER|LOGNAME|TERMINFO(_DIRS)?|LOCALE_ARCHIVE|JAVA_HOME|GOROOT|NVM_DIR|(PY|RB|NOD)ENV_ROOT|(VOLTA|RUSTUP|PNPM)_HOME|(ASDF|MISE)_DATA_DIR)$/;
+const MACHINE_VARIABLES = /^(SHELL|USER|LOGNAME|TERMINFO(_DIRS)?|LOCALE_ARCHIVE)$/;
 
 /** Root can read these without any capability. */
 const ROOT_SECRETS = [
@@ -29,23 +32,26 @@ const ROOT_SECRETS = [
 
 /** What a bubblewrap sandbox sees of this machine, all of it read-only: the system and the user's tools. */
 export function hostView(spec: SandboxSpec, env: Env): Partial<SandboxSpec> {
+  const path = pathDirs(env);
   const inside = {
-    ...pickEnv(env, (name) => TOOL_VARIABLES.test(name) || CERTIFICATES.test(name)),
-    PATH: pathDirs(env).join(':') || '/usr/local/bin:/usr/bin:/bin',
+    ...pickEnv(env, (name) => MACHINE_VARIABLES.test(name)),
+    ...toolVariables(env),
+    PATH: [...new Set([...(path.length > 0 ? path : USUAL_PATH), ...(spec.extraPath ?? [])])].join(':'),
     ...spec.env,
   };
   const exposure = new Exposure(spec);
-  for (const path of SYSTEM) exposure.add(path);
+  for (const folder of SYSTEM) exposure.add(folder);
   const system = exposure.snapshot();
-  for (const path of SYSTEM_LINKS) exposure.add(path);
+  for (const link of SYSTEM_LINKS) exposure.add(link);
   exposure.addLinksTo(userHome(env));
-  for (const dir of pathDirs(env)) exposePathDir(exposure, dir, system);
-  exposeToolchains(exposure, env);
+  for (const dir of path) exposePathDir(exposure, dir, system);
+  exposeOwnNode(exposure);
+  const writable = writablePlaces(spec, env);
+  for (const place of toolPaths(env, spec.dir)) {
+    if (!system(place) && existsSync(place) && fencedPath(place, writable)) exposure.add(place);
+  }
   const command = findProgram(spec.argv[0] ?? '', inside, spec.dir);
   if (command) exposeCommand(exposure, command);
-  for (const path of new Set(Object.values(pickEnv(env, (name) => CERTIFICATES.test(name))))) {
-    if (isAbsolute(path)) exposure.add(path);
-  }
   return {
     env: inside,
     // The plan's own mounts come last, so a `rw` mount can free a folder on PATH.

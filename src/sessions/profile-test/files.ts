@@ -14,8 +14,14 @@ export function probeFiles(bench: Bench): Promise<Finding[]> {
   const isFreed = (path: string): boolean =>
     settings.unprotected_paths.some((freed) => contains(resolve(bench.workspace, freed), inWorkspace(path)));
   const outside = join(bench.root, 'outside/file');
+  const copyIsWritable: Check = {
+    promise: 'its copy is writable',
+    attempt: { do: 'write', path: inWorkspace('new-file') },
+    works: true,
+  };
   const checks: Check[] = [
     hostWrite(`the workspace is ${settings.workspace}`, inWorkspace('file'), settings.workspace === 'read-write'),
+    ...(settings.workspace === 'throwaway' ? [copyIsWritable] : []),
     hostWrite(`.git is ${settings.git}`, inWorkspace('.git/description'), settings.git === 'read-write'),
     ...RUN_BY_THE_HOST.filter((path) => !isFreed(path)).map((path) =>
       hostWrite(`${path} is read-only`, inWorkspace(path), false),

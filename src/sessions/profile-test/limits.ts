@@ -27,7 +27,7 @@ export async function probeLimits(bench: Bench): Promise<Finding[]> {
 }
 
 function trials({ base, workspace }: Bench): [Limit, scaled: number, ProbeTask][] {
-  const dirs = ['/tmp', base.home, ...(base.settings.workspace === 'read-write' ? [workspace] : [])];
+  const dirs = ['/tmp', base.home, ...(base.settings.workspace === 'read-only' ? [] : [workspace])];
   return [
     // Only all the places together go over it, so each one is shown to count.
     ['disk', FILL_MB * dirs.length - 1, { task: 'fill', dirs, megabytesEach: FILL_MB }],

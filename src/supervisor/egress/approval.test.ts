@@ -12,7 +12,7 @@ const inbox = (world) => world.json(['inbox', '--json']);
 /** Starts a session that runs each script that `step` hands it, and gives what that printed. */
 async function startStepper(world, ...flags) {
   const loop =
-    'n=1; while :; do until [ -e step$n ]; do sleep 0.05; done; sh step$n >out 2>&1; mv out out$n; n=$((n+1)); done';
+    'n=1; while :; do until [ -s step$n ]; do sleep 0.05; done; sh step$n >out 2>&1; mv out out$n; n=$((n+1)); done';
   await world.ok(['new', '-n', 'api', ...flags, 'sh', '-c', loop]);
   let count = 0;
   return async (script) => {
@@ -62,6 +62,30 @@ test('by keys, one host is saved to the profile and another is denied', async ()
     (await world.ok(['plan', '-p', 'coding', '--json', 'true'])).includes('files.test'),
   );
   assert.not.match(world.read(world.settingsFile), 'other.test');
+});
+
+test('by keys, a blocked member of a set brings the whole set, and a save that fails says what did work', async () => {
+  await serve();
+  const world = new World({ env: { GOPROXY: 'http://files.test,http://other.test' } });
+  const step = await startStepper(world, '-p', 'coding');
+  const dashboard = await world.dashboard();
+  await dashboard.sees('api');
+  const downloads = step('curl -sS http://files.test/ http://other.test/');
+  await dashboard.sees('blocked files.test');
+  await dashboard.press('i');
+  await dashboard.sees('keep all of @go in the profile');
+  await dashboard.press('S');
+  assert.is(await downloads, 'the download\nthe download\n');
+  await until('the profile to have it', async () =>
+    (await world.sh('cat ~/.config/sandmux/*.toml || true')).includes('"@go"'),
+  );
+
+  await world.ok(['deny', 'api', '@go']);
+  assert.match(await step('curl -sS http://other.test/'), 'the user has denied it');
+  world.write(world.settingsFile, 'not = [valid');
+  const { code, stderr } = await world.sandmux(['allow', '--save', 'api', '@go']);
+  assert.equal([code, stderr.includes('api may now reach @go, but that was not saved')], [2, true], stderr);
+  assert.is(await step('curl -sS http://other.test/'), 'the download\n');
 });
 
 test('without a dashboard a host is refused at once, asked about once, allowed, and logged', async () => {

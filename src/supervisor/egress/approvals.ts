@@ -1,8 +1,13 @@
+import { type HostSets, setOf } from '../../network/host-sets.ts';
 import { describeTarget, type Target } from '../../network/host.ts';
 import { inboxId } from '../../network/inbox-id.ts';
+import type { HostSetName } from '../../tools/host-sets.ts';
 import type { Supervised } from '../feature.ts';
 
 export type Answer = 'allow' | 'save' | 'deny';
+
+/** `set` is given where the answer is for the whole set of hosts that the target belongs to. */
+type OnAnswer = (target: Target, answer: Answer, set?: HostSetName) => void | Promise<void>;
 
 interface Question {
   target: Target;
@@ -11,7 +16,7 @@ interface Question {
 }
 
 export const MOST_QUESTIONS = 20;
-const HOLD_MS = 30_000;
+export const HOLD_MS = 30_000;
 const OVERFLOW_ID = 'network-overflow';
 const ANSWERS: Record<string, Answer> = { a: 'allow', s: 'save', d: 'deny' };
 
@@ -22,8 +27,9 @@ export class Approvals {
 
   constructor(
     private readonly session: Pick<Supervised, 'ask' | 'withdraw' | 'dashboardOpen'>,
-    private readonly onAnswer: (target: Target, answer: Answer) => void | Promise<void>,
+    private readonly onAnswer: OnAnswer,
     private readonly holdMs = HOLD_MS,
+    private readonly hostSets?: HostSets,
   ) {}
 
   /** Resolves to true when the host's question has been settled, and to false when the connection cannot wait. */
@@ -55,14 +61,24 @@ export class Approvals {
     if (this.questions.size >= MOST_QUESTIONS) return void this.noteOverflow();
     const question: Question = { target, held: new Set() };
     this.questions.set(target.host, question);
+    const set = this.hostSets && setOf(this.hostSets, target.host);
+    const wholeSet = [
+      { key: 'A', label: `all of ${set} for this session` },
+      { key: 'S', label: `keep all of ${set} in the profile` },
+    ];
     const choices = [
       { key: 'a', label: 'allow for this session' },
       { key: 's', label: 'save to the profile' },
+      ...(set ? wholeSet : []),
       { key: 'd', label: 'deny' },
     ];
     const context = [`A program in the sandbox wants to connect to ${target.host}, port ${target.port}.`];
+    const members = set ? [...new Set(this.hostSets?.[set].map(describeTarget))] : [];
+    if (set) context.push(`It belongs to ${set}, whose hosts are needed together: ${members.join(', ')}.`);
     const item = { id: inboxId(target), kind: 'network', detail: `blocked ${describeTarget(target)}` } as const;
-    this.session.ask({ ...item, context, choices }, (key) => this.onAnswer(target, ANSWERS[key] ?? 'deny'));
+    this.session.ask({ ...item, context, choices }, (key) =>
+      this.onAnswer(target, ANSWERS[key.toLowerCase()] ?? 'deny', key in ANSWERS ? undefined : set),
+    );
     return question;
   }
 

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import { distFile } from '../../base/paths.ts';
+import { isLocalAddress } from '../../network/address.ts';
 import { admit, type Gate } from '../../network/gate.ts';
 import { describeTarget, formatTarget, isLocalName, type Target } from '../../network/host.ts';
 import { NetworkLog, readNetworkLog } from '../../network/log.ts';
@@ -11,8 +12,9 @@ import { Policy } from '../../network/policy.ts';
 import { EgressProxy } from '../../network/proxy/proxy.ts';
 import { blocked } from '../../network/refusal.ts';
 import { cachingResolver } from '../../network/resolver.ts';
+import { type HostSetName, isHostSet } from '../../tools/host-sets.ts';
 import type { Supervised } from '../feature.ts';
-import { Approvals } from './approvals.ts';
+import { type Answer, Approvals, HOLD_MS } from './approvals.ts';
 
 export interface Guard {
   accept(stream: Duplex): void;
@@ -25,10 +27,11 @@ export function guardEgress(session: Supervised, rules: ProxyPlan): Guard {
   const policy = new Policy({ ...network, ...rules });
   const log = openLog(session);
   const mayAsk = network.mode === 'restricted' && session.name !== undefined;
-  const approvals = new Approvals(session, (target, answer) => {
-    if (answer === 'save') return saveToProfile(session, target);
-    return answer === 'allow' ? allow(target.host, target.port) : deny(target.host);
-  });
+  const onAnswer = (target: Target, answer: Answer, set?: HostSetName): void | Promise<void> => {
+    if (answer === 'save') return saveToProfile(session, set ?? formatTarget(target));
+    return answer === 'allow' ? allow(set ?? target.host, target.port) : deny(target.host);
+  };
+  const approvals = new Approvals(session, onAnswer, HOLD_MS, rules.hostSets);
   const gate: Gate = {
     policy,
     log,
@@ -41,12 +44,16 @@ export function guardEgress(session: Supervised, rules: ProxyPlan): Guard {
 
   function allow(pattern: string, port?: number): void {
     checkAllowable(session, policy, pattern);
-    policy.allow(pattern, port);
+    // Of a set, the hosts that the user has denied stay so.
+    const members = isHostSet(pattern)
+      ? rules.hostSets[pattern].filter(({ host }) => !policy.staysDenied(host) && !isLocalAddress(host))
+      : [{ host: pattern, port }];
+    for (const member of members) policy.allow(member.host, member.port);
     approvals.settle((target) => policy.judge(target).allowed);
   }
 
   function deny(pattern: string): void {
-    policy.deny(pattern);
+    for (const { host } of isHostSet(pattern) ? rules.hostSets[pattern] : [{ host: pattern }]) policy.deny(host);
     approvals.settle(({ host }) => policy.isDenied(host));
     proxy.disconnect(({ host }) => policy.isDenied(host));
   }
@@ -95,8 +102,8 @@ function checkAllowable({ name, plan }: Supervised, policy: Policy, pattern: str
 }
 
 /** The command does it, so that no supervisor has to hold the code that edits settings. */
-function saveToProfile({ plan, env }: Supervised, target: Target): Promise<void> {
-  const args = [distFile('sandmux.js'), 'allow', '--save', '--', plan.id, formatTarget(target)];
+function saveToProfile({ plan, env }: Supervised, entry: string): Promise<void> {
+  const args = [distFile('sandmux.js'), 'allow', '--save', '--', plan.id, entry];
   return new Promise((resolve, reject) => {
     execFile(process.execPath, args, { env, cwd: '/' }, (error, _stdout, stderr) =>
       error ? reject(new SandmuxError(stderr.replace(/^sandmux: /, '').trim() || error.message)) : resolve(),

@@ -29,11 +29,11 @@ test("npm installs from the user's registry under restricted, and fails clearly 
   const versions = { '1.0.0': { ...manifest, dist: { tarball: 'https://registry.test/tiny.tgz' } } };
   world.write('../served/tiny', JSON.stringify({ name: 'tiny', 'dist-tags': { latest: '1.0.0' }, versions }));
   world.write('package.json', '{}');
-  world.write('.npmrc', 'registry=https://other.test/\naudit=false\nupdate-notifier=false\n');
+  world.write('.npmrc', 'audit=false\nupdate-notifier=false\n');
 
   const refused = await run('batch', 'npm', 'install', 'tiny');
   assert.is(refused.code, 1);
-  assert.match(refused.stderr, /403 sandmux blocked other\.test: this sandbox has network = "denied"/);
+  assert.match(refused.stderr, /403 sandmux blocked registry\.test: this sandbox has network = "denied"/);
   const installed = await run('coding', 'npm', 'install', 'tiny');
   assert.is(installed.code, 0, installed.stderr);
   assert.equal(JSON.parse(world.read('node_modules/tiny/package.json')), manifest);
@@ -48,6 +48,22 @@ test("Node's fetch reaches an allowed host and its own loopback, and says why it
     Promise.all(urls.map(get)).then((texts) => process.stdout.write(texts.join(''), () => process.exit()));`;
   const { stdout, stderr } = await run('default', 'node', '-e', script);
   assert.match(stdout, /^hello\nhello\nown\nsandmux blocked other\.test: .*allowed_domains/, stdout + stderr);
+});
+
+test("Node's http and https reach an allowed host, again and again, and say why they fail elsewhere", async () => {
+  const { run } = await online();
+  const script = `
+    import http from 'node:http';
+    import https, { Agent } from 'node:https';
+    const own = http.createServer((_, response) => response.end('own\\n')).listen(3000).unref();
+    const get = (url, agent) => new Promise((resolve) => (url.startsWith('https') ? https : http)
+      .get(url, { agent }, (response) => response.on('data', resolve)).on('error', (error) => resolve(error.message)));
+    const single = new Agent({ maxSockets: 1 });
+    const gets = [1, 2, 3].map(() => get('https://files.test/hello', single));
+    gets.push(get('http://files.test/hello'), get('http://localhost:3000'), get('https://other.test'));
+    process.stdout.write((await Promise.all(gets)).join(''), () => process.exit());`;
+  const { stdout, stderr } = await run('default', 'node', '--input-type=module', '-e', script);
+  assert.match(stdout, /^(hello\n){4}own\nsandmux blocked other\.test/, stdout + stderr);
 });
 
 test("Node's fetch still checks certificates", async () => {

@@ -1,5 +1,3 @@
-// Every Node in a sandbox preloads this, because its `fetch` ignores the proxy variables. Until the first call it does
-// nothing and loads nothing.
 import type { Socket } from 'node:net';
 
 interface Origin {
@@ -15,8 +13,10 @@ type AgentClass = new (options: { connect: Connector }) => object;
 /** Where undici, the library behind `fetch`, keeps the dispatcher that all its copies share. */
 const DISPATCHER_KEYS = ['undici.globalDispatcher.1', 'undici.globalDispatcher.2'].map((name) => Symbol.for(name));
 
-const plainFetch = globalThis.fetch as typeof globalThis.fetch | undefined;
-if (plainFetch) {
+/** Until the first call of `fetch` this loads nothing. */
+export function routeFetch(): void {
+  const plainFetch = globalThis.fetch as typeof globalThis.fetch | undefined;
+  if (!plainFetch) return;
   let routed = false;
   globalThis.fetch = function fetch(input, init) {
     if (!routed) routeThroughProxy();

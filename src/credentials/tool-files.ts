@@ -1,0 +1,23 @@
+import type { Folder } from './folder.ts';
+import { besideHome, shortHash } from './home-location.ts';
+import { readStored, writeStored } from './stored.ts';
+
+/**
+ * Brings the home's copies of the tools' settings up to date. A copy is written again only once the user's own file has
+ * changed, so what the agent changed in it stays until then, and is then kept under another name.
+ */
+export function carryToolFiles(home: Folder, files: Record<string, string>): void {
+  const record = besideHome(home.root, 'tools.json');
+  const before = readStored<{ digests: Record<string, string> }>(record)?.digests ?? {};
+  const digests = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, shortHash(text)]));
+  const stale = Object.keys({ ...before, ...digests }).filter(
+    (path) => before[path] !== digests[path] || !home.stat(path),
+  );
+  for (const path of stale) {
+    const [present, text] = [home.read(path)?.toString(), files[path]];
+    if (present && present !== text && shortHash(present) !== before[path]) home.moveAside(path);
+    if (text === undefined) home.unlink(path);
+    else home.write(path, text);
+  }
+  if (stale.length > 0) writeStored(record, { digests });
+}
