@@ -9,6 +9,7 @@ import { findProgram } from '../../base/programs.ts';
 import { inspectConfig } from '../../config/load.ts';
 import { readKernelFile } from '../../limits/cgroup-places.ts';
 import { listSessions } from '../../records/list.ts';
+import { type TriedTool, tryTools } from '../../sessions/try-tools.ts';
 import { askTmux, tmux } from '../../tmux/tmux.ts';
 import { check, checkVersion, type Finding, type Result } from './finding.ts';
 import { checkRuntimes } from './runtimes.ts';
@@ -23,6 +24,7 @@ export async function runChecks(env: Env, cwd: string): Promise<Finding[]> {
     check('tmux', () => checkTmux(env)),
     checkRuntimes(env, cwd),
     check('git', () => checkGit(env)),
+    check('tools', () => checkTools(env, cwd)),
     check('settings', () => checkSettings(env, cwd)),
     check('folders', () => checkFolders(env)),
     checkLogout(env).catch(() => []),
@@ -54,6 +56,18 @@ async function checkTmux(env: Env): Promise<Result> {
 async function checkGit(env: Env): Promise<Result> {
   const cure = 'Worktrees, review and undo need it: `sudo apt install git`.';
   return (await checkVersion(GIT, env)) ?? { status: 'note', detail: 'git is not on PATH', cure };
+}
+
+async function checkTools(env: Env, cwd: string): Promise<Result> {
+  // The checks of the runtimes and the settings say why no sandbox starts.
+  const tried = await tryTools(env, cwd).catch(() => undefined);
+  if (!tried) return { status: 'note', detail: 'not tried, since no sandbox started' };
+  if (tried.length === 0) return { status: 'note', detail: 'not tried, since a container has the tools of its image' };
+  const broken = tried.filter(({ ok }) => !ok);
+  const list = (shown: TriedTool[]): string => shown.map(({ command, detail }) => `${command} ${detail}`).join('; ');
+  return broken.length === 0
+    ? { status: 'ok', detail: `the same inside: ${list(tried)}` }
+    : { status: 'warning', detail: list(broken), cure: 'Add the folders that it needs to `mounts` in your settings.' };
 }
 
 /** A tmux server in a login's own scope keeps the user's systemd running. One that runs under that systemd does not. */

@@ -33,6 +33,18 @@ test('it names versions, warns of those that are too old, and leaves nothing of 
   assert.is(await world.sh('find ~/.local -type f 2>/dev/null || true'), '');
 });
 
+test("it tries the user's tools inside, and warns of one that needs a part of the home", async () => {
+  const world = bareWorld();
+  world.program('deno', 'echo deno 2.1.0');
+  assert.match((await doctor(world)).tools.detail, /^the same inside: git [\d.]+;.* deno 2\.1\.0/);
+
+  world.write(`${world.home}/.private/version`, '1.2.3');
+  world.program('bun', 'cat ~/.private/version');
+  const { code, tools } = await doctor(world);
+  assert.equal([code, tools.status], [0, 'warning']);
+  assert.match(tools.detail, /^bun fails inside: .*No such file/);
+});
+
 test('it fails where the runtime of the settings does not start, though another does', async () => {
   const world = bareWorld();
   world.write(world.settingsFile, '[sandbox]\nruntime = "docker"\n');
