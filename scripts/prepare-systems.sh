@@ -10,3 +10,4 @@ sh scripts/setup.sh --systems
 npx tsx scripts/prepare-engines.ts
 npx tsx scripts/prepare-current-linux.ts
 sh scripts/prepare-newest.sh
+sh scripts/prepare-toolchains.sh
