@@ -1,7 +1,8 @@
 // Measures sandmux beside its peers, and prints the table of docs/performance.md. Arguments pick measures by name.
+// It exits with 1 when a target is missed.
 import { cpus } from 'node:os';
 import { MEASURES } from './bench/measures.ts';
-import { formatRow, HEADER, type Row } from './bench/row.ts';
+import { formatRow, HEADER, meetsTarget, type Row } from './bench/row.ts';
 import { isolate } from './test-runner/isolate.ts';
 
 const TIME_LIMIT_MS = 15 * 60 * 1000;
@@ -17,7 +18,10 @@ console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n\
 for (const name of wanted) {
   const { ok, output } = await isolate('scripts/bench/main.ts', TIME_LIMIT_MS, { args: [name], asRoot: true });
   if (ok) {
-    for (const row of JSON.parse(output.split('\n').at(-1) ?? '') as Row[]) console.log(formatRow(row));
+    for (const row of JSON.parse(output.split('\n').at(-1) ?? '') as Row[]) {
+      console.log(formatRow(row));
+      if (!meetsTarget(row)) process.exitCode = 1;
+    }
   } else {
     console.error(`${name} could not be measured:\n${output}`);
     process.exitCode = 1;

@@ -43,6 +43,8 @@ async function idleCpu(world: World, windows: string[]): Promise<Row> {
     },
     peers: () => perSecond().finally(pollPanes(world, windows, () => undefined)),
   });
+  const idle = (await world.json<SessionJson[]>(['list', '--json'])).filter(({ status }) => status === 'idle');
+  if (idle.length !== SESSIONS) throw new Error(`Only ${idle.length} of ${SESSIONS} sessions were idle`);
   const measure = `CPU with the dashboard and ${SESSIONS} idle sessions`;
   return {
     measure,

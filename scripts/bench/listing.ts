@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { World } from '../../fixtures/harness/index.ts';
 import { openClient } from './client.ts';
+import { expectRunning } from './processes.ts';
 import { byTurns, type Row, time } from './row.ts';
 
 const SESSIONS = 200;
@@ -8,6 +9,7 @@ const SESSIONS = 200;
 export async function measureListing(): Promise<Row[]> {
   const [one, many] = [await withRunningSessions(1), await withRunningSessions(SESSIONS)];
   await delay(10_000);
+  expectRunning(1 + SESSIONS, ([program]) => program === 'cat');
   const compare = async (measure: string, take: (world: World) => Promise<number>): Promise<Row> => {
     const samples = await byTurns(11, { ours: () => take(many), peers: () => take(one) });
     return {

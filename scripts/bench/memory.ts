@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { until, World } from '../../fixtures/harness/index.ts';
 import { signalIfThere } from '../../src/base/process-tree.ts';
 import { underSrt } from './peers.ts';
-import { allPids, pssMb } from './processes.ts';
+import { allPids, expectRunning, pssMb } from './processes.ts';
 import { byTurns, type Row } from './row.ts';
 
 const SESSIONS = 20;
@@ -38,6 +38,7 @@ async function perSession(start: () => Promise<unknown>, stop?: () => Promise<un
   for (let count = 0; count < SESSIONS; count++) await start();
   await delay(REST_MS);
   const total = started().reduce((sum, pid) => sum + pssMb(pid), 0);
+  expectRunning(SESSIONS, ([program]) => program === 'sleep');
   await stop?.();
   for (const pid of started()) signalIfThere(pid, 'SIGKILL');
   await until('the sessions to be gone', () => started().length === 0);

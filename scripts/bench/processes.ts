@@ -17,6 +17,12 @@ export function allPids(): number[] {
   return processes().map(({ pid }) => pid);
 }
 
+/** Sessions that have died cost nothing, which would pass for a good result. */
+export function expectRunning(count: number, isCommand: (argv: string[]) => boolean): void {
+  const found = processes().filter(({ argv }) => isCommand(argv)).length;
+  if (found !== count) throw new Error(`${found} sessions were running, and ${count} should have been measured`);
+}
+
 /** The CPU time of every process, with that of the children that they have waited for. */
 export function totalCpuMs(): number {
   const ticks = allPids().flatMap((pid) => {

@@ -13,6 +13,10 @@ test('the median of two rounds lies between them, so one good round does not mee
 
 test('a round that measured nothing is an error', () => {
   assert.throws(() => formatRow({ ...row, ours: [0, 0], peers: [20, 50] }), /no measurement/);
+  for (const nothing of [0, -1, NaN]) {
+    const sample = { ...row, timesLess: undefined, atMost: 1, ours: [nothing], peers: [20] };
+    assert.throws(() => formatRow(sample), /no measurement/);
+  }
 });
 
 test.run();

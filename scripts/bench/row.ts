@@ -19,13 +19,23 @@ export const HEADER = [
   '| --- | --- | --- | --- | --- | --- | --- |',
 ].join('\n');
 
-export function formatRow({ measure, peer, unit, ours, peers, atMost, timesLess, remark, missed }: Row): string {
+export function meetsTarget(row: Row): boolean {
+  const ratio = quantile(ratiosOf(row), 0.5);
+  return !row.missed && (row.timesLess ? ratio >= row.timesLess : ratio <= (row.atMost ?? NaN));
+}
+
+function ratiosOf({ measure, ours, peers, timesLess }: Row): number[] {
   const ratios = ours.map((value, index) => (value / (peers[index] ?? NaN)) ** (timesLess ? -1 : 1));
   // A side that measured nothing would otherwise meet any target.
-  if (ratios.length === 0 || !ratios.every(Number.isFinite))
+  if (!ratios.some((ratio) => ratio > 0) || !ratios.every((ratio) => Number.isFinite(ratio) && ratio >= 0))
     throw new Error(`${measure} has samples that are no measurement`);
+  return ratios;
+}
+
+export function formatRow(row: Row): string {
+  const { measure, peer, unit, ours, peers, atMost, timesLess, remark } = row;
+  const ratios = ratiosOf(row);
   const ratio = quantile(ratios, 0.5);
-  const met = !missed && (timesLess ? ratio >= timesLess : ratio <= (atMost ?? Infinity));
   const cells = [
     measure,
     peer,
@@ -33,7 +43,7 @@ export function formatRow({ measure, peer, unit, ours, peers, atMost, timesLess,
     `${short(quantile(peers, 0.5))} ${unit}`,
     `${short(ratio)}× ${timesLess ? 'faster ' : ''}(${short(Math.min(...ratios))} to ${short(Math.max(...ratios))})`,
     timesLess ? `at least ${timesLess}× faster` : `at most ${atMost}×`,
-    met ? 'yes' : '**no**',
+    meetsTarget(row) ? 'yes' : '**no**',
   ];
   return `| ${cells.join(' | ')} |`;
 }
