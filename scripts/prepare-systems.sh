@@ -7,7 +7,17 @@ if [ "$(id -u)" != 0 ]; then
   exit 1
 fi
 sh scripts/setup.sh --systems
-npx tsx scripts/prepare-engines.ts
-npx tsx scripts/prepare-current-linux.ts
-sh scripts/prepare-newest.sh
-sh scripts/prepare-toolchains.sh
+
+# These do not depend on each other, and each spends much of its time on downloads or on one core.
+pids=
+start() {
+  { "$@" || { echo "sandmux: this failed: $*" >&2 && exit 1; }; } &
+  pids="$pids $!"
+}
+start npx tsx scripts/prepare-engines.ts
+start npx tsx scripts/prepare-current-linux.ts
+# Both fill micromamba's one cache of downloads, so they take turns.
+start sh -ec 'sh scripts/prepare-newest.sh; sh scripts/prepare-toolchains.sh'
+status=0
+for pid in $pids; do wait "$pid" || status=1; done
+exit $status

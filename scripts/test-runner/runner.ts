@@ -1,7 +1,9 @@
-import { readdirSync, statSync } from 'node:fs';
+import { execa } from 'execa';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { isolate, isSystemTest } from './isolate.ts';
+import { SLOWEST } from './slowest.ts';
 
 interface Tally {
   passed: number;
@@ -9,7 +11,9 @@ interface Tally {
   skipped: number;
 }
 
-export interface TestRun {
+type Job = () => Promise<Tally>;
+
+interface TestRun {
   file: string;
   asRoot?: boolean;
   onDebian13?: boolean;
@@ -18,8 +22,17 @@ export interface TestRun {
 const FILE_TIME_LIMIT_MS = 420_000;
 const SYSTEM_FILE_TIME_LIMIT_MS = 1_500_000;
 
+/** The test files at these paths, or all of them, with the slow ones first. */
 export function findTestFiles(paths: string[]): string[] {
-  return (paths.length > 0 ? paths : ['src', 'scripts', 'fixtures']).flatMap(testFilesAt);
+  const missing = paths.find((path) => !existsSync(path) || testFilesAt(path).length === 0);
+  if (missing) {
+    console.error(`There is no test file at ${missing}. A test file's name ends in .test.ts.`);
+    process.exit(2);
+  }
+  const rank = (file: string): number => (SLOWEST.includes(file) ? SLOWEST.indexOf(file) : SLOWEST.length);
+  return (paths.length > 0 ? paths : ['src', 'scripts', 'fixtures'])
+    .flatMap(testFilesAt)
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 function testFilesAt(path: string): string[] {
@@ -29,13 +42,29 @@ function testFilesAt(path: string): string[] {
     .flatMap((name) => testFilesAt(join(path, name)));
 }
 
-/** Runs each file in a process of its own, prints the closing line and sets the exit code. */
-export async function runTestFiles(runs: TestRun[], earlierFailures = 0): Promise<void> {
-  const total: Tally = { passed: 0, failed: earlierFailures, skipped: 0 };
-  const queue = [...runs];
+/** Runs a file of tests in a process of its own. */
+export const testFile =
+  (run: TestRun): Job =>
+  () =>
+    runTestFile(run);
+
+/** Runs a script of package.json, which counts as one test. */
+export const npmScript =
+  (script: string): Job =>
+  async () => {
+    const began = Date.now();
+    const { failed, all } = await execa('npm', ['run', '--silent', script], { all: true, reject: false });
+    console.log(failed ? `FAIL ${script}\n${all}` : `ok   ${script} (${secondsSince(began)} s)`);
+    return { passed: Number(!failed), failed: Number(failed), skipped: 0 };
+  };
+
+/** Runs several jobs at a time, in this order. Then it prints the closing line and sets the exit code. */
+export async function runJobs(jobs: Job[]): Promise<void> {
+  const total: Tally = { passed: 0, failed: 0, skipped: 0 };
+  const queue = [...jobs];
   const work = async (): Promise<void> => {
-    for (let run = queue.shift(); run; run = queue.shift()) {
-      const tally = await runTestFile(run);
+    for (let job = queue.shift(); job; job = queue.shift()) {
+      const tally = await job();
       total.passed += tally.passed;
       total.failed += tally.failed;
       total.skipped += tally.skipped;
@@ -60,8 +89,11 @@ async function runTestFile({ file, ...place }: TestRun): Promise<Tally> {
   // uvu is content with a file that ran nothing, and a crash or a hang prints no counts.
   if (tally.failed === 0 && (!ok || tally.passed + tally.skipped === 0)) tally.failed = 1;
   const where = `${place.asRoot ? ' as root' : ''}${place.onDebian13 ? ' on Debian 13' : ''}`;
-  const seconds = ((Date.now() - began) / 1000).toFixed(1);
-  console.log(`${tally.failed ? 'FAIL' : 'ok  '} ${file}${where} (${tally.passed} passed, ${seconds} s)`);
+  console.log(`${tally.failed ? 'FAIL' : 'ok  '} ${file}${where} (${tally.passed} passed, ${secondsSince(began)} s)`);
   if (tally.failed || tally.skipped || process.env.VERBOSE) console.log(output);
   return tally;
+}
+
+function secondsSince(began: number): string {
+  return ((Date.now() - began) / 1000).toFixed(1);
 }
