@@ -32,3 +32,14 @@ export function valuesOf(entries: ConfigEntry[], section: string, key: string): 
 function unquote(value: string): string {
   return value.replace(/"|\\([^])/g, (_, escaped?: string) => (escaped ? (ESCAPES[escaped] ?? escaped) : ''));
 }
+
+/** One setting as the lines of a configuration file. */
+export function formatSetting(key: string, value: string): string {
+  const [first, last] = [key.indexOf('.'), key.lastIndexOf('.')];
+  const subsection = first === last ? '' : ` ${quote(key.slice(first + 1, last))}`;
+  return `[${key.slice(0, first)}${subsection}]\n\t${key.slice(last + 1)} = ${quote(value)}\n`;
+}
+
+function quote(text: string): string {
+  return `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}

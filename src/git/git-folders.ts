@@ -36,3 +36,19 @@ export function entriesOf(dir: string): Dirent[] {
     return [];
   }
 }
+
+/**
+ * Visits a folder and those below it, the shallowest first, until `limit` have been read. `visit` gets a folder's
+ * entries, and returns those to go into. Links are not followed.
+ */
+export function searchFolders(top: string, limit: number, visit: (dir: string, entries: Dirent[]) => Dirent[]): void {
+  const queue = [top];
+  for (const [index, dir] of queue.entries()) {
+    if (index >= limit) return;
+    for (const entry of visit(dir, entriesOf(dir))) if (entry.isDirectory()) queue.push(join(dir, entry.name));
+  }
+}
+
+export function isGitFolder(dir: string): boolean {
+  return ['HEAD', 'objects', 'refs'].every((name) => entryAt(join(dir, name)));
+}

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { Folder } from '../../credentials/folder.ts';
-import { carryGitIdentity } from '../../credentials/git-identity.ts';
+import { carryGitSettings } from '../../credentials/git-settings.ts';
 import { pastedImagesDir, ramHome } from '../../credentials/home-plan.ts';
 import { makeMountPoints } from '../../credentials/mount-points.ts';
 import { recordWritablePlaces } from '../../credentials/writable-places.ts';
@@ -14,7 +14,7 @@ export const home: Feature = async (session) => {
   mkdirSync(lasting.root, { recursive: true, mode: 0o700 });
   mkdirSync(pastedImagesDir(plan.runDir), { recursive: true, mode: 0o700 });
   recordWritablePlaces(plan, env);
-  carryGitIdentity(lasting, env, plan.project.root, plan.settings.copy_user_settings);
+  carryGitSettings(lasting, env, plan.project, plan.settings.copy_user_settings);
 
   // A custom command has nothing in RAM, and is spared the loading of the parsers.
   const usesRam = plan.homePlan.ramFolders.length > 0 || Object.keys(plan.homePlan.files).length > 0;

@@ -1,0 +1,95 @@
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { contains, expandHome, realPath } from '../base/paths.ts';
+import { findHostProgram } from '../base/programs.ts';
+import { formatSetting } from '../git/config-file.ts';
+import { userConfigFiles } from '../git/config-paths.ts';
+import type { Project } from '../git/project.ts';
+import { readSmallFile } from '../git/small-file.ts';
+import { isCarried, PATTERN_FILES, patternFile } from '../git/user-settings.ts';
+import { writeBlocks } from './blocks.ts';
+import type { Folder } from './folder.ts';
+import { besideHome } from './home-location.ts';
+import { readStored, writeStored } from './stored.ts';
+
+interface Carried {
+  /** The files that were read, and their state then. */
+  sources: string[];
+  stamp: string;
+}
+
+interface Entry {
+  scope: string;
+  file: string;
+  key: string;
+  value: string;
+}
+
+/**
+ * Puts the user's git settings, ignore file and attributes file in the home, each as a block among whatever the sandbox
+ * wrote there itself. git is asked only when one of their files has changed.
+ */
+export function carryGitSettings(home: Folder, env: Env, project: Project, wanted: boolean): void {
+  const record = besideHome(home.root, 'git.json');
+  const before = readStored<Carried>(record);
+  const { repository } = project;
+  // What `includeIf` can depend on: the repository's place, its remotes and its branch.
+  const conditions = repository ? [join(repository.commonDir, 'config'), join(repository.gitDir, 'HEAD')] : [];
+  const stamp = (sources: string[]): string =>
+    wanted ? stampOf([...userConfigFiles(env), ...conditions, ...sources]) : 'none';
+  if (before && before.stamp === stamp(before.sources)) return;
+
+  const entries = wanted ? askGit(env, project) : [];
+  const own = entries.filter(({ scope }) => ['system', 'global'].includes(scope));
+  const sources = entries.map(({ file }) => file);
+  const inHome = new Set<string>();
+  for (const [key, name] of Object.entries(PATTERN_FILES)) {
+    const file = wanted ? patternFile(name, own.findLast((entry) => entry.key === key)?.value, env) : undefined;
+    const patterns = file && readSmallFile(file)?.replace(/^\uFEFF/, '');
+    writeBlocks(home, `.config/git/${name}`, { 'sandmux-user': patterns }, '# ');
+    if (!file) continue;
+    sources.push(file);
+    inHome.add(key);
+  }
+  const text = entries
+    .filter(({ key, value }) => isCarried(key, value) && !inHome.has(key))
+    .map(({ key, value }) => formatSetting(key, withRealPath(key, value, env)));
+  writeBlocks(home, '.gitconfig', { 'sandmux-identity': text.join('') }, '# ');
+  const read = [...new Set(sources)];
+  writeStored(record, { sources: read, stamp: stamp(read) } satisfies Carried);
+}
+
+/** The sandbox's home may have another path, and has none of the user's links. */
+function withRealPath(key: string, value: string, env: Env): string {
+  const isPath = ['core.hookspath', 'lfs.storage'].includes(key) && /^~?\//.test(value);
+  return isPath ? realPath(expandHome(value, env)) : value;
+}
+
+function stampOf(files: string[]): string {
+  return files
+    .map((file) => {
+      try {
+        const { ino, ctimeMs, size } = statSync(file);
+        return `${ino}:${ctimeMs}:${size}`;
+      } catch {
+        return '';
+      }
+    })
+    .join();
+}
+
+/** The settings in force in the project that come from files outside it. `git config` runs nothing. */
+function askGit(env: Env, { root, repository }: Project): Entry[] {
+  const cwd = repository?.checkout ?? '/';
+  const inside = [root, ...(repository ? [repository.checkout, repository.commonDir] : [])];
+  const git = findHostProgram('git', env, inside);
+  if (!git) return [];
+  // execa would take longer to load than the whole launch of a small command.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const args = ['config', '--show-scope', '--show-origin', '--null', '--list'];
+  const { stdout } = spawnSync(git, args, { cwd, env, encoding: 'utf8', timeout: 3000 });
+  return [...(stdout ?? '').matchAll(/(\w+)\0file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)]
+    .map(([, scope = '', file = '', key = '', value = 'true']) => ({ scope, file: resolve(cwd, file), key, value }))
+    .filter(({ scope, file }) => ['system', 'global'].includes(scope) || !inside.some((dir) => contains(dir, file)));
+}
