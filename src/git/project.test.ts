@@ -27,6 +27,8 @@ test('the worktrees of a bare repository and of a submodule share its root', asy
 for (const [plant, script] of Object.entries({
   'a file that names another repository': 'echo "gitdir: $HOME/project/.git" > .git',
   "a file that names another's worktree": 'echo "gitdir: $HOME/project/.git/worktrees/linked" > .git',
+  'a file that names a separate git folder':
+    'git init -q --separate-git-dir ../apart ../own; git -C ../own commit -q --allow-empty -m First; cp ../own/.git .',
   'a link': 'ln -s ../project/.git .git',
   'a folder with a commondir':
     'git init -q; echo "$HOME/project/.git" > .git/commondir; echo "$PWD/.git" > .git/gitdir',

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { contains, realPath } from '../base/paths.ts';
 import { readConfigFile, valuesOf } from './config-file.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
+import { notedOrigin } from './worktree-note.ts';
 
 export interface Repository {
   /** The top of the checkout around the directory. */
@@ -21,6 +22,7 @@ export interface Project {
 }
 
 const STICKY = 0o1000;
+const INIT_TAKES_AT_MOST_MS = 5000;
 
 /**
  * Finds the project around a real path by reading files: starting git would cost time and obey the folder's settings.
@@ -69,12 +71,25 @@ function pathIn(file: string): string | undefined {
 
 /** A sandbox can write a `.git` that names any repository, but cannot make that repository name it in return. */
 function leadsBack({ checkout, gitDir, commonDir }: Repository): boolean {
-  if (gitDir === commonDir) return contains(checkout, gitDir) || declaredCheckout(gitDir) === checkout;
+  if (gitDir === commonDir) {
+    const declared = contains(checkout, gitDir) ? checkout : declaredCheckout(gitDir);
+    return declared ? declared === checkout : wereMadeTogether(checkout, gitDir);
+  }
   return (
     dirname(gitDir) === join(commonDir, 'worktrees') &&
     !contains(checkout, commonDir) &&
     pathIn(join(gitDir, 'gitdir')) === join(checkout, '.git')
   );
+}
+
+/**
+ * `--separate-git-dir` leaves no path back to the checkout. But git writes the `.git` file just before it fills the git
+ * folder, and a sandbox cannot set those times: a file that it plants is younger than the repository that it names.
+ */
+function wereMadeTogether(checkout: string, gitDir: string): boolean {
+  const [pointer, objects] = [entryAt(join(checkout, '.git')), entryAt(join(gitDir, 'objects'))];
+  const gap = (objects?.birthtimeMs ?? 0) - (pointer?.ctimeMs ?? Infinity);
+  return Boolean(pointer?.isFile()) && basename(gitDir) !== '.git' && gap >= 0 && gap < INIT_TAKES_AT_MOST_MS;
 }
 
 function holdsItsOwnData({ commonDir }: Repository): boolean {
@@ -83,6 +98,9 @@ function holdsItsOwnData({ commonDir }: Repository): boolean {
 
 function rootOf({ checkout, gitDir, commonDir }: Repository): string {
   if (gitDir === commonDir) return checkout;
-  const main = [dirname(commonDir), declaredCheckout(commonDir)].find((dir) => dir && gitDirOf(dir) === commonDir);
+  const isMain = (dir: string | undefined): boolean => dir !== undefined && gitDirOf(dir) === commonDir;
+  const main =
+    [dirname(commonDir), declaredCheckout(commonDir)].find(isMain) ??
+    [notedOrigin(checkout)].find((dir) => dir && isMain(dir) && wereMadeTogether(dir, commonDir));
   return main ?? (basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
 }

@@ -1,10 +1,13 @@
 import { SandmuxError } from '../base/errors.ts';
 import { readUtf8IfExists, writeAtomic } from '../base/files.ts';
+import { readSmallFile } from './small-file.ts';
 
 /** What sandmux remembers of a worktree. It lies beside the worktree, where no sandbox reaches. */
 export interface WorktreeNote {
   /** False until all its files are there. */
   finished: boolean;
+  /** The checkout that it was made from, which a separate git folder does not know. */
+  origin?: string;
   /** The untracked files that were copied into it, by raw name, each with its size and time just after the copy. */
   copied: Record<string, string>;
 }
@@ -34,7 +37,13 @@ export function isUnfinished(worktreePath: string): boolean {
   return readWorktreeNote(worktreePath)?.finished === false;
 }
 
-function parse(text: string): { version?: number } {
+/** It is asked of any checkout, so the file beside it may be anything. */
+export function notedOrigin(checkout: string): string | undefined {
+  const { origin } = parse(readSmallFile(noteFile(checkout)) ?? '');
+  return typeof origin === 'string' ? origin : undefined;
+}
+
+function parse(text: string): { version?: number } & Partial<WorktreeNote> {
   try {
     return { ...JSON.parse(text) };
   } catch {
