@@ -11,6 +11,8 @@ need python3 python3
 need ssh openssh-client
 need socat socat
 need rg ripgrep
+need git-lfs git-lfs
+need pre-commit pre-commit
 need zsh zsh
 need fish fish
 need ruby ruby

@@ -2,44 +2,56 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { expandHome } from '../base/paths.ts';
+import { contains, expandHome, realPath } from '../base/paths.ts';
 import type { CommitDraft, OpenWork } from './commit.ts';
+import { formatSetting } from './config-file.ts';
 import { copiedInto } from './copied-files.ts';
 import { changedNames } from './diff.ts';
 import { parentsOf } from './head.ts';
 import { filteredAmong, settingOf, type OpenRepository, type Setting } from './open-repository.ts';
 import { joinFields, readableName } from './run.ts';
-import { entryAt } from './small-file.ts';
 import { draftIndex } from './staging.ts';
 import { isCarriedOver, type Store } from './store.ts';
+import { PATTERN_FILES } from './user-settings.ts';
 
 // A commit with hooks or filters is made inside a sandbox, in a throwaway git folder. The repository stays read-only
 // there, and all that comes back is a tree and a message.
 
-const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
-const BORROWED = ['hooks', 'info', 'shallow', 'modules', 'lfs', 'git-crypt'];
+const BORROWED = ['hooks', 'info', 'shallow', 'modules', 'git-crypt'];
 
-/** Takes the git folder and the checkout. Prints the commit's id on a line, then a pack of what is new in it. */
+/**
+ * Takes the git folder, the checkout, and the hooks that must run. Prints the commit's id on a line, then a pack of
+ * what is new in it.
+ */
 export const COMMIT_SCRIPT = `set -e
 export GIT_DIR="$1" GIT_WORK_TREE="$2"
+export GIT_CONFIG_PARAMETERS="\${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }'lfs.storage=lfs'"
 cd "$2"
-git update-index --force-remove -z --stdin <"$1/removed"
-git update-index --add --remove --replace -z --stdin <"$1/changed"
-git commit -q --allow-empty -F "$1/message" >&2
+shift 2
+for hook; do
+  test -x "$hook" && continue
+  echo "The hook $hook cannot run: it leads to a file that is missing, or outside the sandbox. Mend it, or add that file to mounts." >&2
+  exit 1
+done
+git update-index --force-remove -z --stdin <"$GIT_DIR/removed"
+git update-index --add --remove --replace -z --stdin <"$GIT_DIR/changed"
+git commit -q --allow-empty -F "$GIT_DIR/message" >&2
 git rev-parse HEAD
-git pack-objects -q --revs --stdout <"$1/revisions"`;
+git pack-objects -q --revs --stdout <"$GIT_DIR/revisions"`;
 
-export async function needsSandbox({ repository }: Store, work: OpenWork, env: Env): Promise<boolean> {
+/** Whether a commit of these files would run a filter, or a hook that is defined in the configuration. */
+export async function runsConfiguredPrograms(repository: OpenRepository, changed: string[]): Promise<boolean> {
   return (
-    COMMIT_HOOKS.some((name) => entryAt(join(hooksFolder(repository, env), name))) ||
     repository.settings.some(({ key }) => key.startsWith('hook.')) ||
-    (await filteredAmong(repository, work.changed)).length > 0
+    (await filteredAmong(repository, changed)).length > 0
   );
 }
 
 export function hooksFolder(repository: OpenRepository, env: Env): string {
   const configured = settingOf(repository, 'core.hookspath');
-  return configured ? resolve(repository.checkout, expandHome(configured, env)) : join(repository.commonDir, 'hooks');
+  if (!configured) return join(repository.commonDir, 'hooks');
+  const folder = resolve(repository.checkout, expandHome(configured, env));
+  return contains(repository.checkout, folder) ? folder : realPath(folder);
 }
 
 export async function prepareGitFolder(
@@ -95,8 +107,12 @@ export async function receiveCommit(store: Store, work: OpenWork, output: Buffer
 function configOf(repository: OpenRepository, env: Env): string {
   const isOwn = ({ scope, key }: Setting): boolean =>
     ['local', 'worktree'].includes(scope) && !/^(include|extensions\.(?!objectformat)|core\.worktree$)/.test(key);
+  // The sandbox's home has the user's files of patterns, in git's usual place.
   const kept = repository.settings.filter(
-    (setting) => isOwn(setting) || isCarriedOver(setting) || /^(filter|hook)\./.test(setting.key),
+    (setting) =>
+      isOwn(setting) ||
+      (isCarriedOver(setting) && !(setting.key in PATTERN_FILES)) ||
+      /^(filter|hook)\./.test(setting.key),
   );
   const overrides = {
     'core.bare': 'false',
@@ -108,14 +124,4 @@ function configOf(repository: OpenRepository, env: Env): string {
   };
   const pairs = [...kept.map(({ key, value }) => [key, value] as const), ...Object.entries(overrides)];
   return pairs.map(([key, value]) => formatSetting(key, value)).join('');
-}
-
-function formatSetting(key: string, value: string): string {
-  const [first, last] = [key.indexOf('.'), key.lastIndexOf('.')];
-  const subsection = first === last ? '' : ` ${quote(key.slice(first + 1, last))}`;
-  return `[${key.slice(0, first)}${subsection}]\n${key.slice(last + 1)} = ${quote(value)}\n`;
-}
-
-function quote(text: string): string {
-  return `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 }

@@ -2,14 +2,14 @@ import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
 import { changedNames } from './diff.ts';
+import { unfilteredWarnings } from './filters.ts';
 import { branchTip, checkoutOf, readHead, setMerging } from './head.ts';
 import { continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBaseFor, type Base } from './history.ts';
-import { filteredAmong, openRepository, refuseLinks, type OpenRepository } from './open-repository.ts';
+import { openRepository, refuseLinks, type OpenRepository } from './open-repository.ts';
 import { findProject } from './project.ts';
 import { replayCommits } from './replay.ts';
 import type { Store } from './store.ts';
 import { refuseOperationOn, refuseUnderWay } from './under-way.ts';
-import { filterWarnings } from './worktrees.ts';
 
 /** A commit that the base could move to. Until it does, no branch or checkout knows of it. */
 export interface Candidate {
@@ -90,7 +90,7 @@ export async function land(
     );
   }
   const written = await changedNames(store, { from: onto, to: commit }, '--diff-filter=d');
-  return filterWarnings(await filteredAmong(holder, written), holder.checkout);
+  return unfilteredWarnings(holder, written);
 }
 
 /**

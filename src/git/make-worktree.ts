@@ -2,15 +2,17 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { copyFiles, findFilesToCopy } from './copy-files.ts';
-import { filteredAmong, openRepository, type OpenRepository } from './open-repository.ts';
+import { copyFiles, findFilesToCopy, noteCopies } from './copy-files.ts';
+import { unfilteredWarnings } from './filters.ts';
+import { hookFoldersInCheckout } from './hooks.ts';
+import { openRepository, type OpenRepository } from './open-repository.ts';
 import { findProject } from './project.ts';
 import { entryAt } from './small-file.ts';
 import { fillSubmodules } from './submodules.ts';
 import { readWorktreeNote, writeWorktreeNote } from './worktree-note.ts';
 import { rememberFolderOf, worktreeRepository } from './worktree-place.ts';
 import type { Worktree } from './worktree.ts';
-import { addWorktree, filterWarnings, removeWorktree } from './worktrees.ts';
+import { addWorktree, removeWorktree } from './worktrees.ts';
 
 interface Contents {
   /** The patterns of `copy_files`. */
@@ -68,10 +70,27 @@ export async function fillWorktree(
   }
   const { names, warnings } = await findFilesToCopy(origin, copy);
   warnings.push(
-    ...filterWarnings(await filteredAmong(made, await made.git.fields(['ls-files', '-z'])), path),
+    ...(await unfilteredWarnings(made, await made.git.fields(['ls-files', '-z']))),
     ...(await fillSubmodules(worktree, made.git, env)),
   );
   await copyFiles(origin.checkout, path, names, onProgress);
+  await copyHooks(worktree, origin, env);
   writeWorktreeNote(path, { copied: {}, ...readWorktreeNote(path), finished: true });
   return warnings;
+}
+
+/** A hook manager such as husky keeps its hooks in ignored files, without which git in the worktree would run none. */
+export async function copyHooks({ path }: Worktree, origin: OpenRepository, env: Env): Promise<void> {
+  const folders = hookFoldersInCheckout(origin, env);
+  const listed = folders.length > 0 ? await origin.git.fields(['ls-files', '-z', '--others', '--', ...folders]) : [];
+  await copyFiles(
+    origin.checkout,
+    path,
+    listed.filter((name) => !name.endsWith('/')),
+  );
+}
+
+/** A worktree with no note of what was copied into it is taken to have what `copy_files` matches now. */
+export async function adoptWorktree({ path }: Worktree, origin: OpenRepository, copy: string[]): Promise<void> {
+  if (!readWorktreeNote(path)) noteCopies(path, (await findFilesToCopy(origin, copy)).names);
 }

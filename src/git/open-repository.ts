@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
+import { filtersOf, lfsFilter } from './filters.ts';
 import { entriesOf } from './git-folders.ts';
 import type { Repository } from './project.ts';
-import { Git, joinFields, type ConfigPair } from './run.ts';
+import { Git, type ConfigPair } from './run.ts';
 import { entryAt } from './small-file.ts';
 
 export interface Setting {
@@ -16,7 +17,7 @@ export interface Setting {
 }
 
 export interface OpenRepository extends Repository {
-  /** Acts on the user's repository, with every filter and hook of its configuration switched off. */
+  /** Acts on the user's repository, with every filter and hook of its configuration switched off; see `lfsFilter`. */
   git: Git;
   settings: Setting[];
 }
@@ -27,7 +28,8 @@ export async function openRepository(repository: Repository, env: Env): Promise<
     env: { GIT_DIR: gitDir, GIT_COMMON_DIR: commonDir, GIT_WORK_TREE: checkout },
   });
   const settings = await readSettings(plain);
-  return { ...repository, settings, git: plain.with({ config: settings.flatMap(switchOff), detached: true }) };
+  const git = plain.with({ config: settings.flatMap(switchOff), detached: true });
+  return { ...repository, settings, git: git.with(lfsFilter({ settings, commonDir })) };
 }
 
 export function settingOf({ settings }: OpenRepository, key: string): string | undefined {
@@ -40,10 +42,7 @@ export function isOn(repository: OpenRepository, key: string): boolean {
 
 /** Those of the files that pass through a configured filter, such as Git LFS. Names are raw. */
 export async function filteredAmong(repository: OpenRepository, paths: string[]): Promise<string[]> {
-  const drivers = repository.settings.flatMap(({ key }) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []);
-  if (drivers.length === 0 || paths.length === 0) return [];
-  const fields = await repository.git.fields(['check-attr', '-z', '--stdin', 'filter'], joinFields(paths));
-  return paths.filter((_, index) => drivers.includes(fields[index * 3 + 2] ?? ''));
+  return (await filtersOf(repository, paths)).map(([name]) => name);
 }
 
 /** Under `git = "read-write"` a sandbox can put a link where git is about to write, and git would follow it. */

@@ -7,6 +7,7 @@ import { errorCode, SandmuxError } from '../base/errors.ts';
 import { readIfExists, writeAtomic } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { dataDir } from '../base/paths.ts';
+import { lfsFilter } from './filters.ts';
 import { openRepository, settingOf, type OpenRepository, type Setting } from './open-repository.ts';
 import type { Repository } from './project.ts';
 import { Git, type ConfigPair } from './run.ts';
@@ -83,8 +84,8 @@ export async function openStore(owner: StoreOwner, found: Repository, env: Env):
     scope: relative(found.checkout, owner.dir) || '.',
     exact: view('exact', join(dir, 'objects')).with({ config: EXACT_SETTINGS }),
     own: view('exact', join(dir, 'own')).with({ config: EXACT_SETTINGS }),
-    normal: view('normal', join(dir, 'objects')),
-    writer: view('normal', join(found.commonDir, 'objects')),
+    normal: view('normal', join(dir, 'objects')).with(lfsFilter(repository)),
+    writer: view('normal', join(found.commonDir, 'objects')).with(lfsFilter(repository)),
   };
 }
 

@@ -6,7 +6,6 @@ import { realPath } from '../base/paths.ts';
 import { partialCopy } from './copy-files.ts';
 import { entriesOf, subfolders } from './git-folders.ts';
 import type { OpenRepository } from './open-repository.ts';
-import { readableName } from './run.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
 import { noteFile, writeWorktreeNote } from './worktree-note.ts';
 import { setupFolder, type Worktree } from './worktree.ts';
@@ -21,7 +20,7 @@ export async function addWorktree(from: OpenRepository, path: string, start: str
   }
   await removeWorktree(from.commonDir, path);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeWorktreeNote(path, { finished: false, copied: {} });
+  writeWorktreeNote(path, { finished: false, origin: from.checkout, copied: {} });
   await from.git.text(['worktree', 'add', '-q', '--no-checkout', path, ...start]).catch(async (error: unknown) => {
     await removeWorktree(from.commonDir, path);
     throw error;
@@ -47,16 +46,6 @@ export async function removeWorktree(commonDir: string | undefined, path: string
   const isOurs = (gitDir: string): boolean => readSmallFile(join(gitDir, 'gitdir'))?.trim() === join(path, '.git');
   for (const gitDir of gitDirs.filter(isOurs)) await removeTree(gitDir);
   if (entryAt(dirname(path)) && entriesOf(dirname(path)).length === 0) rmdirSync(dirname(path));
-}
-
-export function filterWarnings(rawNames: string[], checkout: string): string[] {
-  const [first, ...more] = rawNames.map(readableName);
-  if (first === undefined) return [];
-  const files = more.length > 0 ? `${first} and ${more.length} more` : first;
-  return [
-    `${files} in ${checkout}: written as git stores them, because sandmux runs no filter on the host. ` +
-      'For Git LFS run `git lfs checkout` there; otherwise delete and `git restore` them.',
-  ];
 }
 
 /** Some tools, Go among them, leave folders that even their owner may not write. */

@@ -1,21 +1,25 @@
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
-import { contains, realPath } from '../../base/paths.ts';
+import { realPath } from '../../base/paths.ts';
 import { loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
-import { findFilesToCopy, noteCopies } from '../../git/copy-files.ts';
-import { openOrigin } from '../../git/make-worktree.ts';
+import type { Settings } from '../../config/settings.ts';
 import { findOpenWork, recordCommit, type CommitDraft, type OpenWork } from '../../git/commit.ts';
-import { COMMIT_SCRIPT, hooksFolder, needsSandbox, prepareGitFolder, receiveCommit } from '../../git/hooked-commit.ts';
+import { lfsStorage } from '../../git/filters.ts';
+import { COMMIT_SCRIPT, prepareGitFolder, receiveCommit, runsConfiguredPrograms } from '../../git/hooked-commit.ts';
+import { importLfsObjects } from '../../git/lfs.ts';
+import { adoptWorktree, openOrigin } from '../../git/make-worktree.ts';
 import { readableName } from '../../git/run.ts';
 import { entryAt } from '../../git/small-file.ts';
-import { stageAll } from '../../git/staging.ts';
+import { stageAll, type Staged } from '../../git/staging.ts';
 import { withScratch, type Store } from '../../git/store.ts';
 import { refuseUnderWay } from '../../git/under-way.ts';
 import { isUnfinished, readWorktreeNote } from '../../git/worktree-note.ts';
+import { setupFolder } from '../../git/worktree.ts';
 import type { Session } from '../../records/session.ts';
-import type { Mount } from '../../runtimes/runtime.ts';
+import { findCommitHooks, judgeHookOutput, withHookMounts, type CommitHooks } from './hooks.ts';
 import { runInSandbox, tailOf } from './in-sandbox.ts';
 import { openSessionStore, refresh } from './open.ts';
 
@@ -74,13 +78,18 @@ export async function commitOpenWork(
   ];
   if (work.isEmpty) return { commit: null, branch, warnings };
   const message = `${text.trim()}\n`;
-  const draft = (await needsSandbox(store, work, env))
-    ? await draftInSandbox(session, env, store, work, message)
-    : { tree: (await stageAll(store, 'writer')).tree, message };
-  return { commit: await recordCommit(store, work.head, draft), branch, warnings };
+  const hooks = findCommitHooks(store, env);
+  const runsPrograms = ({ changed }: Staged): Promise<boolean> => runsConfiguredPrograms(store.repository, changed);
+  const staged = hooks.files.length > 0 || (await runsPrograms(work)) ? undefined : await stageAll(store, 'writer');
+  // Asked again, since the agent may have written a file with a filter in between.
+  const draft =
+    staged && !(await runsPrograms(staged))
+      ? { tree: staged.tree, message, warnings: [] }
+      : await draftInSandbox(session, env, store, { ...work, ...staged }, hooks, message);
+  const commit = await recordCommit(store, work.head, draft);
+  return { commit, branch, warnings: [...warnings, ...hooks.warnings, ...draft.warnings] };
 }
 
-/** A worktree with no note of what was copied into it is taken to have what `copy_files` matches now. */
 async function withCopiesKnown(session: Session, env: Env, store: Store, work: OpenWork): Promise<OpenWork> {
   const { name, worktree } = session;
   if (worktree && isUnfinished(worktree.path)) {
@@ -90,8 +99,7 @@ async function withCopiesKnown(session: Session, env: Env, store: Store, work: O
     );
   }
   if (!worktree || readWorktreeNote(worktree.path)) return work;
-  const { settings } = resolveProfile(loadConfig(env, session.project), session.profile);
-  noteCopies(worktree.path, (await findFilesToCopy(await openOrigin(worktree, env), settings.copy_files)).names);
+  await adoptWorktree(worktree, await openOrigin(worktree, env), settingsOf(session, env).copy_files);
   return findOpenWork(store);
 }
 
@@ -105,33 +113,33 @@ function draftInSandbox(
   env: Env,
   store: Store,
   work: OpenWork,
+  hooks: CommitHooks,
   message: string,
-): Promise<CommitDraft> {
+): Promise<CommitDraft & { warnings: string[] }> {
+  const { project, worktree } = session;
+  const installs = Boolean(
+    worktree && settingsOf(session, env).setup && !entryAt(join(setupFolder(worktree.path), 'done')),
+  );
   return withScratch(store, async (scratch) => {
     const gitDir = realPath(scratch);
     await prepareGitFolder(store, gitDir, work, message, env);
     const result: Buffer[] = [];
-    const { exitCode, output } = await runInSandbox(session, env, {
-      argv: ['sh', '-c', COMMIT_SCRIPT, 'commit', gitDir, store.repository.checkout],
-      mounts: [{ source: gitDir, target: gitDir, writable: true }, ...mountsForHooks(store, env)],
-      onResult: (data) => result.push(data),
-    });
+    const { exitCode, output } = await withHookMounts(store, hooks, { project, installs, env }, (mounts) =>
+      runInSandbox(session, env, {
+        argv: ['sh', '-c', COMMIT_SCRIPT, 'commit', gitDir, store.repository.checkout, ...hooks.files],
+        mounts: [{ source: gitDir, target: gitDir, writable: true }, ...mounts],
+        onResult: (data) => result.push(data),
+      }),
+    );
     if (exitCode !== 0) throw new HookError(session.name, output);
-    return receiveCommit(store, work, Buffer.concat(result));
+    const { gaveUp, warnings } = judgeHookOutput(stripVTControlCharacters(output));
+    if (gaveUp)
+      throw new HookError(session.name, `A hook could not run: ${gaveUp}\nInstall it in the project, then try again.`);
+    await importLfsObjects(join(gitDir, 'lfs'), lfsStorage(store.repository));
+    return { ...(await receiveCommit(store, work, Buffer.concat(result))), warnings };
   });
 }
 
-/** Git LFS stores what it is given, and the user's own hooks may lie outside the project. */
-function mountsForHooks({ repository }: Store, env: Env): Mount[] {
-  const lfs = join(repository.commonDir, 'lfs');
-  const hooks = hooksFolder(repository, env);
-  const scope = repository.settings.findLast(({ key }) => key === 'core.hookspath')?.scope ?? 'local';
-  const isUsersOwn =
-    ['system', 'global'].includes(scope) &&
-    !contains(repository.checkout, hooks) &&
-    entryAt(realPath(hooks))?.isDirectory();
-  return [
-    ...(entryAt(lfs)?.isDirectory() ? [{ source: lfs, target: lfs, writable: true }] : []),
-    ...(isUsersOwn ? [{ source: realPath(hooks), target: hooks, writable: false }] : []),
-  ];
+function settingsOf({ project, profile }: Session, env: Env): Settings {
+  return resolveProfile(loadConfig(env, project), profile).settings;
 }

@@ -5,7 +5,7 @@ import { entriesOf } from '../../git/git-folders.ts';
 import { branchTip, checkoutOf } from '../../git/head.ts';
 import { isAncestor, readBase } from '../../git/history.ts';
 import { lossesIn } from '../../git/losses.ts';
-import { fillWorktree, openOrigin, startWorktree } from '../../git/make-worktree.ts';
+import { adoptWorktree, copyHooks, fillWorktree, openOrigin, startWorktree } from '../../git/make-worktree.ts';
 import type { OpenRepository } from '../../git/open-repository.ts';
 import { findProject } from '../../git/project.ts';
 import { openStore, storeDir, type Store } from '../../git/store.ts';
@@ -28,7 +28,7 @@ export async function createWorktree(plan: Plan, env: Env, onProgress?: (text: s
   const { commonDir, gitDir } = project.repository;
   const warnings = await withLock(worktreeLock(env, worktree.path), async () => {
     const { exists } = worktreeRepository(worktree.path, commonDir);
-    if (exists && !isUnfinished(worktree.path)) return [];
+    if (exists && !isUnfinished(worktree.path)) return catchUp(plan, worktree, env);
     const origin = await openOrigin(worktree, env);
     if (!exists) await withLock(worktreesLock(env), () => checkOutBranch(worktree, origin, env));
     return fillWorktree(worktree, origin, { copy: plan.settings.copy_files, onProgress }, env);
@@ -66,6 +66,15 @@ export async function dropWork(session: Session, env: Env): Promise<string[]> {
   const notes = worktree && !otherUserOf(worktree, session.id, env) ? await dropWorktree(session, worktree, env) : [];
   await removeTree(storeDir(env, session.id));
   return notes;
+}
+
+/** Hooks may have been installed since the worktree was made. The checkout that it came from need not be there. */
+async function catchUp({ settings }: Plan, worktree: Worktree, env: Env): Promise<string[]> {
+  if (!findProject(worktree.origin).repository) return [];
+  const origin = await openOrigin(worktree, env);
+  await adoptWorktree(worktree, origin, settings.copy_files);
+  await copyHooks(worktree, origin, env);
+  return [];
 }
 
 async function checkOutBranch(worktree: Worktree, origin: OpenRepository, env: Env): Promise<void> {
