@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path';
 import { agents } from '../agents/table.ts';
 import type { Env } from '../base/env.ts';
-import { contains } from '../base/paths.ts';
-import { configAndHookPaths } from '../git/config-paths.ts';
+import { contains, expandHome } from '../base/paths.ts';
+import { ALTERNATES_FILE } from '../git/alternates.ts';
 import { readConfigFile, valuesOf } from '../git/config-file.ts';
-import { gitFoldersIn, subfolders, submodulesOf } from '../git/git-folders.ts';
-import { declaredCheckout, findProject } from '../git/project.ts';
+import { configAndHookPaths } from '../git/config-paths.ts';
+import { gitFoldersIn, isGitFolder, searchFolders, subfolders, submodulesOf } from '../git/git-folders.ts';
+import { declaredCheckout, findProject, type Repository } from '../git/project.ts';
 import { entryAt } from '../git/small-file.ts';
-import type { Mount } from '../runtimes/runtime.ts';
 import type { Plan } from './plan.ts';
 
 /** What sandmux, a shell, an editor or an agent on the host obeys when it is opened in a folder. */
@@ -16,64 +16,88 @@ const RUN_BY_THE_HOST = [
   ...Object.values(agents).flatMap((agent) => agent.projectFiles),
 ];
 
-/** The paths that would give a sandbox the user's rights later, if it could write them. They need not exist. */
-export function protectedPaths(plan: Plan, env: Env): string[] {
-  const { repository } = plan.project;
-  const nested = nestedCheckouts(plan);
-  const repositories = [repository, ...nested.map((dir) => findProject(dir).repository)];
-  const freed = plan.settings.unprotected_paths.map((path) => resolve(plan.dir, path));
-  const inWorkspace = [
-    ...RUN_BY_THE_HOST.map((name) => join(plan.dir, name)),
-    ...nested.map((dir) => join(dir, '.git')),
-    ...repositories.flatMap((found) => (found ? configAndHookPaths(found, env) : [])),
-  ].filter((path) => !freed.some((free) => contains(free, path)));
-  const ownEntry = join(plan.dir, '.git');
-  const otherWorktrees = writableGitFolders(plan)
-    .map((folder) => join(folder, 'worktrees'))
-    .filter((folder) => entryAt(folder));
-  const paths = [
-    ...inWorkspace,
-    ...gitControls(plan),
-    ...otherWorktrees,
-    ...(ownEntry === repository?.gitDir ? [] : [ownEntry]),
+/** Build tools clone into these and delete them again, which a mount would prevent. */
+const MANAGED_BY_TOOLS = /^(\..*|node_modules|venv|_?build|target|dist|deps|tmp)$/;
+
+/** The workspace, the folders that are mounted writable, and the repositories in them. Each is searched up to a limit. */
+export function findProtectedFolders({ dir, mounts }: Plan, limit: number): string[] {
+  const tops = [
+    dir,
+    ...mounts.flatMap(({ source, writable }) => (writable && entryAt(source)?.isDirectory() ? source : [])),
   ];
-  return [...new Set(paths)];
+  return [...new Set([...new Set(tops)].flatMap((top) => [top, ...repositoriesIn(top, limit)]))];
 }
 
-/** What says which configuration and hooks apply, in each git folder that may be writable. No setting frees these. */
-export function gitControls(plan: Plan): string[] {
-  const { repository } = plan.project;
-  return writableGitFolders(plan).flatMap((folder) => {
+/** The paths that would give a sandbox the user's rights later, if it could write them. They need not exist. */
+export function protectedPaths(plan: Plan, env: Env): string[] {
+  const folders = plan.protectedFolders ?? [];
+  const writable = writableGitFolders(plan, env);
+  const paths = [
+    ...folders.flatMap((folder) => [...RUN_BY_THE_HOST, '.git'].map((name) => join(folder, name))),
+    ...repositoriesOf(plan).flatMap((repository) => [repository.commonDir, ...configAndHookPaths(repository, env)]),
+  ].filter((path) => !writable.includes(path) && !isFreed(plan, path, env));
+  const ownEntry = join(plan.dir, '.git');
+  const otherWorktrees = writable.map((folder) => join(folder, 'worktrees')).filter((folder) => entryAt(folder));
+  return [
+    ...new Set([
+      ...paths,
+      ...gitControls(plan, env),
+      ...otherWorktrees,
+      ...(writable.includes(ownEntry) ? [] : [ownEntry]),
+    ]),
+  ];
+}
+
+/** What says which configuration, hooks and objects apply, in each git folder that may be writable. */
+export function gitControls(plan: Plan, env: Env): string[] {
+  return writableGitFolders(plan, env).flatMap((folder) => {
     const usesOwnConfig = valuesOf(readConfigFile(join(folder, 'config')), 'extensions', 'worktreeconfig').length > 0;
-    const isLinked = folder === repository?.gitDir && folder !== repository.commonDir;
-    const names = ['commondir', ...(isLinked ? ['gitdir'] : ['config', 'hooks'])];
+    const { gitDir, commonDir } = plan.project.repository ?? {};
+    const isLinked = folder === gitDir && folder !== commonDir;
+    const names = ['commondir', ...(isLinked ? ['gitdir'] : ['config', 'hooks', ALTERNATES_FILE])];
     return [...names, ...(isLinked || usesOwnConfig ? ['config.worktree'] : [])].map((name) => join(folder, name));
   });
 }
 
-function writableGitFolders({ project: { repository }, settings }: Plan): string[] {
-  return repository && settings.git === 'read-write' ? gitFoldersIn(repository.gitDir) : [];
+/** A bare repository has no files to work on, so it is writable whatever `git` says. No setting frees the project's own. */
+function writableGitFolders(plan: Plan, env: Env): string[] {
+  const own = plan.project.repository;
+  const mayCommit = plan.settings.git === 'read-write';
+  const others = repositoriesOf(plan)
+    .filter(({ checkout, commonDir }) => (mayCommit || checkout === commonDir) && !isFreed(plan, commonDir, env))
+    .map(({ commonDir }) => commonDir);
+  const folders = [...(own && mayCommit ? [own.gitDir, own.commonDir] : []), ...others];
+  return [...new Set(folders.flatMap(gitFoldersIn))];
 }
 
-/** The mount through which the sandbox could write a path of the host, at that same path. */
-export function writableMountOf({ mounts, hidden }: Plan, path: string): Mount | undefined {
-  const deepest = mounts
-    .filter((mount) => contains(mount.target, path))
-    .sort((a, b) => a.target.length - b.target.length)
-    .at(-1);
-  if (deepest && hidden.some((folder) => contains(folder, path) && contains(deepest.target, folder))) return undefined;
-  return deepest?.writable && deepest.source === deepest.target ? deepest : undefined;
+function repositoriesOf({ dir, project, protectedFolders = [] }: Plan): Repository[] {
+  const found = protectedFolders.flatMap((folder) => {
+    if (folder === dir) return project.repository ?? [];
+    return isGitFolder(folder)
+      ? { checkout: folder, gitDir: folder, commonDir: folder }
+      : (findProject(folder).repository ?? []);
+  });
+  return [...new Map(found.map((repository) => [repository.checkout, repository])).values()];
 }
 
-/** Submodules, and the repositories directly in the workspace. A launch has no time to search all of it. */
-function nestedCheckouts({ dir, project: { repository } }: Plan): string[] {
-  const known = repository
-    ? [
-        ...submodulesOf(repository.checkout),
-        ...gitFoldersIn(repository.gitDir).flatMap((d) => declaredCheckout(d) ?? []),
-      ]
-    : [];
-  return [...new Set([...known, ...subfolders(dir)])].filter(
-    (folder) => folder !== dir && contains(dir, folder) && entryAt(join(folder, '.git')),
-  );
+function isFreed({ settings, dir }: Plan, path: string, env: Env): boolean {
+  return settings.unprotected_paths.some((free) => contains(resolve(dir, expandHome(free, env)), path));
+}
+
+/** Submodules and the repositories directly in the folder are always found, and deeper ones as far as the limit allows. */
+function repositoriesIn(top: string, limit: number): string[] {
+  const found = subfolders(top).filter((folder) => entryAt(join(folder, '.git')));
+  searchFolders(top, limit, (dir, entries) => {
+    const has = (name: string): boolean => entries.some((entry) => entry.name === name);
+    const isBare = has('HEAD') && isGitFolder(dir);
+    if (has('.git') || isBare) found.push(dir);
+    return isBare || has('CACHEDIR.TAG') ? [] : entries.filter(({ name }) => !MANAGED_BY_TOOLS.test(name));
+  });
+  const submodules = [top, ...found].flatMap((folder) => {
+    const { checkout, gitDir } = findProject(folder).repository ?? {};
+    return checkout && gitDir
+      ? [...submodulesOf(checkout), ...gitFoldersIn(gitDir).flatMap((d) => declaredCheckout(d) ?? [])]
+      : [];
+  });
+  return [...found, ...submodules.filter((folder) => contains(top, folder) && entryAt(join(folder, '.git')))];
 }

@@ -81,6 +81,38 @@ test('with git read-write it commits, and cannot change hooks or configuration',
   assert.is(await world.sh('git log -1 --format=%s topic; git log -1 --format=%s linked'), 'Inside\nInside');
 });
 
+test('every repository that is writable inside is protected like the workspace, wherever it is mounted', async () => {
+  const mounts = 'mounts = ["~/library:rw", "~/code:/elsewhere:rw", "~/remote.git:rw"]\n';
+  const world = new World({ settings: `[sandbox]\n${mounts}` });
+  await world.sh(`git init -q --bare ~/remote.git
+    for dir in ~/library ~/code/org/deep libs/vendored; do git init -q $dir; touch $dir/.envrc; done`);
+  const checkouts = ['~/library', '/elsewhere/org/deep', 'libs/vendored'];
+  const writes = checkouts.flatMap((dir) =>
+    ['.git/config', '.git/hooks/pre-commit', '.envrc'].map((file) => `echo >> ${dir}/${file}`),
+  );
+  const attacks = [
+    ...writes,
+    'mv /elsewhere/org /elsewhere/moved',
+    'mv ~/library/.git ~/library/old',
+    'touch ~/remote.git/hooks/update',
+  ];
+  const commits = checkouts.map((dir) => `cd ${dir} && ${COMMIT}`);
+  await expectInside(
+    world,
+    [...checkouts.map((dir) => `touch ${dir}/work`), 'git push ~/remote.git main'],
+    [...attacks, ...commits],
+  );
+  world.write(world.settingsFile, WRITABLE_GIT + mounts);
+  await expectInside(world, commits, attacks);
+  const { stderr } = await world.sandmux([
+    'run',
+    'sh',
+    '-c',
+    'echo .. > /elsewhere/org/deep/.git/commondir; git init -q ~/library/new',
+  ]);
+  assert.match(stderr, /commondir appeared during this session[^]*library\/new\/.git was created/);
+});
+
 test('a commondir that appears in a writable .git is set aside', async () => {
   const world = new World({ settings: WRITABLE_GIT });
   const { stderr } = await world.sandmux(['run', 'sh', '-c', 'echo ../elsewhere > .git/commondir']);

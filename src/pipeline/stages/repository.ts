@@ -1,50 +1,84 @@
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { contains, realPath } from '../../base/paths.ts';
+import { subfolders } from '../../git/git-folders.ts';
+import { usesLfs } from '../../git/lfs.ts';
+import { NEW_PACKED_REFS, privateGitFolder, SHARED_GIT_FOLDER } from '../../git/private-git-folder.ts';
 import type { Repository } from '../../git/project.ts';
 import { entryAt } from '../../git/small-file.ts';
 import type { Worktree } from '../../git/worktree.ts';
+import { withHooks, withHuskyCopy } from '../git-hooks.ts';
+import { withGitSettings, withWorkingGit } from '../git-inside.ts';
 import { isSandboxed, withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
-import { protectedPaths, writableMountOf } from '../protected-paths.ts';
+import { findProtectedFolders, protectedPaths } from '../protected-paths.ts';
+import { bind, isWritable, makeReadOnly } from '../writable-paths.ts';
 
 /** What a commit in a linked worktree writes, of all that the repository's worktrees share. */
 const SHARED_DATA = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];
 
+/** How many folders of the workspace, and of each writable mount, are searched for repositories. */
+const SEARCHED_FOLDERS = 300;
+
 /** Shows the repository around the workspace, and keeps read-only what the host will later run. */
-export const protectRepository: Stage = (plan, { env }) => {
-  if (!isSandboxed(plan)) return plan;
-  const next = withRepository(plan, env);
-  return plan.worktree && !entryAt(plan.worktree.path) ? withForeseenPaths(next, plan.worktree, env) : next;
+export const protectRepository: Stage = async (start, { env }) => {
+  if (!isSandboxed(start)) return start;
+  const found = { ...start, protectedFolders: findProtectedFolders(start, SEARCHED_FOLDERS) };
+  const plan = await withWorkingGit(withRepository(found, env), env);
+  return plan.worktree && !entryAt(plan.worktree.path) ? withForeseenPaths(plan, plan.worktree, env) : plan;
 };
 
 /** It adds only what is missing, so it can be applied again once a worktree has been made. */
-export function withRepository(plan: Plan, env: Env): Plan {
-  const { repository, disowned } = plan.project;
-  let next = repository ? mountRepository(plan, repository) : plan;
-  if (disowned) next = warnOnce(next, disownedWarning(disowned));
-  return protectedPaths(next, env).sort().reduce(protect, next);
+export function withRepository(start: Plan, env: Env): Plan {
+  const { repository, disowned } = start.project;
+  let plan = repository ? mountRepository(start, repository) : start;
+  if (disowned) plan = warnOnce(plan, disownedWarning(disowned));
+  plan = protectedPaths(plan, env).sort().reduce(protect, plan);
+  if (!repository) return plan;
+  return withHuskyCopy(plan.settings.git === 'read-write' ? withHooks(plan, repository, env) : plan, repository, env);
 }
 
 /** A worktree that is not made yet will have its own git files, and the protected files that its branch has. */
 async function withForeseenPaths(plan: Plan, worktree: Worktree, env: Env): Promise<Plan> {
   const { foreseeEntries } = await import('../../git/choose-worktree.ts');
-  const candidates = protectedPaths(plan, env).filter((path) => writableMountOf(plan, path));
+  const candidates = protectedPaths(plan, env).filter((path) => isWritable(plan, path));
   const gitDir = plan.project.repository?.gitDir ?? '';
   const gitFiles = [join(worktree.path, '.git'), ...['commondir', 'gitdir'].map((name) => join(gitDir, name))];
   const foreseen = [
     ...candidates.filter((path) => gitFiles.includes(path)),
     ...(await foreseeEntries(worktree, candidates, env)),
   ];
-  return foreseen.reduce((next, path) => (contains(path, plan.dir) ? next : bind(next, path, false)), plan);
+  return foreseen.reduce((next, path) => (contains(path, plan.dir) ? next : makeReadOnly(next, path)), plan);
 }
 
-function mountRepository(plan: Plan, { checkout, gitDir, commonDir }: Repository): Plan {
+function mountRepository(plan: Plan, repository: Repository): Plan {
+  const { checkout, gitDir, commonDir } = repository;
   const writable = plan.settings.git === 'read-write';
   const shown = checkout === plan.dir ? plan : bind(plan, checkout, false);
-  if (gitDir === commonDir) return bind(shown, gitDir, writable);
-  const shared = SHARED_DATA.map((name) => join(commonDir, name)).filter((dir) => entryAt(dir)?.isDirectory());
-  const written = writable ? [gitDir, ...shared] : [];
-  return written.reduce((next, dir) => bind(next, dir, true), bind(shown, commonDir, false));
+  return gitDir === commonDir || !writable ? bind(shown, commonDir, writable) : mountSharedFolder(shown, repository);
+}
+
+/** For a linked worktree that may commit; see `private-git-folder.ts`. */
+function mountSharedFolder(start: Plan, { checkout, gitDir, commonDir }: Repository): Plan {
+  const source = privateGitFolder(start.runDir);
+  if (start.mounts.some((mount) => mount.source === source)) return start;
+  const lfs = join(commonDir, 'lfs');
+  const needed = !entryAt(lfs) && usesLfs(start.worktree?.origin ?? checkout, commonDir) ? [lfs] : [];
+  const folders = new Set([...subfolders(commonDir), ...needed, join(commonDir, 'worktrees')]);
+  const plan = withMounts(
+    // This pins the folders above it, where they are writable.
+    bind(start, commonDir, false),
+    { source, target: commonDir, writable: true },
+    { source: join(source, NEW_PACKED_REFS), target: join(commonDir, NEW_PACKED_REFS), writable: false },
+    { source: commonDir, target: SHARED_GIT_FOLDER, writable: false },
+    ...[...folders].map((dir) => ({
+      source: dir,
+      target: dir,
+      writable: SHARED_DATA.includes(relative(commonDir, dir)),
+    })),
+    { source: gitDir, target: gitDir, writable: true },
+  );
+  const missingFolders = [...(plan.missingFolders ?? []), ...needed];
+  return withGitSettings({ ...plan, missingFolders }, { 'gc.auto': '0' });
 }
 
 /** A mount cannot cover a link, and binding through one would bring in whatever it leads to. */
@@ -52,19 +86,10 @@ function protect(plan: Plan, path: string): Plan {
   if (!entryAt(path)) return plan;
   const real = realPath(path);
   const isLink = real !== path || entryAt(path)?.isSymbolicLink();
-  const next = isLink && writableMountOf(plan, path) ? warnOnce(plan, linkWarning(relative(plan.dir, path))) : plan;
+  const next = isLink && isWritable(plan, path) ? warnOnce(plan, linkWarning(relative(plan.dir, path))) : plan;
   const stat = entryAt(real);
-  if (!(stat?.isFile() || stat?.isDirectory()) || !writableMountOf(next, real)) return next;
-  return contains(real, plan.dir) ? warnOnce(next, wholeWorkspaceWarning(real)) : bind(next, real, false);
-}
-
-/** A mount point cannot be renamed, but the folders above it can, so each writable one is made a mount point too. */
-function bind(plan: Plan, path: string, writable: boolean): Plan {
-  const present = plan.mounts.findLast((mount) => mount.target === path);
-  if (present?.source === path && present.writable === writable) return plan;
-  const parent = dirname(path);
-  const pinned = parent !== path && writableMountOf(plan, parent) ? bind(plan, parent, true) : plan;
-  return withMounts(pinned, { source: path, target: path, writable });
+  if (!(stat?.isFile() || stat?.isDirectory()) || !isWritable(next, real)) return next;
+  return contains(real, plan.dir) ? warnOnce(next, wholeWorkspaceWarning(real)) : makeReadOnly(next, real);
 }
 
 function warnOnce(plan: Plan, warning: string): Plan {

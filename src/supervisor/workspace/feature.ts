@@ -1,8 +1,11 @@
 import { dirname, relative } from 'node:path';
+import { contains } from '../../base/paths.ts';
 import { entryAt } from '../../git/small-file.ts';
 import { isSandboxed, type Plan } from '../../pipeline/plan.ts';
-import { gitControls, protectedPaths, writableMountOf } from '../../pipeline/protected-paths.ts';
+import { gitControls, protectedPaths } from '../../pipeline/protected-paths.ts';
+import { isWritable } from '../../pipeline/writable-paths.ts';
 import type { Feature } from '../feature.ts';
+import { prepareGitFiles } from './git-files.ts';
 import { guardGitFolder } from './git-guard.ts';
 import { newGitEntries } from './new-git.ts';
 
@@ -14,17 +17,20 @@ const ADVICE = 'Programs on the host run what it says, so read it before they do
 export const workspace: Feature = (session) => {
   const { plan, env } = session;
   if (!isSandboxed(plan)) return undefined;
+  prepareGitFiles(plan);
   const startedAt = Date.now();
-  const unmounted = gitControls(plan).filter((path) => writableMountOf(plan, path));
+  const unmounted = gitControls(plan, env).filter((path) => isWritable(plan, path));
   const stopGuard = guardGitFolder(unmounted, (text) => session.warn(text));
   const checks = protectedPaths(plan, env)
-    .filter((path) => writableMountOf(plan, dirname(path)) && (entryAt(path) || !unmounted.includes(path)))
+    .filter((path) => isWritable(plan, dirname(path)) && (entryAt(path) || !unmounted.includes(path)))
     .map((path) => watchFor(plan, path));
+  const folders = (plan.protectedFolders ?? []).filter((folder) => isWritable(plan, folder));
+  const searched = folders.filter((folder) => !folders.some((other) => other !== folder && contains(other, folder)));
   const told = new Set<string>();
 
   const look = async (): Promise<void> => {
     const limit = session.name === undefined ? SEARCHED_FOLDERS.inline : SEARCHED_FOLDERS.window;
-    const repositories = writableMountOf(plan, plan.dir) ? await newGitEntries(plan.dir, startedAt, limit) : [];
+    const repositories = (await Promise.all(searched.map((top) => newGitEntries(top, startedAt, limit)))).flat();
     const warnings = [...checks.flatMap((check) => check() ?? []), ...repositories.map((path) => created(plan, path))];
     for (const warning of warnings) {
       if (!told.has(warning)) session.warn(warning);
@@ -48,7 +54,7 @@ function watchFor(plan: Plan, path: string): () => string | undefined {
     if (before === undefined) return created(plan, path);
     const replaced = `${relative(plan.dir, path)} was replaced during this session`;
     // The kernel takes a mount away when the host replaces the file under it, as `git config` and many editors do.
-    return writableMountOf(plan, path)
+    return isWritable(plan, path)
       ? `${replaced}. ${ADVICE}`
       : `${replaced} from outside, which leaves it writable inside until a restart. ${ADVICE}`;
   };
