@@ -2,7 +2,7 @@ import type { Tree } from '../agents/home.ts';
 import type { Folder } from './folder.ts';
 import type { Ledger } from './ledger.ts';
 import { editSettings, formatSettings, parseSettings } from './settings-file.ts';
-import { changesBetween, isUnder, merged } from './tree.ts';
+import { changesBetween, isUnder, mergedKeepingDenials } from '../agents/tree.ts';
 
 /*
  * An agent replaces its settings by rename, which would break a link, and some of what it needs there is secret or true
@@ -13,7 +13,7 @@ import { changesBetween, isUnder, merged } from './tree.ts';
 export function copySettings(path: string, overlay: Tree, source: Folder, ram: Folder): Tree | undefined {
   const bytes = source.read(path);
   const tree = parseSettings(path, bytes);
-  const copy = merged(tree ?? {}, overlay);
+  const copy = mergedKeepingDenials(tree ?? {}, overlay);
   if (bytes || Object.keys(copy).length > 0) ram.write(path, formatSettings(path, copy));
   return tree && copy;
 }

@@ -6,7 +6,7 @@ import { withBlock } from './blocks.ts';
 import { parseExports } from './cfg.ts';
 import { maskSecrets } from './mask.ts';
 import { parseSettings } from './settings-file.ts';
-import { changesBetween, pickKeys, withChanges } from './tree.ts';
+import { changesBetween, pickKeys, withChanges } from '../agents/tree.ts';
 
 const test = tests('blocks, settings and exports');
 const awkward = fc.string({ unit: fc.constantFrom(...'a $`\\\'"#\n;*(){}=é😀') });

@@ -9,7 +9,7 @@ import type { Folder } from './folder.ts';
 import { besideHome } from './home-location.ts';
 import { editSettings, parseSettings } from './settings-file.ts';
 import { readStored, writeStored } from './stored.ts';
-import { changesBetween, pickKeys } from './tree.ts';
+import { changesBetween, pickKeys } from '../agents/tree.ts';
 import { listUserFiles, userPath, type UserFile } from './user-paths.ts';
 
 /** What came along last time. Only what the user has changed since is carried, so the agent's own changes stay. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Agent } from '../../agents/agent.ts';
 import type { Tree } from '../../agents/home.ts';
 import { pickEnv, type Env } from '../../base/env.ts';
-import { merged } from '../../credentials/tree.ts';
+import { merged } from '../../agents/tree.ts';
 import { withHomePlan } from '../home-files.ts';
 import type { Context, Plan } from '../plan.ts';
 import { withSetUp } from './agents.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Conversations } from '../../agents/conversations.ts';
-import { merged } from '../../credentials/tree.ts';
+import { merged } from '../../agents/tree.ts';
 import { NOTE } from '../conversation.ts';
 import { withHomePlan } from '../home-files.ts';
 import { isSandboxed, type Plan, withArgs, withEnv, withMounts } from '../plan.ts';
