@@ -1,5 +1,6 @@
 import type { Interaction } from '../interaction.ts';
 import { lastRows, showsDialog } from '../status-rules.ts';
+import { conversations } from './conversations.ts';
 
 export const interaction: Interaction = {
   status: {
@@ -8,4 +9,6 @@ export const interaction: Interaction = {
       !showsDialog(view) && lastRows(view.rows, 10).some((row) => /\(\d\w* \S+ to interrupt/.test(row)),
     asking: showsDialog,
   },
+  conversations,
+  firstPrompt: (text) => ['--', text],
 };
