@@ -2,7 +2,9 @@ import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from './home.ts';
 import type { AgentHosts } from './hosts.ts';
 import type { Interaction } from './interaction.ts';
 import type { InstructionRoute } from './instruction.ts';
-import type { ToolRestriction } from './tools.ts';
+import type { Models } from './models.ts';
+import type { OwnSettings } from './own-settings.ts';
+import type { ToolRestriction, ToolSituation } from './tools.ts';
 
 export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode', 'vibe'] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
@@ -31,14 +33,16 @@ export interface Agent {
   instruction?: InstructionRoute;
   interaction: Interaction;
   hosts: AgentHosts;
-  /** Takes tools away, by Claude Code's names or the agent's own. `home` is the home's path inside. */
-  disallowTools(names: string[], home: string): ToolRestriction;
+  /** Takes tools away, by Claude Code's names or the agent's own. */
+  disallowTools(names: string[], situation: ToolSituation): ToolRestriction;
   /** Names for `disallowTools` of the search and fetch tools that run on the provider's side, past any network policy. */
   providerTools: string[];
   /** Its settings in a project, which the user's own agent would obey on the host. */
   projectFiles: string[];
   home: AgentHome;
   signIn: AgentSignIn;
+  models: Models;
+  ownSettings: OwnSettings;
   /** What takes it straight to its prompt: no first-run dialog, telemetry, update check or daemon. */
   setUp(situation: Situation): SetUp;
 }

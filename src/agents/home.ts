@@ -41,8 +41,6 @@ export interface AgentSignIn {
   keyVariables: string[];
   /** It takes every key and sign-in at once, one for each provider. Other agents get only the best. */
   manyProviders?: boolean;
-  /** Further variables of its own, which hold no secret. */
-  otherVariables?: string[];
   /** Whether the user's sign-in on the host is passed on. Not where a copy's refresh would sign the original out. */
   forwarded?: boolean;
   login: {
@@ -62,10 +60,15 @@ export interface Situation {
   /** Where links in the state folder lead: the same home, with no folder covered by RAM. */
   lastingHome: string;
   trustedDirs: string[];
-  /** The sandbox's variables, with the agent's keys and base URLs. */
+  /** The sandbox's variables. With several agents in it, a key or a base URL there may be another's. */
   env: Record<string, string>;
-  /** Names in `env` that the sandbox does not get, because another agent in it would take them over its sign-in. */
-  withheld: string[];
+  /** The keys and base URLs that were chosen for this agent. */
+  own: Record<string, string>;
+  /** The providers that its credential files sign it in to. */
+  signedIn: string[];
+  /** What comes along of the user's own settings. */
+  settings: Tree;
+  yolo: boolean;
   /** Paths of the credential files that it will find. */
   files: string[];
 }
@@ -74,6 +77,6 @@ export interface SetUp {
   env?: Record<string, string>;
   /** Laid over the settings files of the state folder, for this session only. */
   settings?: Record<string, Tree>;
-  /** Credential files that are made from a key. */
+  /** Files for this session only, such as a credential file that is made from a key. */
   files?: Record<string, string>;
 }

@@ -10,7 +10,17 @@ export function imageHomeDefaults(home: string): { files: Record<string, string>
   const files: Record<string, string> = {};
   const env: Record<string, string> = {};
   for (const agent of Object.values(agents)) {
-    const setUp = agent.setUp({ home, lastingHome: home, trustedDirs: [home], env: {}, withheld: [], files: [] });
+    const setUp = agent.setUp({
+      home,
+      lastingHome: home,
+      trustedDirs: [home],
+      env: {},
+      own: {},
+      signedIn: [],
+      settings: {},
+      yolo: false,
+      files: [],
+    });
     Object.assign(env, setUp.env, agent.yolo.env);
     for (const [path, tree] of Object.entries(setUp.settings ?? {})) {
       const settings = { ...tree, ...agent.ungated?.[path] };

@@ -1,3 +1,13 @@
+import type { Tree } from './home.ts';
+
+export interface ToolSituation {
+  /** The home's path inside. */
+  home: string;
+  env: Record<string, string>;
+  /** What is laid over the agent's settings, with the user's own restrictions, which must stay. */
+  settings: Tree;
+}
+
 export interface ToolRestriction {
   args?: string[];
   env?: Record<string, string>;

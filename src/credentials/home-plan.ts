@@ -24,6 +24,12 @@ export interface HomePlan {
   shared: SharedFile[];
   /** The blocks for the agents' prompt files, by name. */
   notices: Notices;
+  /** The text of the user's own prompt files, by agent. */
+  prompts: Record<string, string>;
+  /** The secrets in `files` and `settings`, which no variable holds. */
+  secrets: string[];
+  /** The agents whose permission mode the user's own settings decide, so that they get no flag for it. */
+  ownMode: string[];
   /** The agents' model and sign-in hosts. */
   hosts: string[];
   /** The agents' base URLs, all from the host's side. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../fixtures/harness/index.ts';
 import { filesHolding } from '../../fixtures/sign-in-server/search.ts';
-import { lookUpVariables } from './env-files.ts';
+import { ambientSources, lookUp } from './env-files.ts';
 
 const test = tests('keys');
 
@@ -66,7 +66,7 @@ test('a host session gets its key from .env, and keeps the real home', async () 
 async function readKey(content) {
   const world = new World({ git: false });
   world.write(ENV_FILE, content, 0o600);
-  return (await lookUpVariables(['GEMINI_API_KEY'], world.env)).values.GEMINI_API_KEY;
+  return lookUp((await ambientSources(world.env)).sources, 'GEMINI_API_KEY');
 }
 
 for (const [form, content] of Object.entries({

@@ -37,7 +37,8 @@ test("login saves Claude's long-lived token, which a later session sends", async
   await terminal.sees('[exit 0]');
   assertSavedOnlyIn(world, 'work/claude.json', tokens);
 
-  const env = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'fake-other-key' };
+  world.write('../.config/sandmux/.env', 'ANTHROPIC_API_KEY=fake-other-key', 0o600);
+  const env = { ANTHROPIC_BASE_URL: model.url };
   await world.ok(['run', '--credentials', 'work', 'claude', '-p', 'Hello'], { env });
   assert.is((await model.untilTurn('Hello')).headers.authorization, `Bearer ${tokens.access}`);
 });

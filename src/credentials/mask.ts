@@ -9,17 +9,18 @@ interface Session {
   env: Record<string, string>;
   secretNames: string[];
   runDir: string;
+  homePlan?: { secrets: string[] };
 }
 
 /** What may stand between two characters of a secret on a screen: a row's end, an indent or a change of colour. */
 const GAP = /\s|\x1b\[[\d;]*m/g;
 
 /** Blots out a session's keys, its sign-ins and a token that its agent printed, in rows that are to go to the disk. */
-export function maskSecrets(rows: string[], { agents, env, secretNames, runDir }: Session): string[] {
+export function maskSecrets(rows: string[], { agents, env, secretNames, runDir, homePlan }: Session): string[] {
   const signIns = agents.flatMap((name) => findAgent(name)?.signIn ?? []);
   const plainRows = rows.map((row) => row.replace(/\x1b\[[\d;]*m/g, ''));
   const printed = signIns.flatMap(({ login }) => (login.token && findToken(plainRows, login.token.pattern)) ?? []);
-  const given = [...secretNames.map((name) => env[name] ?? ''), ...printed];
+  const given = [...secretNames.map((name) => env[name] ?? ''), ...(homePlan?.secrets ?? []), ...printed];
   const credentialFiles = signIns.flatMap(({ files }) => files);
   const secrets = knownSecrets({ secrets: given, credentialFiles }, new Folder(ramHome(runDir)))
     .map((secret) => secret.replace(GAP, ''))

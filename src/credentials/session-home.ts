@@ -23,13 +23,14 @@ export interface SessionHome {
   mountPoints: string[];
   secrets: string[];
   copyUserSettings: boolean;
+  writablePlaces: string[];
   env: Env;
   warn(text: string): void;
 }
 
 /** Brings the lasting home up to date for the agents, and makes the session's RAM folders. */
 export async function prepareSessionHome(session: SessionHome): Promise<Ledger> {
-  const { plan, agents, runDir, env, warn } = session;
+  const { plan, agents, runDir, env, warn, writablePlaces } = session;
   const [home, ram] = [new Folder(plan.dir), new Folder(ramHome(runDir))];
   mkdirSync(ram.root, { recursive: true, mode: 0o700 });
   for (const [path, file] of Object.entries(plan.files)) {
@@ -37,7 +38,14 @@ export async function prepareSessionHome(session: SessionHome): Promise<Ledger> 
   }
   const ledger = await withLock(plan.dir, () => {
     for (const agent of agents) {
-      carryUserSettings(agent, { home, env, warn, wanted: session.copyUserSettings });
+      carryUserSettings(agent, {
+        home,
+        env,
+        warn,
+        writablePlaces,
+        wanted: session.copyUserSettings,
+        prompt: plan.prompts[agent.name],
+      });
       writeNotices(agent, plan, agent.home.promptFile in plan.files ? ram : home);
       addMissingFiles(agent, home);
     }

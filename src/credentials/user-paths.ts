@@ -2,7 +2,8 @@ import { readdirSync, statSync, type Stats } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { AgentHome } from '../agents/home.ts';
 import type { Env } from '../base/env.ts';
-import { contains, realPath, userHome } from '../base/paths.ts';
+import { contains, userHome } from '../base/paths.ts';
+import { fencedPath } from './writable-places.ts';
 
 const MAX_FILES = 5000;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -29,14 +30,15 @@ export interface UserFile {
 
 /**
  * The files at or below a path. Links there are the user's own, as a dotfile manager makes them. But a linked folder may
- * lie in a project, where a sandbox can plant more, so links within one are followed only if they stay in it.
+ * lie in a project, where an agent can plant more, so links within one are followed only if they stay in it. The same
+ * goes for the `places` that a sandbox could write.
  */
-export function listUserFiles(top: string): UserFile[] {
+export function listUserFiles(top: string, places: string[]): UserFile[] {
   const files: UserFile[] = [];
   const visit = (path: string, entry: string, fence: string | undefined, ancestors: string[]): void => {
-    const source = realPath(entry);
-    const stat = statOf(source);
-    if (!stat || files.length >= MAX_FILES || ancestors.includes(source)) return;
+    const stat = statOf(entry);
+    const source = stat && fencedPath(entry, places);
+    if (!source || files.length >= MAX_FILES || ancestors.includes(source)) return;
     if (fence && !contains(fence, source)) return;
     if (stat.isFile() && stat.size <= MAX_FILE_BYTES) files.push({ path, source, stat });
     if (!stat.isDirectory()) return;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Agent } from '../agents/agent.ts';
 import type { Tree } from '../agents/home.ts';
 import type { Env } from '../base/env.ts';
-import { readBoundedFile, readTextFile } from '../base/text-file.ts';
+import { readBoundedFile } from '../base/text-file.ts';
 import { writeBlocks } from './blocks.ts';
 import type { Folder } from './folder.ts';
 import { besideHome } from './home-location.ts';
@@ -24,6 +24,9 @@ export interface Carry {
   env: Env;
   /** Where it is false, what came along earlier is taken out again. */
   wanted: boolean;
+  /** The text of the user's prompt files. */
+  prompt: string | undefined;
+  writablePlaces: string[];
   warn(text: string): void;
 }
 
@@ -33,9 +36,7 @@ export function carryUserSettings(agent: Agent, carry: Carry): void {
   const before = readStored<Carried>(record) ?? { keys: {}, files: {} };
   const keys = carryKeys(agent, before.keys, carry);
   const files = carryFiles(agent, before.files, carry);
-  const { promptFile } = agent.home;
-  const prompt = fromUser(agent, promptFile, carry, readTextFile);
-  writeBlocks(carry.home, promptFile, { 'user-instructions': prompt });
+  writeBlocks(carry.home, agent.home.promptFile, { 'user-instructions': carry.prompt });
   writeStored(record, { keys, files } satisfies Carried);
 }
 
@@ -62,7 +63,9 @@ function carryFiles(agent: Agent, before: Carried['files'], carry: Carry): Carri
     stamps[path] = stamp;
   };
   for (const top of agent.home.user.copies) {
-    fromUser(agent, top, carry, (source) => listUserFiles(source).forEach((file) => copy(join(top, file.path), file)));
+    fromUser(agent, top, carry, (source) =>
+      listUserFiles(source, carry.writablePlaces).forEach((file) => copy(join(top, file.path), file)),
+    );
   }
   for (const path of Object.keys(before)) if (!(path in stamps)) carry.home.unlink(path);
   return stamps;

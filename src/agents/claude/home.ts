@@ -1,7 +1,7 @@
 import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
 
-const STATE_FILE = '.claude/.claude.json';
-const SETTINGS_FILE = '.claude/settings.json';
+export const STATE_FILE = '.claude/.claude.json';
+export const SETTINGS_FILE = '.claude/settings.json';
 
 export const home: AgentHome = {
   stateDir: '.claude',
@@ -31,7 +31,11 @@ export const home: AgentHome = {
         'attribution',
         'includeCoAuthoredBy',
         'cleanupPeriodDays',
-        'permissions.deny',
+        'autoMemoryEnabled',
+        'includeGitInstructions',
+        'respectGitignore',
+        'showThinkingSummaries',
+        'spinnerTipsEnabled',
       ],
     },
   },
@@ -42,7 +46,6 @@ export const signIn: AgentSignIn = {
   signsIn: 1,
   // Given several, Claude would take the API key and bill it in place of the subscription.
   keyVariables: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
-  otherVariables: ['ANTHROPIC_MODEL'],
   login: { args: ['setup-token'], token: { pattern: /sk-ant-oat[\w-]+/, variable: 'CLAUDE_CODE_OAUTH_TOKEN' } },
 };
 

@@ -2,6 +2,8 @@ import type { Agent } from '../agent.ts';
 import { home, setUp, signIn } from './home.ts';
 import { instruction } from './instruction.ts';
 import { interaction } from './interaction.ts';
+import { models } from './models.ts';
+import { ownSettings } from './own-settings.ts';
 
 export const claude: Agent = {
   name: 'claude',
@@ -20,7 +22,6 @@ export const claude: Agent = {
     model: ['api.anthropic.com'],
     signIn: ['platform.claude.com', 'console.anthropic.com', 'claude.ai', 'claude.com'],
     quiet: ['downloads.claude.ai', 'statsig.anthropic.com', '*.datadoghq.com', '*.sentry.io'],
-    baseUrlVariables: ['ANTHROPIC_BASE_URL'],
   },
   // Given as separate words, the names would swallow the arguments after them.
   disallowTools: (names) => ({ args: [`--disallowedTools=${names.join(',')}`] }),
@@ -28,5 +29,7 @@ export const claude: Agent = {
   projectFiles: ['.claude', '.mcp.json'],
   home,
   signIn,
+  models,
+  ownSettings,
   setUp,
 };

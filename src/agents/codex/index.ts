@@ -2,6 +2,8 @@ import type { Agent } from '../agent.ts';
 import { home, setUp, signIn } from './home.ts';
 import { instruction } from './instruction.ts';
 import { interaction } from './interaction.ts';
+import { models } from './models.ts';
+import { ownSettings } from './own-settings.ts';
 import { disallowTools } from './tools.ts';
 
 export const codex: Agent = {
@@ -29,12 +31,13 @@ export const codex: Agent = {
     signIn: ['auth.openai.com'],
     // The first serves the tip that it shows at its start.
     quiet: ['raw.githubusercontent.com', 'ab.chatgpt.com', '*.sentry.io'],
-    baseUrlVariables: ['OPENAI_BASE_URL'],
   },
   disallowTools,
   providerTools: ['WebSearch', 'Apps'],
   projectFiles: ['.codex'],
   home,
   signIn,
+  models,
+  ownSettings,
   setUp,
 };

@@ -1,8 +1,9 @@
 import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
+import { textAt } from '../tree.ts';
 
 const OAUTH_FILE = '.gemini/oauth_creds.json';
 const ENCRYPTED_FILE = '.gemini/gemini-credentials.json';
-const SETTINGS_FILE = '.gemini/settings.json';
+export const SETTINGS_FILE = '.gemini/settings.json';
 
 export const home: AgentHome = {
   stateDir: '.gemini',
@@ -14,7 +15,15 @@ export const home: AgentHome = {
     movedBy: { '': 'GEMINI_CLI_HOME' },
     copies: ['.gemini/commands', '.gemini/skills', '.gemini/keybindings.json', '.agents/skills'],
     keys: {
-      [SETTINGS_FILE]: ['model.name', 'ui.theme', 'ui.customThemes', 'general.vimMode', 'general.preferredEditor'],
+      [SETTINGS_FILE]: [
+        'model.name',
+        'model.compressionThreshold',
+        'modelConfigs',
+        'ui.theme',
+        'ui.customThemes',
+        'general.vimMode',
+        'general.preferredEditor',
+      ],
     },
   },
 };
@@ -30,7 +39,6 @@ export const signIn: AgentSignIn = {
   ],
   signsIn: 3,
   keyVariables: ['GEMINI_API_KEY'],
-  otherVariables: ['GEMINI_MODEL', 'GOOGLE_CLOUD_PROJECT'],
   login: {
     // It has no sign-in command, but asks at its start.
     args: ['--prompt-interactive=/quit'],
@@ -38,7 +46,7 @@ export const signIn: AgentSignIn = {
   },
 };
 
-export function setUp({ env, files }: Situation): SetUp {
+export function setUp({ env, own, settings, files }: Situation): SetUp {
   return {
     env: { NO_BROWSER: 'true', GEMINI_CLI_TRUST_WORKSPACE: 'true' },
     settings: {
@@ -47,10 +55,17 @@ export function setUp({ env, files }: Situation): SetUp {
         privacy: { usageStatisticsEnabled: false },
         ide: { hasSeenNudge: true },
         ...((files.includes(OAUTH_FILE) || files.includes(ENCRYPTED_FILE)) && authType('oauth-personal')),
-        ...(env.GEMINI_API_KEY && authType('gemini-api-key')),
+        ...(own.GEMINI_API_KEY && authType('gemini-api-key')),
+        ...(usesVertex(settings, env.GOOGLE_GENAI_USE_VERTEXAI) && authType('vertex-ai')),
       },
     },
   };
+}
+
+/** The settings' choice wins over the variable. */
+export function usesVertex(settings: Tree, variable: string | undefined): boolean {
+  const type = textAt(settings, 'security.auth.enforcedType') ?? textAt(settings, 'security.auth.selectedType');
+  return type ? type === 'vertex-ai' : variable === 'true';
 }
 
 function authType(selectedType: string): Tree {

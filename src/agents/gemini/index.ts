@@ -1,6 +1,8 @@
 import type { Agent } from '../agent.ts';
 import { home, setUp, signIn } from './home.ts';
 import { interaction } from './interaction.ts';
+import { models } from './models.ts';
+import { ownSettings } from './own-settings.ts';
 import { disallowTools } from './tools.ts';
 
 export const gemini: Agent = {
@@ -20,12 +22,13 @@ export const gemini: Agent = {
     model: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com'],
     signIn: ['oauth2.googleapis.com', 'www.googleapis.com'],
     quiet: ['play.googleapis.com'],
-    baseUrlVariables: ['GOOGLE_GEMINI_BASE_URL'],
   },
   disallowTools,
   providerTools: ['WebSearch', 'WebFetch'],
   projectFiles: ['.gemini'],
   home,
   signIn,
+  models,
+  ownSettings,
   setUp,
 };

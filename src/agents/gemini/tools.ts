@@ -1,5 +1,5 @@
 import { tomlString } from '../../base/toml-string.ts';
-import { isToolPattern, ownToolNames, type ToolRestriction } from '../tools.ts';
+import { isToolPattern, ownToolNames, type ToolRestriction, type ToolSituation } from '../tools.ts';
 
 const POLICY_FILE = '.sandmux/gemini-policy.toml';
 
@@ -14,7 +14,7 @@ const OWN_NAMES = {
   WebFetch: ['web_fetch'],
 };
 
-export function disallowTools(names: string[], home: string): ToolRestriction {
+export function disallowTools(names: string[], { home }: ToolSituation): ToolRestriction {
   const rules = ownToolNames(names, OWN_NAMES)
     .filter((name) => !isToolPattern(name))
     .map((name) => `[[rule]]\ntoolName = ${tomlString(name)}\ndecision = "deny"\npriority = 999\n`);

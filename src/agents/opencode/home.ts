@@ -1,7 +1,7 @@
-import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
+import type { AgentHome, AgentSignIn } from '../home.ts';
 import { providers } from './providers.ts';
 
-const CONFIG_DIR = '.config/opencode';
+export const CONFIG_DIR = '.config/opencode';
 const DATA_DIR = '.local/share/opencode';
 const CARRIED_KEYS = ['model', 'small_model', 'theme', 'keybinds', 'username'];
 
@@ -40,23 +40,3 @@ export const signIn: AgentSignIn = {
   forwarded: true,
   login: { args: ['auth', 'login'] },
 };
-
-export function setUp({ env, withheld }: Situation): SetUp {
-  const baseUrls: Record<string, string | undefined> = {
-    // Claude Code reads the same variable, and wants it without the `/v1` that OpenCode needs.
-    anthropic: env.ANTHROPIC_BASE_URL && `${env.ANTHROPIC_BASE_URL.replace(/(\/v1)?\/*$/, '')}/v1`,
-    openai: env.OPENAI_BASE_URL,
-  };
-  const provider: Tree = {};
-  for (const [id, { variables }] of Object.entries(providers)) {
-    const apiKey = variables.filter((name) => withheld.includes(name)).map((name) => env[name])[0];
-    if (apiKey ?? baseUrls[id]) provider[id] = { options: { apiKey, baseURL: baseUrls[id] } };
-  }
-  return {
-    env: {
-      OPENCODE_DISABLE_AUTOUPDATE: 'true',
-      OPENCODE_DISABLE_MODELS_FETCH: 'true',
-      ...(Object.keys(provider).length > 0 && { OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider }) }),
-    },
-  };
-}

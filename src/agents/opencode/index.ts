@@ -1,7 +1,9 @@
 import type { Agent } from '../agent.ts';
-import { home, setUp, signIn } from './home.ts';
+import { home, signIn } from './home.ts';
 import { interaction } from './interaction.ts';
-import { providers } from './providers.ts';
+import { models } from './models.ts';
+import { ownSettings } from './own-settings.ts';
+import { setUp } from './set-up.ts';
 import { disallowTools } from './tools.ts';
 
 export const opencode: Agent = {
@@ -15,13 +17,13 @@ export const opencode: Agent = {
     model: ['opencode.ai'],
     signIn: [],
     quiet: ['models.opencode.ai', 'models.dev'],
-    baseUrlVariables: ['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL'],
-    providers,
   },
   disallowTools,
   providerTools: [],
   projectFiles: ['.opencode', 'opencode.json', 'opencode.jsonc'],
   home,
   signIn,
+  models,
+  ownSettings,
   setUp,
 };

@@ -1,11 +1,25 @@
-import type { AgentHosts } from '../hosts.ts';
+export interface BuiltInProvider {
+  variables: string[];
+  hosts: string[];
+  /** The variable that another agent reads for this provider's address, and the usual address. */
+  address?: { variable: string; usual: string };
+}
 
-export const providers: NonNullable<AgentHosts['providers']> = {
-  anthropic: { variables: ['ANTHROPIC_API_KEY'], hosts: ['api.anthropic.com'] },
-  openai: { variables: ['OPENAI_API_KEY'], hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'] },
+export const providers: Record<string, BuiltInProvider> = {
+  anthropic: {
+    variables: ['ANTHROPIC_API_KEY'],
+    hosts: ['api.anthropic.com'],
+    address: { variable: 'ANTHROPIC_BASE_URL', usual: 'https://api.anthropic.com/v1' },
+  },
+  openai: {
+    variables: ['OPENAI_API_KEY'],
+    hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    address: { variable: 'OPENAI_BASE_URL', usual: 'https://api.openai.com/v1' },
+  },
   google: {
     variables: ['GOOGLE_GENERATIVE_AI_API_KEY', 'GEMINI_API_KEY'],
     hosts: ['generativelanguage.googleapis.com'],
+    address: { variable: 'GOOGLE_GEMINI_BASE_URL', usual: 'https://generativelanguage.googleapis.com/v1beta' },
   },
   mistral: { variables: ['MISTRAL_API_KEY'], hosts: ['api.mistral.ai'] },
   opencode: { variables: ['OPENCODE_API_KEY'], hosts: [] },

@@ -1,16 +1,19 @@
-import { isToolPattern, ownToolNames, type ToolRestriction } from '../tools.ts';
+import { isToolPattern, ownToolNames, type ToolRestriction, type ToolSituation } from '../tools.ts';
+import { merged, treeAt } from '../tree.ts';
+import { SESSION_CONFIG } from './set-up.ts';
 
-const CONFIG_FILE = '.sandmux/opencode-tools.json';
 const BUILT_IN_AGENTS = ['build', 'plan', 'general', 'explore'];
 
-export function disallowTools(names: string[], home: string): ToolRestriction {
+export function disallowTools(names: string[], { home, settings }: ToolSituation): ToolRestriction {
   const own = ownToolNames(names, { Write: ['edit'] }).filter((name) => !isToolPattern(name));
   const permission = Object.fromEntries(own.map((name) => [name.toLowerCase(), 'deny']));
   // The last matching rule wins, and only an agent's own rules come after yolo's.
-  const agent = Object.fromEntries(BUILT_IN_AGENTS.map((name) => [name, { permission }]));
+  const agent = Object.fromEntries(
+    [...BUILT_IN_AGENTS, ...Object.keys(treeAt(settings, 'agent'))].map((name) => [name, { permission }]),
+  );
   return {
-    env: { OPENCODE_CONFIG: `${home}/${CONFIG_FILE}` },
-    files: { [CONFIG_FILE]: JSON.stringify({ permission, agent }) },
+    env: { OPENCODE_CONFIG: `${home}/${SESSION_CONFIG}` },
+    files: { [SESSION_CONFIG]: JSON.stringify(merged(settings, { permission, agent })) },
     unsupported: names.filter(isToolPattern),
   };
 }

@@ -1,6 +1,6 @@
 import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
 
-const SETTINGS_FILE = '.vibe/config.toml';
+export const SETTINGS_FILE = '.vibe/config.toml';
 const TRUST_FILE = '.vibe/trusted_folders.toml';
 
 export const home: AgentHome = {
@@ -11,8 +11,19 @@ export const home: AgentHome = {
   promptFile: '.vibe/AGENTS.md',
   user: {
     movedBy: { '.vibe': 'VIBE_HOME' },
-    copies: ['.vibe/skills', '.vibe/prompts', '.agents/skills'],
-    keys: { [SETTINGS_FILE]: ['active_model', 'theme', 'textual_theme', 'vim_keybindings'] },
+    copies: ['.vibe/skills', '.vibe/prompts', '.vibe/agents', '.agents/skills'],
+    keys: {
+      [SETTINGS_FILE]: [
+        'active_model',
+        'system_prompt_id',
+        'include_*',
+        'auto_compact_threshold',
+        'api_timeout',
+        'theme',
+        'textual_theme',
+        'vim_keybindings',
+      ],
+    },
   },
 };
 

@@ -1,6 +1,8 @@
 import type { Agent } from '../agent.ts';
 import { home, setUp, signIn } from './home.ts';
 import { interaction } from './interaction.ts';
+import { models } from './models.ts';
+import { ownSettings } from './own-settings.ts';
 import { disallowTools } from './tools.ts';
 
 export const vibe: Agent = {
@@ -15,12 +17,13 @@ export const vibe: Agent = {
     model: ['api.mistral.ai', 'codestral.mistral.ai'],
     signIn: ['console.mistral.ai'],
     quiet: [],
-    baseUrlVariables: [],
   },
   disallowTools,
   providerTools: ['WebSearch'],
   projectFiles: ['.vibe'],
   home,
   signIn,
+  models,
+  ownSettings,
   setUp,
 };

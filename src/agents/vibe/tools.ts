@@ -1,4 +1,5 @@
-import { isToolPattern, ownToolNames, type ToolRestriction } from '../tools.ts';
+import { isToolPattern, ownToolNames, type ToolRestriction, type ToolSituation } from '../tools.ts';
+import { textsAt } from '../tree.ts';
 
 const OWN_NAMES = {
   Bash: ['bash'],
@@ -10,7 +11,21 @@ const OWN_NAMES = {
   WebFetch: ['web_fetch'],
 };
 
-export function disallowTools(names: string[]): ToolRestriction {
+export function disallowTools(names: string[], { env, settings }: ToolSituation): ToolRestriction {
   const own = ownToolNames(names, OWN_NAMES).filter((name) => !isToolPattern(name));
-  return { env: { VIBE_DISABLED_TOOLS: JSON.stringify(own) }, unsupported: names.filter(isToolPattern) };
+  // A variable replaces the list of the same name in the settings.
+  const listOf = (key: string): string[] => {
+    const variable = env[`VIBE_${key.toUpperCase()}`];
+    return variable ? [...variable.matchAll(/"([^"]*)"/g)].map(([, name = '']) => name) : textsAt(settings, key);
+  };
+  // Vibe ignores the disabled tools where some are enabled, and takes an empty list for all.
+  const enabled = listOf('enabled_tools');
+  const left = enabled.filter((name) => !own.includes(name));
+  return {
+    env: {
+      VIBE_DISABLED_TOOLS: JSON.stringify([...new Set([...listOf('disabled_tools'), ...own])]),
+      ...(enabled.length > 0 && { VIBE_ENABLED_TOOLS: JSON.stringify(left.length > 0 ? left : ['none']) }),
+    },
+    unsupported: left.some((name) => /[*?[]|^re:/.test(name)) ? names : names.filter(isToolPattern),
+  };
 }

@@ -1,99 +1,135 @@
 import type { Agent } from '../../agents/agent.ts';
-import { requiredHosts } from '../../agents/hosts.ts';
+import type { Tree } from '../../agents/home.ts';
+import { KEYS_BESIDE } from '../../agents/models.ts';
 import { agents } from '../../agents/table.ts';
+import { merged } from '../../agents/tree.ts';
 import { pickEnv, type Env } from '../../base/env.ts';
 import { shortenHome } from '../../base/paths.ts';
-import { chooseCredentials, isSignedIn, signedInProviders, type Credentials } from '../../credentials/choose.ts';
-import { envFiles } from '../../credentials/env-files.ts';
-import { fileContent, LASTING_HOME } from '../../credentials/home-plan.ts';
+import { chooseCredentials, signedInProviders, type Credentials } from '../../credentials/choose.ts';
+import { envFiles, type VariableSource } from '../../credentials/env-files.ts';
+import { LASTING_HOME } from '../../credentials/home-plan.ts';
+import { describeLeftOut } from '../../credentials/own/left-out.ts';
 import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
-import { withWarnings, type Plan } from '../plan.ts';
+import { type Context, withLeftOut, withWarnings, type Plan } from '../plan.ts';
+import { withAccounts } from './accounts.ts';
+import { describeAddresses, withModelHosts } from './addresses.ts';
+import { readUserAgent, type UserAgent, withOwn } from './own.ts';
 import type { Source } from './source.ts';
 import { markSecrets, withDefaultEnv, withSecrets } from './variables.ts';
 
-interface Chosen {
-  agent: Agent;
+interface Chosen extends UserAgent {
   credentials: Credentials;
 }
 
-/** Signs each agent in with its own credentials, and sets it up to start at its prompt. */
-export function withAgents(start: Plan, source: Source, ambient: Record<string, string>, env: Env): Plan {
-  const sources = { given: start.env, exported: source.exported.files, set: source.set, ambient, env };
-  const chosen = start.agents.map((name) => ({
-    agent: agents[name],
-    credentials: chooseCredentials(agents[name], sources),
-  }));
-  const rivals = chosen.flatMap(rivalKeys);
-  let plan = start;
-  for (const { agent, credentials } of chosen) {
-    plan = withSecrets(
-      plan,
-      pickEnv(credentials.keys, (name) => !rivals.includes(name)),
-    );
-    plan = withWarnings(plan, ...signInWarnings({ agent, credentials }, plan, source, env));
+/** Sets each agent up like the user's own, signed in with its own credentials, to start at its prompt. */
+export async function withAgents(
+  start: Plan,
+  source: Source,
+  ambient: VariableSource[],
+  context: Context,
+): Promise<Plan> {
+  const { env, request } = context;
+  const exported = source.exported.files;
+  const yolo = request.yolo ?? start.settings.yolo;
+  const chosen = await Promise.all(
+    start.agents.map(async (name): Promise<Chosen> => {
+      const userAgent = await readUserAgent(agents[name], start, { ambient, env, exported });
+      const sources = { variables: userAgent.sources, exported, set: source.set, env };
+      return { ...userAgent, credentials: chooseCredentials(agents[name], userAgent.providers, sources) };
+    }),
+  );
+  let plan = chosen.reduce((next, one) => withVariables(withOwn(next, one, yolo), one, chosen), start);
+  for (const one of chosen) {
+    const { agent, credentials, own } = one;
+    const signedIn = await withAccounts(plan, one, credentials.choices, context);
+    plan = withModelHosts(signedIn.plan, agent, signedIn.choices);
+    plan = withSetUp(plan, agent, { credentials, settings: own.settings, yolo });
+    plan = withWarnings(plan, ...describeAddresses(agent, signedIn.choices), ...signInWarnings(one, plan, source, env));
+    plan = withLeftOut(plan, ...(await leftOutOf(one, plan)));
   }
-  plan = chosen.reduce(withSetUp, plan);
   return markSecrets(
     plan,
     chosen.flatMap(({ credentials }) => Object.values(credentials.keys)),
   );
 }
 
-/** Keys that would displace the sign-in of this agent, were they in the sandbox for another's sake. */
-function rivalKeys({ agent, credentials }: Chosen): string[] {
-  if (agent.signIn.manyProviders || !isSignedIn(agent, credentials)) return [];
-  return agent.signIn.keyVariables.filter((name) => !(name in credentials.keys));
+/** Another agent in the sandbox would heed a key or base URL that it did not choose, so none such is set. */
+function withVariables(plan: Plan, { credentials }: Chosen, all: Chosen[]): Plan {
+  const suitsAll = (values: Record<string, string>): Record<string, string> =>
+    pickEnv(values, (name) =>
+      all.every((other) => !heeds(other, name) || ownVariables(other.credentials)[name] === values[name]),
+    );
+  return withDefaultEnv(withSecrets(plan, suitsAll(credentials.keys)), suitsAll(credentials.urls));
 }
 
-export function withSetUp(start: Plan, { agent, credentials }: Chosen): Plan {
+/** An agent of many providers has its keys and addresses pinned in its settings instead. */
+function heeds({ agent, providers }: Chosen, name: string): boolean {
+  if (agent.signIn.manyProviders) return false;
+  return providers.some(({ keyVariables, urlVariable }) => keyVariables.includes(name) || urlVariable === name);
+}
+
+function ownVariables({ keys, urls }: Credentials): Record<string, string> {
+  return { ...keys, ...urls };
+}
+
+export function withSetUp(
+  start: Plan,
+  agent: Agent,
+  { credentials, settings = {}, yolo = false }: { credentials: Credentials; settings?: Tree; yolo?: boolean },
+): Plan {
   if (!start.homePlan) return start;
-  const env = { ...credentials.keys, ...start.env };
   const setUp = agent.setUp({
     home: start.home,
     lastingHome: LASTING_HOME,
     trustedDirs: [...new Set([start.dir, start.project.repository?.checkout ?? start.dir, start.project.root])],
-    env,
-    withheld: Object.keys(credentials.keys).filter((name) => !(name in start.env)),
+    env: start.env,
+    own: ownVariables(credentials),
+    signedIn: signedInProviders(credentials),
+    settings,
+    yolo,
     files: Object.keys(credentials.files),
   });
-  const { settings, shared, hosts, baseUrls } = start.homePlan;
+  const { file } = agent.ownSettings;
+  const underneath = file in agent.home.settings ? { [file]: settings } : {};
   let plan = withHomePlan(withDefaultEnv(start, setUp.env), {
-    settings: { ...settings, ...setUp.settings },
-    shared: [...shared, ...credentials.shared],
-    hosts: [...new Set([...hosts, ...requiredHosts(agent.hosts, env, signedInProviders(credentials))])],
-    baseUrls: [...new Set([...baseUrls, ...baseUrlsOf(agent, start)])],
+    settings: { ...start.homePlan.settings, ...(merged(underneath, setUp.settings ?? {}) as Record<string, Tree>) },
+    shared: [...start.homePlan.shared, ...credentials.shared],
   });
-  for (const [path, file] of Object.entries({ ...credentials.files, ...setUp.files })) {
-    if (!credentials.shared.some((other) => other.path === path)) plan = withHomeFile(plan, path, file);
+  for (const [path, content] of Object.entries({ ...credentials.files, ...setUp.files })) {
+    if (!credentials.shared.some((other) => other.path === path)) plan = withHomeFile(plan, path, content);
   }
   return plan;
 }
 
-/** A settings file from `cfg` is the host's too, and often names a gateway. */
-function baseUrlsOf(agent: Agent, plan: Plan): string[] {
-  const exported = Object.keys(agent.home.settings).flatMap((path) => {
-    const file = plan.homePlan?.files[path];
-    const found = file
-      ? fileContent(file)
-          .toString()
-          .matchAll(/base_?url"?\s*[:=]\s*["'](https?:[^"']+)/gi)
-      : [];
-    return [...found].map(([, url]) => url);
-  });
-  const urls = [...agent.hosts.baseUrlVariables.map((name) => plan.env[name]), ...exported];
-  return urls.filter((url): url is string => Boolean(url));
+function leftOutOf({ agent, user, own }: Chosen, plan: Plan): Promise<string[]> | string[] {
+  if (!plan.settings.copy_user_settings) return [];
+  const weighed = [...agent.signIn.keyVariables, ...Object.keys(KEYS_BESIDE), 'AWS_PROFILE'];
+  return describeLeftOut(user, own.layers, plan.project.root, [...Object.keys(plan.env), ...weighed]);
 }
 
-function signInWarnings({ agent, credentials }: Chosen, plan: Plan, source: Source, env: Env): string[] {
+function signInWarnings({ agent, credentials, providers }: Chosen, plan: Plan, source: Source, env: Env): string[] {
   const isAskedFor = plan.agent === agent.name || plan.settings.agents.includes(agent.name);
   const exportsSettings = Object.keys(agent.home.settings).some((path) => path in source.exported.files);
   if (!isAskedFor || source.pending || exportsSettings) return [];
   const isNamed = source.set !== DEFAULT_SET;
   const login = `\`sandmux login ${agent.name}${isNamed ? ` --credentials ${source.set}` : ''}\``;
-  if (!isSignedIn(agent, credentials)) {
-    const key = agent.signIn.keyVariables.slice(0, 2).join(' or ');
-    return [`${agent.title} has no credentials. Run ${login}, or put ${key} in ${shortenHome(envFiles(env)[0], env)}.`];
+  // A cloud account has warnings of its own, and a provider with no key variable needs none.
+  const isServed = credentials.choices.some(
+    ({ key, usesSignIn, address, provider }) =>
+      key ?? (usesSignIn || provider.account !== undefined || (provider.keyVariables.length === 0 && address)),
+  );
+  if (!isServed && signedInProviders(credentials).length === 0) {
+    const [first] = credentials.choices;
+    const key =
+      providers
+        .flatMap(({ keyVariables }) => keyVariables)
+        .slice(0, 2)
+        .join(' or ') || 'a key';
+    const cure = first?.isPair
+      ? `Its base URL takes only its own key: pass that with -e ${first.provider.keyVariables.at(-1)}=….`
+      : `Run ${login}, or put ${key} in ${shortenHome(envFiles(env)[0], env)}.`;
+    return [`${agent.title} has no credentials. ${cure}`];
   }
   const lacksAgent = isNamed && !listSets(env, agent.name).includes(source.set);
   return lacksAgent

@@ -8,7 +8,19 @@ import { withEnv, withMounts, withWarnings, type Plan } from '../plan.ts';
 
 /** Mounts the lasting home, and over it each agent's state folder in RAM. */
 export function withHome(plan: Plan, dir: string, env: Env): Plan {
-  const homePlan = { dir, ramFolders: [], files: {}, settings: {}, shared: [], notices: {}, hosts: [], baseUrls: [] };
+  const homePlan = {
+    dir,
+    ramFolders: [],
+    files: {},
+    settings: {},
+    shared: [],
+    notices: {},
+    prompts: {},
+    secrets: [],
+    ownMode: [],
+    hosts: [],
+    baseUrls: [],
+  };
   const editor = pickEnv(env, (name) => plan.settings.copy_user_settings && ['EDITOR', 'VISUAL'].includes(name));
   const pasted = { source: pastedImagesDir(plan.runDir), target: PASTED_IMAGES, writable: false };
   const mounted = withMounts(

@@ -3,8 +3,12 @@ import type { Agent } from '../../agents/agent.ts';
 import type { Tree } from '../../agents/home.ts';
 import { pickEnv, type Env } from '../../base/env.ts';
 import { merged } from '../../agents/tree.ts';
+import { chooseKey } from '../../credentials/choose-key.ts';
+import { NO_CREDENTIALS } from '../../credentials/choose.ts';
+import { variableSource } from '../../credentials/env-files.ts';
 import { withHomePlan } from '../home-files.ts';
 import type { Context, Plan } from '../plan.ts';
+import { withModelHosts } from './addresses.ts';
 import { withSetUp } from './agents.ts';
 import { withHome } from './home.ts';
 
@@ -21,7 +25,10 @@ export function forSigningIn(start: Plan, agent: Agent, env: Env): Plan {
     env: pickEnv(start.env, (name) => !agent.signIn.keyVariables.includes(name)),
   };
   const housed = withHome(bare, join(start.runDir, 'sign-in/home'), env);
-  const plan = withSetUp(housed, { agent, credentials: { keys: {}, files: {}, shared: [] } });
+  const given = [variableSource('the profile', bare.env)];
+  const providers = agent.models.providers({ settings: {}, variable: () => undefined });
+  const choices = providers.map((provider) => chooseKey(provider, given));
+  const plan = withSetUp(withModelHosts(housed, agent, choices), agent, { credentials: NO_CREDENTIALS });
   const settings = merged(plan.homePlan?.settings ?? {}, agent.signIn.login.settings ?? {});
   return withHomePlan(plan, { settings: settings as Record<string, Tree> });
 }

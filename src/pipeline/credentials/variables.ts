@@ -1,12 +1,6 @@
-import type { Agent } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
 import { withEnv, type Plan } from '../plan.ts';
-
-/** An agent's variables that are no keys. */
-export function plainVariables({ hosts, signIn }: Agent): string[] {
-  return [...hosts.baseUrlVariables, ...(signIn.otherVariables ?? [])];
-}
 
 /** The names that `env` or `-e` passes on and the environment does not have, which a `.env` file may. */
 export function unsetPassedNames(plan: Plan): string[] {

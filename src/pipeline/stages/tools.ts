@@ -14,7 +14,8 @@ function restrict(start: Plan, agent: Agent): Plan {
   const bypassing = start.network.mode === 'denied' ? agent.providerTools : [];
   const names = [...new Set([...start.settings.disallowed_tools, ...bypassing])];
   if (names.length === 0) return start;
-  const { args = [], env, files = {}, unsupported = [] } = agent.disallowTools(names, start.home);
+  const settings = start.homePlan?.settings[agent.ownSettings.file] ?? {};
+  const { args = [], env, files = {}, unsupported = [] } = agent.disallowTools(names, { ...start, settings });
   let plan = withEnv(start, env);
   for (const [path, content] of Object.entries(files)) plan = withHomeFile(plan, path, content);
   if (unsupported.length > 0) {

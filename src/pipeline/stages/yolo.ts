@@ -6,7 +6,7 @@ import { isSandboxed, ownArgs, type Stage, withArgs } from '../plan.ts';
 export const skipPermissionPrompts: Stage = (plan, { request }) => {
   const wanted = request.yolo ?? (isSandboxed(plan) ? plan.settings.yolo : undefined);
   if (wanted === undefined) return plan;
-  const yolo = findAgent(plan.agent)?.yolo;
+  const yolo = plan.homePlan?.ownMode.includes(plan.agent ?? '') ? undefined : findAgent(plan.agent)?.yolo;
   const args = yolo && !hasOption(ownArgs(plan), yolo.unless) ? yolo[wanted ? 'args' : 'off'] : [];
   // Variables also reach the further agents that are started by hand. Those that the user set have the last word.
   const variables = wanted ? plan.agents.map((name) => findAgent(name)?.yolo.env) : [];

@@ -7,6 +7,7 @@ import { spreadSharedFile } from '../../credentials/shared-file.ts';
 import { placesInHome } from '../../credentials/mount-points.ts';
 import { saveChangedSettings, saveHomeOnExit } from '../../credentials/save-back.ts';
 import { prepareSessionHome } from '../../credentials/session-home.ts';
+import { writablePlaces } from '../../credentials/writable-places.ts';
 import type { Cleanup, Supervised } from '../feature.ts';
 
 const SETTINGS_DELAY_MS = 1000;
@@ -19,7 +20,8 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
     agents: plan.agents.map((name) => agents[name]),
     runDir: plan.runDir,
     mountPoints: placesInHome(plan),
-    secrets: plan.secretNames.map((name) => plan.env[name] ?? ''),
+    secrets: [...plan.secretNames.map((name) => plan.env[name] ?? ''), ...homePlan.secrets],
+    writablePlaces: writablePlaces(plan, env),
     copyUserSettings: plan.settings.copy_user_settings,
     env,
     warn: (text) => session.warn(text),

@@ -1,0 +1,71 @@
+import type { Tree } from '../home.ts';
+import { takeOption } from '../options.ts';
+import type { OwnSettings } from '../own-settings.ts';
+import { merged, textAt, treeAt } from '../tree.ts';
+import { home, SETTINGS_FILE } from './home.ts';
+
+const PROVIDER_KEYS = [
+  ...['name', 'base_url', 'wire_api', 'env_key*', 'experimental_bearer_token', 'requires_openai_auth', 'query_params'],
+  ...[
+    'http_headers',
+    'env_http_headers',
+    'request_*',
+    'stream_*',
+    'supports_*',
+    'websocket_*',
+    'aws.profile',
+    'aws.region',
+  ],
+];
+/** Values that would undo `--no-yolo`. */
+const UNGATED: Tree = { approval_policy: 'never', sandbox_mode: 'danger-full-access' };
+
+export const ownSettings: OwnSettings = {
+  file: SETTINGS_FILE,
+  userFiles: () => [SETTINGS_FILE],
+  profileFile: (args) => {
+    const name = profileIn(args);
+    return name && /^[\w-]+$/.test(name) ? `.codex/${name}.config.toml` : undefined;
+  },
+  system: { dir: '/etc/codex', files: ['managed_config.toml'] },
+  envFile: '.codex/.env',
+  restrictions: [
+    ...['approval_policy', 'sandbox_mode', 'sandbox_workspace_write', 'default_permissions', 'permissions', 'forced_*'],
+    ...['web_search', 'tools', 'features', 'apps', 'skills', 'browser_use', 'computer_use', 'allow_login_shell'],
+    ...['history', 'memories', 'feedback', 'agents.max_*', 'agents.enabled', 'projects.*.trust_level'],
+    ...['inherit', 'exclude', 'include_only', 'filters', 'ignore_*'].map((key) => `shell_environment_policy.${key}`),
+  ],
+  rules: () => ({ folder: '.codex/rules', from: ['.codex/rules'] }),
+  providers: [
+    ...['model_provider', 'model_context_window', 'model_auto_compact_*'],
+    ...PROVIDER_KEYS.map((key) => `model_providers.*.${key}`),
+  ],
+  others: ['developer_instructions'],
+  ignored: ['analytics', 'check_for_update_on_startup', 'cli_auth_*', 'notice', 'openai_base_url', 'tui.model_avail*'],
+  leftBehind: ['.codex/hooks.json', '.codex/agents'],
+  normalize,
+  overriddenByYolo: (settings) =>
+    ['approval_policy', 'sandbox_mode', 'default_permissions'].filter((key) => key in settings),
+  promptFiles: () => [['.codex/AGENTS.override.md', home.promptFile]],
+};
+
+function normalize({ profile, profiles, ...base }: Tree, args: string[]): Tree {
+  const chosen = treeAt({ profiles }, `profiles.${profileIn(args) ?? String(profile)}`);
+  const { value } = takeOption(args, ['--config', '-c'], (pair) => /^model_provider\s*=/.test(pair));
+  const flag = value && { model_provider: value.replace(/^[^=]*=|["'\s]/g, '') };
+  const settings = { ...merged(base, chosen), ...flag };
+  const only = (key: string, keep: (value: unknown) => boolean): Tree =>
+    key in settings ? { [key]: filtered(treeAt(settings, key), (_, value) => keep(value)) } : {};
+  return {
+    ...filtered(settings, (key, value) => UNGATED[key] !== value),
+    ...only('projects', (project) => textAt(project, 'trust_level') === 'untrusted'),
+  };
+}
+
+function filtered(tree: Tree, keep: (key: string, value: unknown) => boolean): Tree {
+  return Object.fromEntries(Object.entries(tree).filter(([key, value]) => keep(key, value)));
+}
+
+function profileIn(args: string[]): string | undefined {
+  return takeOption(args, ['--profile', '-p']).value;
+}

@@ -1,0 +1,241 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Tree } from '../../agents/home.ts';
+import { KEYS_BESIDE } from '../../agents/models.ts';
+import {
+  changesBetween,
+  isDenial,
+  mapTexts,
+  merged,
+  mergedKeepingDenials,
+  pickKeys,
+  textsAt,
+  withChanges,
+} from '../../agents/tree.ts';
+import { pickEnv } from '../../base/env.ts';
+import { errorCode, UsageError } from '../../base/errors.ts';
+import { expandHome } from '../../base/paths.ts';
+import { readTextFile } from '../../base/text-file.ts';
+import { readEnvFile, variableSource, type VariableSource } from '../env-files.ts';
+import { listUserFiles } from '../user-paths.ts';
+import { fencedPath, placeAround, writablePlacesFile } from '../writable-places.ts';
+import { type PromptFile, readPrompt } from './prompt.ts';
+import { readSettings, type UserFiles } from './user-files.ts';
+
+export interface OwnRequest {
+  /** `copy_user_settings`. Without it only restrictions come along. */
+  wanted: boolean;
+  /** The agent's arguments. */
+  args: string[];
+  /** The project's main checkout, and the one that the session works in. */
+  project: string;
+  dir: string;
+  /** The settings file of a `cfg` profile, whose providers take the place of the user's. */
+  exported?: Buffer;
+  /** On the host the agent reads its own files, and reports a fault in one. */
+  onHost: boolean;
+}
+
+/** What one launch takes from the user's own set-up of an agent. */
+export interface Own {
+  /** To lay over the sandbox's settings. */
+  settings: Tree;
+  /** The same, with what the agent finds by itself: the user's model, an administrator's settings and a `cfg` profile's. */
+  effective: Tree;
+  /** Sources of keys and base URLs: those that the agent obeys in any case, its settings, and its `.env` file. */
+  sources: Record<'forced' | 'settings' | 'envFile', VariableSource[]>;
+  /** For this session only, by path from the home. */
+  files: Record<string, Buffer>;
+  prompt: string;
+  /** The user's settings files, whole. */
+  layers: Layer[];
+  warnings: string[];
+}
+
+export interface Layer {
+  title: string;
+  /** Absent for settings in a variable. */
+  real?: string;
+  tree: Tree;
+}
+
+export async function readOwn(user: UserFiles, request: OwnRequest): Promise<Own> {
+  const { ownSettings: spec, home } = user.agent;
+  const profileFile = spec.profileFile?.(request.args);
+  const layers = await readLayers(user, [...spec.userFiles(user.env), ...(profileFile ? [profileFile] : [])], request);
+  // A provider decides where keys go and which hosts open, so none is taken from a file that a sandbox could write.
+  const givesProviders = ({ real }: Layer): boolean =>
+    request.wanted && !request.exported && !(real && user.isWritable(real));
+  const carried = layers.map((layer) => {
+    const keys = [
+      ...spec.restrictions,
+      ...(request.wanted ? (spec.others ?? []) : []),
+      ...(givesProviders(layer) ? spec.providers : []),
+    ];
+    return withFileReferences(pickKeys(layer.tree, keys), layer, user);
+  });
+  const [system, inProject] = await Promise.all([readSystem(user), readProject(user, request)]);
+  const settings = [...carried, await readUncommittedDenials(user, request)].reduce(mergedKeepingDenials, {});
+  const preferences = layers
+    .filter(givesProviders)
+    .map(({ tree }) => pickKeys(tree, Object.values(home.user.keys).flat()));
+  const exported = request.exported && (await readSettings(spec.file, request.exported).catch(() => ({})));
+  const whole = layers.map(({ tree }) => tree).reduce(merged, {});
+  const files = readRules(user, whole);
+  if (profileFile && layers.some(({ title }) => title.endsWith(basename(profileFile)))) {
+    const ofProfile = pickKeys(layers.at(-1)?.tree ?? {}, home.user.keys[spec.file] ?? []);
+    files[profileFile] = Buffer.from((await import('../settings-file.ts')).formatSettings(profileFile, ofProfile));
+  }
+  const fromLayers = layers.toReversed().map((layer, index) => {
+    const tree = merged(layer.tree, carried.at(-1 - index) ?? {});
+    return givesProviders(layer) ? asSource(user, { ...layer, tree }) : restrictingSource(user, layer);
+  });
+  const fromCfg = exported ? [asSource(user, { title: 'the cfg profile', tree: exported }, { isExplicit: true })] : [];
+  return {
+    settings,
+    effective: [exported ?? {}, ...preferences, settings, ...system.map(({ tree }) => tree)].reduce(merged, {}),
+    sources: {
+      forced: [...system.map((layer) => asSource(user, layer, { isForced: true })), ...inProject],
+      settings: [...fromCfg, ...fromLayers],
+      envFile: request.wanted ? await readAgentEnvFile(user) : [],
+    },
+    files,
+    prompt: request.wanted && !request.onHost ? readPrompt(user, promptFiles(user, layers, whole)) : '',
+    layers,
+    warnings: request.wanted && !exported ? layers.flatMap((layer) => distrusted(user, layer)) : [],
+  };
+}
+
+async function readLayers(user: UserFiles, paths: string[], { args, onHost }: OwnRequest): Promise<Layer[]> {
+  const { inlineVariable = '', normalize = (tree: Tree) => tree } = user.agent.ownSettings;
+  const read = async (title: string, load: () => Promise<Omit<Layer, 'title'>>): Promise<Layer> => {
+    try {
+      const { real, tree } = await load();
+      return { title, real, tree: normalize(tree, args) };
+    } catch (error) {
+      if (onHost) return { title, tree: {} };
+      throw new UsageError(
+        `${title} cannot be read: ${(error as Error).message}`,
+        `It may restrict ${user.agent.title}, so no sandbox starts without it. Mend it, or move it away.`,
+      );
+    }
+  };
+  const files = paths.map((path) => user.locate(path)).filter((file) => isThere(file));
+  const inline = user.env[inlineVariable];
+  const layers = await Promise.all([
+    ...files.map((file) =>
+      read(user.show(file), async () => {
+        const real = fencedPath(file, user.places);
+        if (!real) throw new Error('it is a link that a sandbox could have made');
+        return { real, tree: await readSettings(file) };
+      }),
+    ),
+    ...(inline ? [read(inlineVariable, async () => ({ tree: await readSettings('.json', Buffer.from(inline)) }))] : []),
+  ]);
+  // Arguments can choose a provider too.
+  return layers.length > 0 ? layers : [{ title: 'the arguments', tree: normalize({}, args) }];
+}
+
+/** Also true for a file in a folder that may not be opened, whose reading must then fail. */
+function isThere(file: string): boolean {
+  try {
+    return statSync(file, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    return errorCode(error) !== 'ENOTDIR';
+  }
+}
+
+function withFileReferences(tree: Tree, { real }: Layer, user: UserFiles): Tree {
+  if (!user.agent.ownSettings.hasFileReferences) return tree;
+  return mapTexts(tree, (text) =>
+    text.replace(/\{file:([^}]+)\}/g, (reference, path: string) => {
+      const file = resolve(dirname(real ?? '/'), expandHome(path, user.env));
+      const fenced = user.fenced(file, real);
+      return fenced ? (readTextFile(fenced)?.trim() ?? reference) : '';
+    }),
+  );
+}
+
+/** The agent reads these itself, and reports a fault in one. */
+async function readIfValid(user: UserFiles, files: string[]): Promise<Layer[]> {
+  const present = files.filter((file) => existsSync(file) && fencedPath(file, user.places));
+  return Promise.all(
+    present.map(async (file) => ({ title: user.show(file), tree: await readSettings(file).catch(() => ({})) })),
+  );
+}
+
+function readSystem(user: UserFiles): Promise<Layer[]> {
+  const { system } = user.agent.ownSettings;
+  return readIfValid(user, system?.files.map((name) => join(system.dir, name)) ?? []);
+}
+
+/** Only so that an address there gets no key that belongs elsewhere. Nothing else is taken from a project. */
+async function readProject(user: UserFiles, { dir }: OwnRequest): Promise<VariableSource[]> {
+  const { ownSettings, signIn } = user.agent;
+  const layers = await readIfValid(user, ownSettings.projectFiles?.map((path) => join(dir, path)) ?? []);
+  const counts = (name: string): boolean => name in KEYS_BESIDE || signIn.keyVariables.includes(name);
+  return layers.map((layer) => asSource(user, layer, { isForced: true, isUntrusted: true }, counts));
+}
+
+/** A worktree lacks the project's uncommitted settings. A sandbox could write them, so only their denials count. */
+async function readUncommittedDenials(user: UserFiles, { project, dir }: OwnRequest): Promise<Tree> {
+  const [path] = user.agent.ownSettings.projectFiles ?? [];
+  const [local] = await readIfValid(user, path && dir !== project ? [join(project, path)] : []);
+  return withChanges({}, changesBetween({}, local?.tree ?? {}).filter(isDenial));
+}
+
+function asSource(
+  user: UserFiles,
+  { title, tree }: Layer,
+  traits: Partial<VariableSource> = {},
+  counts: (name: string) => boolean = () => true,
+): VariableSource {
+  const { models } = user.agent;
+  const values = pickEnv(models.settingsAsVariables?.(tree) ?? {}, counts);
+  return variableSource(title, values, { hasKeyHelper: models.hasKeyHelper?.(tree), ...traits });
+}
+
+function restrictingSource(user: UserFiles, layer: Layer): VariableSource {
+  return asSource(user, layer, {}, (name) => user.agent.ownSettings.restrictingVariables?.test(name) ?? false);
+}
+
+async function readAgentEnvFile(user: UserFiles): Promise<VariableSource[]> {
+  const { envFile } = user.agent.ownSettings;
+  const file = envFile && user.locate(envFile);
+  const real = file && existsSync(file) && user.fenced(file);
+  const source = real && !user.isWritable(real) && (await readEnvFile(real, user.show(file)));
+  return source ? [source] : [];
+}
+
+function readRules(user: UserFiles, settings: Tree): Own['files'] {
+  const { folder = '', from = [] } = user.agent.ownSettings.rules?.(settings) ?? {};
+  const files = from.flatMap((path, index) =>
+    listUserFiles(user.locate(path), user.places)
+      .filter((file) => /\.(toml|rules)$/.test(file.path || path))
+      .map((file): [string, Buffer] => [
+        join(folder, `own-${index}-${basename(file.path || path)}`),
+        readFileSync(file.source),
+      ]),
+  );
+  return Object.fromEntries(files);
+}
+
+function promptFiles(user: UserFiles, layers: Layer[], settings: Tree): PromptFile[] {
+  return user.agent.ownSettings.promptFiles(settings, user.env).flatMap((choices) => {
+    const path = choices.find((choice) => user.matching(choice).length > 0);
+    const namedIn = layers.findLast(({ tree }) => textsAt(tree, 'instructions').includes(path ?? ''))?.real;
+    return path ? user.matching(path).map((file) => ({ file, namedIn })) : [];
+  });
+}
+
+function distrusted(user: UserFiles, layer: Layer): string[] {
+  const place = layer.real && placeAround(layer.real, user.places);
+  const hasProviders =
+    Object.keys(pickKeys(layer.tree, user.agent.ownSettings.providers)).length > 0 ||
+    asSource(user, layer).names.length > 0;
+  if (!place || !hasProviders) return [];
+  return [
+    `The providers and variables in ${layer.title} stay behind, because a sandbox could write ${user.show(place)}. ` +
+      `Pass them with -e, or look through that folder and take it out of ${user.show(writablePlacesFile(user.env))}.`,
+  ];
+}

@@ -1,0 +1,42 @@
+import type { KeyChoice } from '../../credentials/choose-key.ts';
+import type { Account } from '../../credentials/cloud-accounts.ts';
+import { parseJson } from '../../credentials/stored.ts';
+import { withHomeFile, withHomePlan } from '../home-files.ts';
+import { type Context, type Plan, withEnv, withWarnings } from '../plan.ts';
+import { secretsIn, type UserAgent } from './own.ts';
+import { withSecrets } from './variables.ts';
+
+/** Brings the cloud account of each provider that has no key, and returns the choices with where theirs is from. */
+export async function withAccounts(
+  start: Plan,
+  { user, sources }: UserAgent,
+  choices: KeyChoice[],
+  { env, purpose }: Context,
+): Promise<{ plan: Plan; choices: KeyChoice[] }> {
+  let plan = start;
+  const completed: KeyChoice[] = [];
+  for (const choice of choices) {
+    if (!choice.provider.account) {
+      completed.push(choice);
+      continue;
+    }
+    const { findAccount } = await import('../../credentials/cloud-accounts.ts');
+    const account = await findAccount(choice.provider, {
+      ...{ sources, env, home: plan.home, writablePlaces: user.places, isPreview: purpose === 'preview' },
+      hasKey: choice.isPair || choice.from !== undefined,
+    });
+    plan = withAccount(plan, account);
+    completed.push({ ...choice, from: choice.from ?? account.from });
+  }
+  return { plan, choices: completed };
+}
+
+function withAccount(start: Plan, { keys = {}, variables, files = {}, hosts = [], warning }: Account): Plan {
+  if (!start.homePlan) return start;
+  let plan = withHomePlan(withSecrets(withEnv(start, variables), keys), {
+    hosts: [...start.homePlan.hosts, ...hosts],
+    secrets: [...start.homePlan.secrets, ...Object.values(files).flatMap((text) => secretsIn(parseJson(text)))],
+  });
+  for (const [path, text] of Object.entries(files)) plan = withHomeFile(plan, path, text);
+  return warning && !plan.warnings.includes(warning) ? withWarnings(plan, warning) : plan;
+}

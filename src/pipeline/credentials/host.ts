@@ -1,0 +1,33 @@
+import { KEYS_BESIDE } from '../../agents/models.ts';
+import { agents } from '../../agents/table.ts';
+import { type Env, pickEnv } from '../../base/env.ts';
+import { chooseKey } from '../../credentials/choose-key.ts';
+import { variablesOf } from '../../credentials/choose.ts';
+import type { VariableSource } from '../../credentials/env-files.ts';
+import { DEFAULT_SET } from '../../credentials/sets.ts';
+import { type Plan, withWarnings } from '../plan.ts';
+import { describeAddresses } from './addresses.ts';
+import { plainVariables, readUserAgent } from './own.ts';
+import { withDefaultEnv, withSecrets } from './variables.ts';
+
+/** On the host an agent has its own settings and the whole environment, so only what `.env` holds can be missing. */
+export async function withHostKeys(plan: Plan, ambient: VariableSource[], env: Env): Promise<Plan> {
+  if (!plan.agent) return plan;
+  const agent = agents[plan.agent];
+  const userAgent = await readUserAgent(agent, plan, { ambient, env });
+  const choices = userAgent.providers.map((provider) => chooseKey(provider, userAgent.sources));
+  const { keys, urls } = variablesOf(choices, userAgent.sources);
+  // Where the address or its own key is not the environment's, the environment's must not be mixed in.
+  const displaced = choices.flatMap(({ provider: { urlVariable = '' }, address, isPair, key }) => {
+    const isMixed = address?.url !== (env[urlVariable] || undefined) || (isPair && key?.value !== env[key?.name ?? '']);
+    return urlVariable && isMixed ? [urlVariable, ...(KEYS_BESIDE[urlVariable] ?? [])].filter((name) => env[name]) : [];
+  });
+  const blanks = Object.fromEntries(displaced.map((name) => [name, '']));
+  const missing = pickEnv(plainVariables(userAgent), (name) => !env[name]);
+  const { credentials } = plan.settings;
+  return withWarnings(
+    withDefaultEnv(withSecrets(plan, keys), { ...missing, ...blanks, ...urls }),
+    ...describeAddresses(agent, choices),
+    ...(credentials === DEFAULT_SET ? [] : [`On the host the agent uses its own sign-in, not "${credentials}".`]),
+  );
+}
