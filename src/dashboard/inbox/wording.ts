@@ -21,12 +21,15 @@ export function hintFor({ kind }: InboxItem, { label }: Choice): string {
 /** What an answer that was taken has brought about. */
 export function outcomeOf(name: string, { kind, detail }: InboxItem, { key, label }: Choice): string {
   const host = detail.replace(/^blocked /, '');
+  const set = /@\w+/.exec(label)?.[0];
   const outcomes: Record<InboxItem['kind'], Record<string, string>> = {
     question: {},
     error: { c: `${name} tries the turn again.`, s: `${name} skips the failed turn.` },
     network: {
       a: `${name} may now reach ${host}.`,
       s: `${name} may now reach ${host}, which is saved to its profile.`,
+      A: `${name} may now reach ${set}.`,
+      S: `${name} may now reach ${set}, which is saved to its profile.`,
       d: `${name} is denied ${host}.`,
     },
     limit: {
