@@ -1,6 +1,7 @@
-import { constants } from 'node:fs';
-import { cp, mkdir, rename, rm } from 'node:fs/promises';
+import { constants, copyFileSync, lstatSync, mkdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { UsageError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
 import type { OpenRepository } from './open-repository.ts';
@@ -9,6 +10,7 @@ import { entryAt } from './small-file.ts';
 import { readWorktreeNote, writeWorktreeNote } from './worktree-note.ts';
 
 const PROGRESS_EVERY_MS = 1000;
+const SMALL_FILE_BYTES = 1024 * 1024;
 
 /** The raw names of the untracked files that `copy_files` matches in a checkout, and a warning for a pattern with none. */
 export async function findFilesToCopy(
@@ -50,13 +52,23 @@ export async function copyFiles(
       onProgress?.(`copying ${name} (${index + 1} of ${missing.length})`);
       reportedAt = Date.now();
     }
-    await rm(partial, { force: true });
-    await cp(join(from, name), partial, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
-    if (!isFree(join(to, name))) continue;
-    await mkdir(dirname(join(to, name)), { recursive: true });
-    await rename(partial, join(to, name));
+    const [source, target] = [join(from, name), join(to, name)];
+    rmSync(partial, { force: true });
+    const stat = lstatSync(source);
+    if (stat.isSymbolicLink()) symlinkSync(readlinkSync(source), partial);
+    else await copyOne(source, partial, stat.size);
+    if (!isFree(target)) continue;
+    mkdirSync(dirname(target), { recursive: true });
+    renameSync(partial, target);
   }
   noteCopies(to, missing);
+}
+
+/** A small file is copied at once, since the thread pool would cost more than the copy. */
+async function copyOne(source: string, target: string, size: number): Promise<void> {
+  if (size > SMALL_FILE_BYTES) return copyFile(source, target, constants.COPYFILE_FICLONE);
+  copyFileSync(source, target, constants.COPYFILE_FICLONE);
+  await setImmediate();
 }
 
 /** Where a file lies until all of it is copied. */
