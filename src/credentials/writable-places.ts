@@ -13,6 +13,8 @@ import type { Mount } from '../runtimes/runtime.ts';
 
 interface Launch {
   mounts: Mount[];
+  /** Nothing outlasts the launch in this folder. */
+  trialDir?: string;
 }
 
 /** One path on each line, so that a user who has looked through a folder can take it off the list. */
@@ -26,7 +28,7 @@ export function writablePlaces(launch: Launch, env: Env): string[] {
 }
 
 export function recordWritablePlaces(launch: Launch, env: Env): void {
-  const known = [...ownFolders(env), ...recorded(env)];
+  const known = [...ownFolders(env), ...recorded(env), ...(launch.trialDir ? [launch.trialDir] : [])];
   const added = writableIn(launch).filter((place) => !known.some((other) => contains(other, place)));
   if (added.length === 0) return;
   mkdirSync(dataDir(env), { recursive: true, mode: 0o700 });

@@ -41,6 +41,8 @@ export interface Plan extends SandboxSpec {
   pendingSetup?: string;
   /** The writable folders in which what the host runs is protected: the workspace, rw mounts and their repositories. */
   protectedFolders?: string[];
+  /** Holds the workspace of a trial, and is deleted after it. */
+  trialDir?: string;
   homePlan?: HomePlan;
   tools?: ToolsPlan;
   /** Where the copy of a throwaway workspace is to be made. */

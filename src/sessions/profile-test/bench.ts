@@ -80,6 +80,6 @@ export class Bench {
     const id = newSessionId();
     const place = { id, runDir: runDirOf(context.env, id), dir: workspace, project: findProject(workspace) };
     const command = { agents: [], argv };
-    return applyStages({ ...base, ...place, ...command, settings }, context);
+    return applyStages({ ...base, ...place, ...command, settings, trialDir: this.root }, context);
   }
 }
