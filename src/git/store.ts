@@ -90,7 +90,7 @@ export async function openStore(owner: StoreOwner, found: Repository, env: Env):
 }
 
 /** The supervisor and the commands take turns with a session's checkpoints. */
-export function withStoreLock<T>(store: Store, work: () => Promise<T>): Promise<T> {
+export function withStoreLock<T>(store: Store, work: (assertHeld: () => void) => Promise<T>): Promise<T> {
   return withLock(join(store.dir, 'checkpoints'), work);
 }
 

@@ -1,12 +1,15 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { afterTest, tests, until, World } from '../../fixtures/harness/index.ts';
 import { recordFile } from '../records/paths.ts';
 import { writeRecord } from '../records/write.ts';
+import { guardGitFolder } from '../supervisor/workspace/git-guard.ts';
 import { watchSessions } from './watch.ts';
 
-const test = tests('watching the sessions');
+const test = tests('a failed file watch');
 const realWatch = fs.watch;
 const usedUp = Object.assign(new Error('System limit for number of file watchers reached'), { code: 'ENOSPC' });
 
@@ -22,12 +25,16 @@ const brokenWatches = {
   },
 };
 
+function breakWatches(watch) {
+  const useWatch = (chosen) => ((fs.watch = chosen), syncBuiltinESMExports());
+  useWatch(watch);
+  afterTest(() => useWatch(realWatch));
+}
+
 for (const [fault, watch] of Object.entries(brokenWatches)) {
   test(`changes still show when the file watch ${fault}`, async () => {
     const { env, project: dir } = new World({ git: false });
-    const useWatch = (chosen) => ((fs.watch = chosen), syncBuiltinESMExports());
-    useWatch(watch);
-    afterTest(() => useWatch(realWatch));
+    breakWatches(watch);
     let names;
     const watching = watchSessions(env, ({ sessions }) => (names = sessions.map(({ name }) => name)));
     afterTest(() => watching.close());
@@ -44,6 +51,18 @@ for (const [fault, watch] of Object.entries(brokenWatches)) {
     await until('the new session', () => names[0] === 'a');
     fs.rmSync(recordFile(env, 'a1'));
     await until('its removal', () => names.length === 0);
+  });
+
+  test(`a git folder is still guarded when the file watch ${fault}`, async () => {
+    const world = new World({ git: false });
+    breakWatches(watch);
+    const warnings = [];
+    afterTest(guardGitFolder([join(world.project, 'commondir')], (text) => warnings.push(text)));
+    // A watch that fails later has done so by the next turn of the event loop.
+    await nextTurn();
+    const file = world.write('commondir', '..');
+    await until('the file to be set aside', () => !fs.existsSync(file));
+    assert.match(warnings[0], 'It was renamed');
   });
 }
 

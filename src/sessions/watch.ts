@@ -1,16 +1,15 @@
-import { type FSWatcher, mkdirSync, watch } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { isAlive } from '../base/process-identity.ts';
 import { poll } from '../base/poll.ts';
+import { watchPath } from '../base/watch-path.ts';
 import { connect, type Connection } from '../records/control.ts';
 import { arrange, type Listing, sessionIds } from '../records/list.ts';
 import { idOfFile, recordsDir } from '../records/paths.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
-
-const POLL_MS = 1000;
 
 export interface Watch {
   close(): void;
@@ -66,9 +65,10 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   };
 
   mkdirSync(recordsDir(env), { recursive: true, mode: 0o700 });
-  const unwatch = watchFolder(recordsDir(env), (file) => {
+  const onChange = (file: string | null): void => {
     for (const id of file ? [idOfFile(file)] : [...sessions.keys(), ...sessionIds(env)]) invalidate(id);
-  });
+  };
+  const unwatch = watchPath(recordsDir(env), onChange, { persistent: true });
   for (const id of sessionIds(env)) stale.add(id);
   reload();
   return {
@@ -77,21 +77,5 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       unwatch();
       for (const connecting of connections.values()) void connecting.then((connection) => connection?.close());
     },
-  };
-}
-
-/** Where the user's file watches are used up, or one fails later, it reports each second that any file may have changed. */
-function watchFolder(dir: string, listener: (file: string | null) => void): () => void {
-  let watcher: FSWatcher | undefined;
-  let timer: NodeJS.Timeout | undefined;
-  const pollInstead = (): unknown => (timer ??= setInterval(listener, POLL_MS, null));
-  try {
-    watcher = watch(dir, (_event, file) => listener(file)).on('error', pollInstead);
-  } catch {
-    pollInstead();
-  }
-  return () => {
-    watcher?.close();
-    clearInterval(timer);
   };
 }

@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { watchPath } from '../../base/watch-path.ts';
 import { ENTER_SCRIPT, SCRIPT_DIR, START_SCRIPT } from './protocol.ts';
 
 const PID_FILE = `${SCRIPT_DIR}/pid`;
@@ -28,13 +29,14 @@ export function awaitStartScript(argv: string[]): Promise<number> {
   writeFileSync(START_SCRIPT, `${lines.join('\n')}\n`, { mode: 0o600 });
   writeFileSync(PID_FILE, '');
   return new Promise((resolve) => {
-    const watcher = watch(PID_FILE, () => {
+    const onChange = (): void => {
       const text = readFileSync(PID_FILE, 'latin1');
       if (!text.endsWith('\n')) return;
-      watcher.close();
+      unwatch();
       rmSync(PID_FILE);
       resolve(Number(text));
-    });
+    };
+    const unwatch = watchPath(PID_FILE, onChange, { persistent: true });
   });
 }
 

@@ -63,8 +63,8 @@ export function isFailure(result: MergeResult): result is MergeFailure {
 export async function mergeSession(session: BranchSession, env: Env, options: MergeOptions): Promise<MergeResult> {
   if (options.message !== undefined) checkMessage(options.message);
   const store = await openSessionStore(session, env);
-  const result = await withLock(mergeLock(store.dir), () =>
-    commitAndMerge(session, env, store, options).catch((error: unknown): MergeResult => {
+  const result = await withLock(mergeLock(store.dir), (assertHeld) =>
+    commitAndMerge(session, env, store, options, assertHeld).catch((error: unknown): MergeResult => {
       if (error instanceof HookError) return { outcome: 'hook-failed', output: error.output };
       throw error;
     }),
@@ -87,6 +87,7 @@ async function commitAndMerge(
   env: Env,
   store: Store,
   options: MergeOptions,
+  assertHeld: () => void,
 ): Promise<MergeResult> {
   const { branch, base: baseName } = session.worktree;
   const { squash = false, force, signal, onProgress, onOutput } = options;
@@ -123,6 +124,7 @@ async function commitAndMerge(
     }
     const landed = await withLock(worktreesLock(env), () => {
       signal?.throwIfAborted();
+      assertHeld();
       return land(store, baseName, candidate, env);
     });
     if (!landed) continue;

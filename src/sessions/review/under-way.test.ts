@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process';
+import { mkdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../../fixtures/harness/index.ts';
 import { commitFiles, describeFiles, workOn } from '../../../fixtures/review.ts';
 import { describeError } from '../../base/errors.ts';
+import { mergeLock, storeDir } from '../../git/store.ts';
 import { findSession } from '../../records/list.ts';
 import { removeSession } from '../remove.ts';
 import { commitSession } from './commit.ts';
@@ -98,6 +100,15 @@ test('a rebase that begins during the check is noticed before the base moves', a
   world.write(world.settingsFile, '[sandbox]\ncheck = "true"\n');
   const onProgress = () => spawnSync('git', ['rebase', 'other'], { cwd: world.project, env });
   assert.match(await refusal(mergeSession(own, env, { onProgress })), 'a rebase of main is under way');
+  assert.is(await world.sh('git log -1 --format=%s main'), 'Files');
+});
+
+test('a merge whose lock was taken over during the check does not move the base', async () => {
+  const { world, env, own } = await divergedWorld();
+  world.write(world.settingsFile, '[sandbox]\ncheck = "true"\n');
+  const lock = `${mergeLock(storeDir(env, own.id))}.lock`;
+  const onProgress = () => (rmdirSync(lock), mkdirSync(lock));
+  assert.match(await refusal(mergeSession(own, env, { onProgress })), 'took over its lock');
   assert.is(await world.sh('git log -1 --format=%s main'), 'Files');
 });
 

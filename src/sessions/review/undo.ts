@@ -73,13 +73,14 @@ export async function planUndo(session: Session, env: Env, number?: number): Pro
 /** The files as they are go into a checkpoint first, so that the next undo brings them back. */
 export async function applyUndo(session: Session, env: Env, undo: Undo): Promise<void> {
   const { store, target, restoration } = undo;
-  await withStoreLock(store, async () => {
+  await withStoreLock(store, async (assertHeld) => {
     await refuseUnderWay(store.repository, { exceptMerge: store.worktree !== undefined });
     const now = await capture(store);
     if (!isSame(now, restoration.from)) {
       throw new SandmuxError('the files have changed since the undo was worked out', 'Nothing was undone. Try again.');
     }
     await addCheckpoint(store, isMidTurn(store) ? 'turn' : 'edits', now);
+    assertHeld();
     await restore(store, restoration);
     if (undo.restoresMerge) await restoreMerge(store, target);
     await addCheckpoint(store, 'undo', await capture(store));

@@ -1,7 +1,7 @@
-import { watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { agents } from '../../agents/table.ts';
 import { describeError } from '../../base/errors.ts';
+import { watchPath } from '../../base/watch-path.ts';
 import { ramHome, type HomePlan } from '../../credentials/home-plan.ts';
 import { spreadSharedFile } from '../../credentials/shared-file.ts';
 import { placesInHome } from '../../credentials/mount-points.ts';
@@ -57,22 +57,11 @@ function onChange(file: string, delayMs: number, work: () => Promise<void>): () 
   const schedule = (): void => {
     timer ??= setTimeout(() => (last = last.then(run)), delayMs);
   };
-  const unwatch = watchFile(file, schedule);
+  // The folder is watched, since the file may be replaced.
+  const unwatch = watchPath(dirname(file), (name) => (name === null || name === basename(file)) && schedule());
   return () => {
     unwatch();
     clearTimeout(timer);
     return last;
   };
-}
-
-/** The folder is watched, since the file may be replaced. Where the user's inotify watches are used up, it polls. */
-function watchFile(file: string, listener: () => void): () => void {
-  try {
-    const watcher = watch(dirname(file), { persistent: false }, (_, name) => name === basename(file) && listener());
-    watcher.on('error', listener);
-    return () => watcher.close();
-  } catch {
-    const poll = setInterval(listener, 1000).unref();
-    return () => clearInterval(poll);
-  }
 }

@@ -1,6 +1,7 @@
-import { renameSync, watch, type FSWatcher } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describeError } from '../../base/errors.ts';
+import { watchPath } from '../../base/watch-path.ts';
 import { entryAt } from '../../git/small-file.ts';
 
 /**
@@ -12,9 +13,9 @@ export function guardGitFolder(controls: string[], warn: (text: string) => void)
   const sweep = (): void => {
     for (const path of absent.filter((candidate) => entryAt(candidate))) warn(setAside(path));
   };
-  const watchers = [...new Set(absent.map((path) => dirname(path)))].flatMap((dir) => tryWatch(dir, sweep) ?? []);
+  const watches = [...new Set(absent.map((path) => dirname(path)))].map((dir) => watchPath(dir, sweep));
   return () => {
-    for (const watcher of watchers) watcher.close();
+    for (const unwatch of watches) unwatch();
     sweep();
   };
 }
@@ -27,14 +28,5 @@ function setAside(path: string): string {
     return `${cause} It was renamed to ${aside}.`;
   } catch (error) {
     return `${cause} Remove it before you run git; sandmux could not: ${describeError(error)}`;
-  }
-}
-
-/** Where the kernel has no watch left, the sweep at the end still happens. */
-function tryWatch(dir: string, listener: () => void): FSWatcher | undefined {
-  try {
-    return watch(dir, { persistent: false }, listener).on('error', listener);
-  } catch {
-    return undefined;
   }
 }
