@@ -34,6 +34,8 @@ export interface StatusRules {
   working?(view: View): boolean;
   /** Whether a dialog is open. It is asked only while the input box is away, so a quoted dialog does not count. */
   asking(view: View): boolean;
+  /** Whether a dialog is open that leaves the signs of work as they are. */
+  askingAtWork?(view: View): boolean;
   /** `undefined` while the box is not on the screen. Without this rule, the user's keys tell whether text is unsent. */
   inputBox?(view: View): InputBox | undefined;
   /** The row at which the dialog starts. */
@@ -42,6 +44,10 @@ export interface StatusRules {
   choices?(view: View): Choice[];
   /** The error in which the last turn ended. It must be told from a reply by a mark that a reply cannot have. */
   failure?(view: View): string | undefined;
+  /** Whether the screen has yet to show how the last turn ended, for an agent that stops its signs of work first. */
+  undecided?(view: View): boolean;
+  /** For a dialog that asks what to do about a failed request: the error, and what to type to end the turn. */
+  failureDialog?(view: View): { message: string; giveUp: string } | undefined;
   /** Finds the last prompt in the log, for an agent that drops a failed one from its conversation. */
   lastPrompt?(log: string): string | undefined;
   /** Its command for a full context, where that is not `/compact`. */

@@ -1,7 +1,9 @@
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
 import { FAILURES, REAL_AGENTS, startModelServer } from '../../fixtures/model-server/index.ts';
+import { request } from '../records/control.ts';
 import { findSession } from '../records/list.ts';
+import { queuePrompt } from './prompts.ts';
 
 const test = tests('failed turns of the real agents');
 
@@ -29,7 +31,7 @@ async function impatientWorld() {
     .replace(/^args = .*/m, `args = ${JSON.stringify(codexArgs)}`)
     .replace(/^env = \[/m, '$&"CLAUDE_CODE_MAX_RETRIES=0", ');
   const world = new World({ realAgents: true, env: model.env, settings });
-  world.write('../.gemini/settings.json', JSON.stringify({ general: { maxAttempts: 1 } }));
+  world.write('../.gemini/settings.json', JSON.stringify({ general: { maxAttempts: 1, retryFetchErrors: false } }));
   const wait = () => world.sandmux(['wait', 'a', '--timeout', '180']);
   const settles = async (status, when) => {
     const { stdout, stderr, code } = await wait();
@@ -58,10 +60,11 @@ for (const agent of REAL_AGENTS) {
       const inbox = await world.json(['inbox', '--json']);
       assert.equal(
         inbox.map(({ kind }) => kind),
-        ['error'],
+        // Gemini CLI's own dialog about the limit may offer another model.
+        agent === 'gemini' && failure === 'rate limit' ? ['error', 'question'] : ['error'],
       );
       assert.match(inbox[0].detail, CAUSES[failure], `${inbox[0].detail}\n${await world.logs('a')}`);
-      assert.is(heard(`next-${index}`), 0);
+      assert.is(heard(`next-${index}`), 0, `the queue went on after ${failure}:\n${await world.logs('a')}`);
       if (failure === 'refused') {
         await world.ok(['continue', 'a']);
         await settles('waiting', 'after the same failure again');
@@ -97,5 +100,40 @@ for (const agent of REAL_AGENTS) {
     );
   });
 }
+
+test('gemini: its dialog about a usage limit can be answered, skipped or replaced, and none hides the failure', async () => {
+  const { model, world, settles } = await impatientWorld();
+  const session = () => findSession(world.env, 'a');
+  const answer = async (kind, label) => {
+    const { id, choices } = await until(`the ${kind}`, () => session().state.inbox.find((item) => item.kind === kind));
+    await request(session(), 'answer', id, choices.find((choice) => choice.label.startsWith(label)).key);
+  };
+  const stopThenContinue = async () => {
+    await answer('question', 'Stop');
+    await until('its own error', () => session().state.failedTurn?.cause.includes('exceeded your current quota'));
+    assert.equal(model.turns, []);
+    await world.ok(['continue', 'a']);
+  };
+  await world.ok(['new', '-n', 'a', 'gemini']);
+  for (const [way, expected] of [
+    [() => answer('question', 'Keep trying'), ['task', 'held']],
+    [() => answer('error', 'skip'), ['held']],
+    [() => world.ok(['send', 'a', 'instead']), ['instead', 'held']],
+    [stopThenContinue, ['task', 'held']],
+  ]) {
+    model.failure = 'rate limit';
+    for (const text of ['task', 'held']) queuePrompt(world.env, session().id, text);
+    await request(session(), 'queued');
+    await settles('waiting', 'at the limit');
+    model.failure = undefined;
+    model.turns.length = 0;
+    await way();
+    assert.is(await world.ok(['wait', 'a', '--for', 'idle', '--timeout', '60']), 'idle');
+    assert.equal(
+      model.turns.map(({ prompt }) => prompt),
+      expected,
+    );
+  }
+});
 
 test.run();

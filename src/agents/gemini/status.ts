@@ -13,9 +13,11 @@ const FAILURE = /^✕ \[API Error|^ℹ (Sending this message .* might exceed|\W*
 export const status: StatusRules = {
   workingTitle: /^[✦⏲]/,
   asking: (view) => view.title.startsWith('✋') || endsInFrame(view) || showsDialog(view),
+  askingAtWork: (view) => dialogOf(view).some((row) => /^● \d\. /.test(row)),
   inputBox,
-  dialogTop: (rows) => rows.findLastIndex((row) => /^ ?╭/.test(row)) + 1,
+  dialogTop,
   failure,
+  failureDialog,
   lastPrompt: (log) => [...log.matchAll(/^ > (\S.*(?:\n {3}.*)*)/gm)].at(-1)?.[1]?.replace(/\n {3}/g, '\n'),
   compactCommand: '/compress',
 };
@@ -28,6 +30,24 @@ function failure({ rows, cursor }: View): string | undefined {
   if (error < 0 || turn.slice(error).some((row) => row.startsWith('✦'))) return undefined;
   const text = paragraphAt(turn, error);
   return /"message": ?"(.*?)"[,}]/.exec(text)?.[1] ?? text.replace(/^\[|\]$/g, '');
+}
+
+/** At a usage limit, or for a model that is not to be had, it keeps the turn open and offers other ways on. */
+function failureDialog(view: View): { message: string; giveUp: string } | undefined {
+  const rows = view.title.startsWith('✋') ? [] : dialogOf(view);
+  const giveUp = /^(?:● )?(\d)\. Stop( - Abort request)?$/.exec(rows.at(-1) ?? '')?.[1];
+  const end = rows.findIndex((row) => /^(\/|(● )?1\. )/.test(row));
+  return giveUp && end > 0 ? { message: rows.slice(0, end).join(' '), giveUp } : undefined;
+}
+
+/** The rows of the open dialog that have text, without their frame. */
+function dialogOf(view: View): string[] {
+  const rows = endsInFrame(view) ? view.rows.slice(dialogTop(view.rows)) : [];
+  return rows.map((row) => row.replace(/[│╰─╯]/g, '').trim()).filter(Boolean);
+}
+
+function dialogTop(rows: string[]): number {
+  return rows.findLastIndex((row) => /^ ?╭/.test(row)) + 1;
 }
 
 function inputBox(view: View): InputBox | undefined {

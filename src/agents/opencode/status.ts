@@ -1,7 +1,16 @@
-import { type Choice, type InputBox, lastRows, showsDialog, type StatusRules, type View } from '../status-rules.ts';
+import {
+  type Choice,
+  type InputBox,
+  lastRows,
+  paragraphAt,
+  showsDialog,
+  type StatusRules,
+  type View,
+} from '../status-rules.ts';
 
 const BAR = '┃';
 const BUTTONS = ['Allow once', 'Allow always', 'Reject', 'Confirm', 'Cancel'];
+const ENDED = /^▣ .* · (\d[\d.]*(ms|s|m|h|d)\b|interrupted)/;
 
 export const status: StatusRules = {
   working: ({ rows }) => /[■⬝]{4}|esc +(again to )?interrupt/.test(footer(rows)),
@@ -13,6 +22,7 @@ export const status: StatusRules = {
   },
   choices: buttons,
   failure,
+  undecided,
 };
 
 function hasBar(row = ''): boolean {
@@ -46,12 +56,24 @@ function buttons({ rows }: View): Choice[] {
   });
 }
 
-/** An error is a block with a red bar, just above the line that closes a turn. Prompts have that line's colour. */
-function failure({ rows, cursor, colourAt }: View): string | undefined {
+/** The column of the bars, and the row of the line that closes the last turn, or else of the last block above the box. */
+function endOfTurn({ rows, cursor }: View): { x: number; closing: number; isBar: (y: number) => boolean } {
   const x = rows[cursor.y]?.indexOf(BAR) ?? -1;
   const isBar = (y: number): boolean => rows[y]?.[x] === BAR;
   const boxTop = rows.findLastIndex((_, y) => y < cursor.y && !isBar(y));
-  const closing = rows.findLastIndex((row, y) => y <= boxTop && (row[x + 3] === '▣' || isBar(y)));
+  return { x, isBar, closing: rows.findLastIndex((row, y) => y <= boxTop && (row[x + 3] === '▣' || isBar(y))) };
+}
+
+/** The progress bar goes before an error is drawn. Any other turn ends with its duration, or with "interrupted". */
+function undecided(view: View): boolean {
+  const { closing } = endOfTurn(view);
+  return closing >= 0 && !ENDED.test(paragraphAt(view.rows, closing)) && failure(view) === undefined;
+}
+
+/** An error is a block with a red bar, just above the line that closes a turn. Prompts have that line's colour. */
+function failure(view: View): string | undefined {
+  const { rows, colourAt } = view;
+  const { x, closing, isBar } = endOfTurn(view);
   const bottom = closing - 2;
   const colour = isBar(bottom) && !isBar(closing) ? colourAt(x, bottom) : undefined;
   if (colour === undefined || !isRed(colour) || colour === colourAt(x + 3, closing)) return undefined;

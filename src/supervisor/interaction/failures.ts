@@ -23,6 +23,8 @@ export class Failures {
   private workSeen = 0;
   /** `Infinity` during a turn. */
   private verdictBy = -Infinity;
+  /** Set while the agent asks what to do about the failure, and from our answer until the turn has ended. */
+  private dialog?: 'open' | 'closing';
 
   constructor(
     private readonly session: Supervised,
@@ -51,15 +53,40 @@ export class Failures {
   update(view: View, delivering: boolean): void {
     const { activity, steady, workSeen, inCommand } = this.monitor;
     const now = performance.now();
+    if (this.dialog === 'closing') return this.awaitEndOfTurn();
     if (workSeen > this.workSeen) {
       this.workSeen = workSeen;
       this.verdictBy = Infinity;
       if (activity === 'working' && !inCommand) this.clear();
     }
-    if (activity !== 'idle' || !steady || delivering) return;
+    if (!steady || delivering) return;
+    this.followDialog(view);
+    if (activity !== 'idle') return;
     this.verdictBy = Math.min(this.verdictBy, now + VERDICT_MS);
     const message = now < this.verdictBy ? this.read(view) : undefined;
     if (message !== undefined) this.raise(message);
+  }
+
+  /** The dialog stays for the user to answer. It is closed once they continue, skip the turn or send another prompt. */
+  private followDialog(view: View): void {
+    const { activity, rules } = this.monitor;
+    const dialog = activity === 'waiting' ? rules?.failureDialog?.(view) : undefined;
+    if (!dialog) this.dialog = undefined;
+    else if (!this.dialog) {
+      this.dialog = 'open';
+      this.raise(dialog.message);
+    } else if (!this.session.state.failedTurn || this.queue.lengthAhead > 0) {
+      this.dialog = 'closing';
+      void this.session.terminal?.type(dialog.giveUp);
+    }
+  }
+
+  /** The work and the error that show as the dialog closes belong to a turn that has been dealt with. */
+  private awaitEndOfTurn(): void {
+    const { activity, steady, workSeen } = this.monitor;
+    this.workSeen = workSeen;
+    this.verdictBy = -Infinity;
+    if (activity === 'idle' && steady) this.dialog = undefined;
   }
 
   private read(view: View): string | undefined {

@@ -34,8 +34,8 @@ export const interaction: Feature = (session) => {
     return session.state.failedTurn ? 'waiting' : 'idle';
   };
   monitor.on('view', (view) => {
-    questions.update(view);
     failures.update(view, delivery.busy);
+    questions.update(view);
     session.setActivity(activity());
     delivery.update(view);
   });

@@ -38,6 +38,30 @@ test('an agent that is slow to start is not idle, and its first-run dialog is a 
   assert.is(await after(' Select login method:\r\n ❯ 1. Account\r\n   2. Console', 1000, status), 'waiting');
 });
 
+test("OpenCode's turn is not over until the screen shows how it ended", async () => {
+  const box = '  ┃\r\n  ┃  \x1b7\r\n  ╹▀▀▀▀\r\n';
+  const idleAfter = async (closing) => {
+    const screen = new Screen(60, 12);
+    const tracker = new StatusTracker(agents.opencode.interaction.status);
+    await screen.write(`  ┃  task\r\n\r\n     ▣  Build · Sonnet 4.5${closing}\r\n\r\n${box}   ■■■⬝⬝⬝  esc interrupt`);
+    assert.is(tracker.observe(screen.view(), 0, 0), 'working');
+    await screen.write('\x1b[2K\x1b8');
+    tracker.observe(screen.view(), 0, 0);
+    return tracker.dueAt;
+  };
+  const closings = [' · 962ms', ' · 1.1s', ' · 2m 5s', ' · interrupted', ''];
+  assert.equal(await Promise.all(closings.map(idleAfter)), [200, 200, 200, 200, 3000]);
+});
+
+test("Gemini CLI's dialog about a limit is a question, though its title says that it works", async () => {
+  const { status } = agents.gemini.interaction;
+  const title = '\x1b]0;✦  Working…\x07';
+  const dialog = ['╭──╮', '│ Usage limit reached.', '│ /model to switch', '│ ● 1. Keep trying', '│   2. Stop', '╰──╯'];
+  assert.is(await after(title + dialog.join('\r\n'), 1000, status), 'waiting');
+  assert.is(await after(title + [...dialog, ' > '].join('\r\n'), 1000, status), 'working');
+  assert.equal(status.failureDialog({ title: '✦', rows: dialog }), { message: 'Usage limit reached.', giveUp: '2' });
+});
+
 test("the terminal's own messages are no keys, and Enter ends a half-typed line", () => {
   assert.is(keysIn(Buffer.from('\x1b[I\x1b[<35;1;2Ma\x1b[?1;2c\x1b]11;rgb:0/0/0\x1b\\\x1b[3;4R\x1b[A')), 'a\x1b[A');
   const lengths = ['ab', 'ab\x7f\x7f', 'ab\r', '\x1b[D', '\x1b[A'].map((keys) => lineLengthAfter(0, keys));

@@ -4,7 +4,9 @@ import type { Activity } from '../feature.ts';
 /** How long a program without rules must be silent to count as idle. */
 export const QUIET_MS = 1000;
 /** An agent redraws in several steps, and what lies between them is no state. */
-const SETTLE_MS = { reported: 40, seen: 200, atStart: 500, unknownScreen: 5000, blankScreen: 30_000 };
+const SETTLE_MS = { reported: 40, seen: 200, atStart: 500, undecided: 3000, unknownScreen: 5000, blankScreen: 30_000 };
+/** A turn that ends this soon after a dialog was ended by the answer, and has no error to come. */
+const ENDED_BY_ANSWER_MS = 1000;
 
 interface Reading {
   activity: Activity;
@@ -18,6 +20,8 @@ export class StatusTracker {
   /** When to look again, even if nothing more is printed. */
   dueAt: number | undefined;
   private candidate?: Reading & { since: number };
+  private lastAskingAt = -Infinity;
+  private lastWorkingAt = -Infinity;
 
   /** What was on the screen before the program started. */
   leftOver = '';
@@ -34,6 +38,8 @@ export class StatusTracker {
     const busy = byOutput && quietMs !== undefined && quietMs < QUIET_MS;
     const reading = this.read(view, busy, quietMs);
     const { activity, afterMs } = reading;
+    if (this.activity === 'waiting') this.lastAskingAt = now;
+    if (activity === 'working') this.lastWorkingAt = now;
     if (activity !== this.candidate?.activity || afterMs !== this.candidate.afterMs) {
       this.candidate = { ...reading, since: now };
     }
@@ -49,7 +55,7 @@ export class StatusTracker {
     if (view.report === 'blocked') return { activity: 'waiting', afterMs: SETTLE_MS.reported };
     if (view.report === 'working' || busy) return { activity: 'working', afterMs: 0 };
     const looksBusy = rules?.workingTitle?.test(view.title) || rules?.working?.(view);
-    if (!view.report && looksBusy) return { activity: 'working', afterMs: 0 };
+    if (!view.report && looksBusy && !rules?.askingAtWork?.(view)) return { activity: 'working', afterMs: 0 };
     const box = rules?.inputBox?.(view);
     // In a turn a dialog is expected, and someone is waiting for the news. At other times it may be a passing screen.
     const dialogMs = this.activity === 'working' ? SETTLE_MS.reported : SETTLE_MS.seen;
@@ -58,6 +64,8 @@ export class StatusTracker {
     if (!rules) return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
     if (!box) return { activity: 'idle', afterMs: this.unknownScreenDelay(view) };
     if (view.report) return { activity: 'idle', afterMs: SETTLE_MS.reported };
+    const mayHaveFailed = this.activity === 'working' && this.lastWorkingAt - this.lastAskingAt > ENDED_BY_ANSWER_MS;
+    if (mayHaveFailed && rules.undecided?.(view)) return { activity: 'idle', afterMs: SETTLE_MS.undecided };
     return { activity: 'idle', afterMs: this.activity === 'starting' ? SETTLE_MS.atStart : SETTLE_MS.seen };
   }
 
