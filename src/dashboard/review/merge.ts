@@ -1,6 +1,5 @@
 import { describeError } from '../../base/errors.ts';
 import { findSession } from '../../records/list.ts';
-import { tailOf } from '../../sessions/review/in-sandbox.ts';
 import { askToMend, describeFailure } from '../../sessions/review/mend.ts';
 import {
   isFailure,
@@ -12,12 +11,11 @@ import {
   type MergeOptions,
 } from '../../sessions/review/merge.ts';
 import { describeUnfinished } from '../../sessions/review/unfinished.ts';
-import { attention, busy, choose, confirm, good, message, muted, type Line, type Ui } from '../ui/index.ts';
-import { watchMerge } from './merge-view.ts';
+import { attention, busy, choose, confirm, good, message, type Line, type Ui } from '../ui/index.ts';
+import { showFailedOutput, watchMerge } from './merge-view.ts';
 import type { MergeJob, Merges } from './merges.ts';
 import type { Review } from './model.ts';
 
-const SHOWN_OUTPUT_LINES = 12;
 const KEPT_OUTPUT_BYTES = 64 * 1024;
 
 export async function merge(review: Review): Promise<void> {
@@ -118,16 +116,15 @@ function cancelled({ name, worktree: { base } }: BranchSession): Line {
 
 async function offerMending(ui: Ui, { id }: BranchSession, failure: MergeFailure): Promise<Line> {
   const session = withBranch(findSession(ui.env, id));
-  const output = 'output' in failure && failure.output ? ['', muted(tailOf(failure.output, SHOWN_OUTPUT_LINES))] : [];
-  const content = {
-    title: `${session.name} was not merged`,
-    lines: [`${describeFailure(session, failure)}.`, ...output],
-    width: 100,
-  };
+  const [title, cause] = [`${session.name} was not merged`, describeFailure(session, failure)];
   const choices = [
     { keys: ['m'], label: 'have the agent mend it', value: true },
     { keys: ['Enter'], label: 'leave it', value: false },
   ];
-  if (!(await choose(ui, content, choices))) return undefined;
+  const mend =
+    'output' in failure && failure.output
+      ? await showFailedOutput(ui, title, cause, failure.output)
+      : await choose(ui, { title, lines: [`${cause}.`], width: 100 }, choices);
+  if (!mend) return undefined;
   return good(await busy(ui, `Asking ${session.name}`, () => askToMend(session, ui.env, failure)));
 }

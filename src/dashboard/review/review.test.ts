@@ -103,7 +103,9 @@ test('a check runs behind the dashboard with its output in view, and can be canc
   await finish(3);
   await terminal.sees('✗ api was not merged');
   await terminal.press('D');
-  await terminal.sees(/with status 3[^]*testing 42/);
+  await terminal.sees(/with status 3[^]*\n 100\n testing 42[^]*m have the agent mend it/);
+  await terminal.press('Home');
+  await terminal.sees(/with status 3.*\n 1\n 2\n/);
   await terminal.press('Enter');
 
   await review();
