@@ -31,7 +31,7 @@ async function impatientWorld() {
     .replace(/^args = .*/m, `args = ${JSON.stringify(codexArgs)}`)
     .replace(/^env = \[/m, '$&"CLAUDE_CODE_MAX_RETRIES=0", ');
   const world = new World({ realAgents: true, env: model.env, settings });
-  world.write('../.gemini/settings.json', JSON.stringify({ general: { maxAttempts: 1, retryFetchErrors: false } }));
+  world.write('.gemini/settings.json', JSON.stringify({ general: { maxAttempts: 1, retryFetchErrors: false } }));
   const wait = () => world.sandmux(['wait', 'a', '--timeout', '180']);
   const settles = async (status, when) => {
     const { stdout, stderr, code } = await wait();
@@ -106,18 +106,20 @@ test('gemini: its dialog about a usage limit can be answered, skipped or replace
   const session = () => findSession(world.env, 'a');
   const answer = async (kind, label) => {
     const { id, choices } = await until(`the ${kind}`, () => session().state.inbox.find((item) => item.kind === kind));
-    await request(session(), 'answer', id, choices.find((choice) => choice.label.startsWith(label)).key);
+    const choice = choices.find((each) => label.test(each.label));
+    assert.ok(choice, `${label} is not among ${JSON.stringify(choices)}`);
+    await request(session(), 'answer', id, choice.key);
   };
   const stopThenContinue = async () => {
-    await answer('question', 'Stop');
+    await answer('question', /^Stop/);
     await until('its own error', () => session().state.failedTurn?.cause.includes('exceeded your current quota'));
     assert.equal(model.turns, []);
     await world.ok(['continue', 'a']);
   };
   await world.ok(['new', '-n', 'a', 'gemini']);
   for (const [way, expected] of [
-    [() => answer('question', 'Keep trying'), ['task', 'held']],
-    [() => answer('error', 'skip'), ['held']],
+    [() => answer('question', /^(Keep trying|Switch to)/), ['task', 'held']],
+    [() => answer('error', /^skip/), ['held']],
     [() => world.ok(['send', 'a', 'instead']), ['instead', 'held']],
     [stopThenContinue, ['task', 'held']],
   ]) {
