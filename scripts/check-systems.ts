@@ -1,6 +1,6 @@
 // The tests of `npm run test:systems`, once all that they need is installed.
 import { isSystemTest } from './test-runner/isolate.ts';
-import { findTestFiles, runJobs, testFile } from './test-runner/runner.ts';
+import { findTestFiles, runJobs, testFiles } from './test-runner/runner.ts';
 
 /** `npm test` runs these as an ordinary user. They cover what bubblewrap and the limits do differently for root. */
 const ALSO_AS_ROOT = [
@@ -21,8 +21,10 @@ const ALSO_ON_DEBIAN_13 = [
 ];
 
 const systemTests = findTestFiles([]).filter(isSystemTest);
-await runJobs([
-  ...systemTests.map((file) => testFile({ file })),
-  ...ALSO_ON_DEBIAN_13.map((file) => testFile({ file, onDebian13: true })),
-  ...ALSO_AS_ROOT.map((file) => testFile({ file, asRoot: true })),
-]);
+await runJobs(
+  testFiles([
+    ...systemTests.map((file) => ({ file })),
+    ...ALSO_ON_DEBIAN_13.map((file) => ({ file, onDebian13: true })),
+    ...ALSO_AS_ROOT.map((file) => ({ file, asRoot: true })),
+  ]),
+);

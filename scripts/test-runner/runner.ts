@@ -22,17 +22,14 @@ interface TestRun {
 const FILE_TIME_LIMIT_MS = 420_000;
 const SYSTEM_FILE_TIME_LIMIT_MS = 1_500_000;
 
-/** The test files at these paths, or all of them, with the slow ones first. */
+/** The test files at these paths, or all of them. */
 export function findTestFiles(paths: string[]): string[] {
   const missing = paths.find((path) => !existsSync(path) || testFilesAt(path).length === 0);
   if (missing) {
     console.error(`There is no test file at ${missing}. A test file's name ends in .test.ts.`);
     process.exit(2);
   }
-  const rank = (file: string): number => (SLOWEST.includes(file) ? SLOWEST.indexOf(file) : SLOWEST.length);
-  return (paths.length > 0 ? paths : ['src', 'scripts', 'fixtures'])
-    .flatMap(testFilesAt)
-    .sort((a, b) => rank(a) - rank(b));
+  return (paths.length > 0 ? paths : ['src', 'scripts', 'fixtures']).flatMap(testFilesAt);
 }
 
 function testFilesAt(path: string): string[] {
@@ -42,11 +39,11 @@ function testFilesAt(path: string): string[] {
     .flatMap((name) => testFilesAt(join(path, name)));
 }
 
-/** Runs a file of tests in a process of its own. */
-export const testFile =
-  (run: TestRun): Job =>
-  () =>
-    runTestFile(run);
+/** Each file runs in a process of its own, and the slow ones start first. */
+export function testFiles(runs: TestRun[]): Job[] {
+  const rank = ({ file }: TestRun): number => (SLOWEST.includes(file) ? SLOWEST.indexOf(file) : SLOWEST.length);
+  return runs.toSorted((a, b) => rank(a) - rank(b)).map((run) => () => runTestFile(run));
+}
 
 /** Runs a script of package.json, which counts as one test. */
 export const npmScript =
