@@ -27,5 +27,6 @@ install_missing
 
 install_npm_packages . ci
 # `npm ci` refuses a lockfile that lacks an agent's builds for other systems, and not every mirror has those.
-if [ $# != 0 ]; then install_npm_packages fixtures/programs install --no-save; fi
+# Without these variables, installing lefthook would add its hook and its settings to this repository.
+if [ $# != 0 ]; then (export CI=true LEFTHOOK=0 && install_npm_packages fixtures/programs install --no-save); fi
 npm run --silent build
