@@ -5,6 +5,7 @@ import { tests, World } from '../../../fixtures/harness/index.ts';
 import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 import { agents } from '../../agents/table.ts';
 import { planLaunch } from '../pipeline.ts';
+import { withFirstPrompt } from '../resume/first-prompt.ts';
 import { argsForResume } from '../resume/own-arguments.ts';
 
 const test = tests('resume stage');
@@ -33,6 +34,19 @@ test('a saved conversation is resumed, and a missing one is said to be missing',
   assert.not.match(fresh.argv.join(' '), /--resume|--continue/);
   assert.not.ok(startsAfresh(fresh));
   assert.ok(startsAfresh(await plan(['vibe'], earlier())));
+});
+
+test('Vibe continues only among the conversations of its own session, and takes a first prompt', async () => {
+  const { world, plan } = planner();
+  const first = await plan(['vibe']);
+  const { session_prefix } = JSON.parse(first.env.VIBE_SESSION_LOGGING);
+  world.write(join(first.homePlan.dir, `.vibe/logs/session/${session_prefix}_20260131_abcd/messages.jsonl`), '{}');
+  const again = await plan(['vibe'], earlier(first.conversation.id));
+  assert.ok(again.argv.includes('--continue'));
+  assert.is(again.env.VIBE_SESSION_LOGGING, first.env.VIBE_SESSION_LOGGING);
+  assert.not.ok((await plan(['vibe'], earlier())).argv.includes('--continue'));
+  const { argv } = withFirstPrompt(first, '-x');
+  assert.equal(argv.slice(-2), ['--', '-x']);
 });
 
 test('on the host the history is looked for where a variable has moved it', async () => {
