@@ -43,8 +43,12 @@ export interface AgentSignIn {
   manyProviders?: boolean;
   /** Whether the user's sign-in on the host is passed on. Not where a copy's refresh would sign the original out. */
   forwarded?: boolean;
+  /** A credential file with a key that is encrypted for one host and user name. */
+  sealedKey?: { file: string; variable: string; open(text: string, userName: string): string | undefined };
   login: {
     args: string[];
+    /** What the account needs for the flow to work. */
+    needs?: string;
     /** The flow only prints, so it needs no terminal. */
     asksNothing?: boolean;
     settings?: Record<string, Tree>;
@@ -60,6 +64,8 @@ export interface Situation {
   /** Where links in the state folder lead: the same home, with no folder covered by RAM. */
   lastingHome: string;
   trustedDirs: string[];
+  /** The user has refused to trust them, in the agent's own list. */
+  isDistrusted?: boolean;
   /** The sandbox's variables. With several agents in it, a key or a base URL there may be another's. */
   env: Record<string, string>;
   /** The keys and base URLs that were chosen for this agent. */

@@ -28,6 +28,10 @@ export interface OwnSettings {
   restrictingVariables?: RegExp;
   /** A folder of rules in the sandbox, and the user's files and folders that fill it. */
   rules?(settings: Tree): { folder: string; from: string[] };
+  /** The key of the hooks that can refuse a tool call, and the folder of their scripts, which must be among `copies`. */
+  guardHooks?: { key: string; folder: string };
+  /** The file of the folders that the user has chosen to trust or not. */
+  trust?: { file: string; decisions(tree: Tree, settings: Tree): { folder: string; isTrusted: boolean }[] };
   /** Keys that say where the models are. */
   providers: string[];
   /** Further keys that come along. */

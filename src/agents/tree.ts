@@ -27,11 +27,12 @@ export function merged(tree: Tree, overlay: Tree): Tree {
   return withChanges(tree, changesBetween({}, overlay));
 }
 
-/** Like `merged`, but a list of denials is added to, so that neither side's is lost. */
+/** Like `merged`, but a list of denials, or of hooks that can deny, is added to, so that neither side's is lost. */
 export function mergedKeepingDenials(tree: Tree, overlay: Tree): Tree {
   const changes = changesBetween({}, overlay).map((change) => {
     const old = change.path.reduce<unknown>((value, name) => (isTree(value) ? own(value, name) : undefined), tree);
-    if (!isDenial(change) || !Array.isArray(old)) return change;
+    const isKept = isDenial(change) || /^hooks\.(PreToolUse|BeforeTool)$/.test(change.path.join('.'));
+    if (!isKept || !Array.isArray(old)) return change;
     return {
       ...change,
       value: [...new Map([old, change.value].flat().map((item) => [JSON.stringify(item), item])).values()],

@@ -10,6 +10,7 @@ import { fileContent, homeFile, type HomeFile, type SharedFile } from './home-pl
 import { isWhole } from './is-whole.ts';
 import { DEFAULT_SET, readSignIn, storeFile } from './sets.ts';
 import { parseJson } from './stored.ts';
+import { withKeyUnsealed } from './unseal.ts';
 import { userPath } from './user-paths.ts';
 
 /** Where credentials can come from. */
@@ -109,8 +110,9 @@ function exportedSignIn({ signIn }: Agent, { exported }: Sources): SignIn | unde
 
 function savedSignIn(agent: Agent, { env, set }: Sources): SignIn | undefined {
   const store = storeFile(env, set, agent.name);
-  const saved = readSignIn(store);
-  if (!saved) return undefined;
+  const stored = readSignIn(store);
+  if (!stored) return undefined;
+  const saved = withKeyUnsealed(agent, stored);
   const files = Object.entries(saved.files).filter(([path]) => agent.signIn.files.includes(path));
   return {
     title: `the saved sign-in "${set}"`,

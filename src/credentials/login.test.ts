@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../fixtures/harness/index.ts';
+import { tests, until, World } from '../../fixtures/harness/index.ts';
 import { startModelServer } from '../../fixtures/model-server/index.ts';
+import { planOf, saveSignIn } from '../../fixtures/own-agent.ts';
 import { DEVICE_CODE } from '../../fixtures/sign-in-server/answers.ts';
 import { startSignInServer } from '../../fixtures/sign-in-server/index.ts';
 import { commandLinesHolding, filesHolding } from '../../fixtures/sign-in-server/search.ts';
@@ -44,15 +45,54 @@ test("login saves Claude's long-lived token, which a later session sends", async
 });
 
 test("login saves Gemini's sign-in, and a later session starts at its prompt", async () => {
-  const { world, tokens } = await setUp();
+  const { world, server, tokens } = await setUp();
   const terminal = await world.terminal(['sandmux', 'login', 'gemini']);
   await terminal.sees('authorization code');
   await enter(terminal, 'the-code-wxyz');
   await terminal.sees('[exit 0]');
   assertSavedOnlyIn(world, 'default/gemini.json', tokens);
 
+  server.authorizations.length = 0;
   const later = await world.terminal(['sandmux', 'run', 'gemini'], { columns: 100, rows: 40 });
-  await later.sees(/Signed in with Google[^]*Type your message/);
+  // Its banner names the account too, but is not always redrawn after it has cleared the screen.
+  await later.sees('Type your message');
+  await until('the saved token to be sent', () => server.authorizations.includes(`Bearer ${tokens.access}`));
+});
+
+test('login says what the account needs, before the flow and when it fails', async () => {
+  const world = new World();
+  world.program('codex', 'exit 1');
+  const { stderr } = await world.sandmux(['login', 'codex']);
+  assert.is(stderr.match(/must be switched on .* put OPENAI_API_KEY in ~\/.config\/sandmux\/.env/g)?.length, 2, stderr);
+});
+
+test('a key that was typed into Gemini is saved so that it serves under any host and user name', async () => {
+  const world = new World({ realAgents: true });
+  world.write('settings.json', '{"security":{"auth":{"selectedType":"gemini-api-key"}}}');
+  const session = await world.terminal(
+    ['sandmux', 'run', 'sh', '-c', 'mkdir ~/.gemini; cp settings.json ~/.gemini; gemini --skip-trust'],
+    {
+      columns: 100,
+      rows: 40,
+    },
+  );
+  await session.sees('Enter Gemini API Key');
+  await session.type('fake-typed-key');
+  await session.sees('fake-typed-key');
+  await session.press('Enter');
+  await session.sees('Type your message');
+  const sealed = await world.sh(`find ${world.dataDir} -name gemini-credentials.json -exec cat {} +`);
+
+  saveSignIn(world, 'gemini', { files: { '.gemini/gemini-credentials.json': sealed } });
+  const { env, homePlan } = await planOf(world, 'gemini');
+  assert.is(env.GEMINI_API_KEY, 'fake-typed-key');
+  assert.is(homePlan.settings['.gemini/settings.json'].security.auth.selectedType, 'gemini-api-key');
+
+  world.program('gemini', `echo ${sealed} > ~/.gemini/gemini-credentials.json`);
+  const login = await world.terminal(['sandmux', 'login', 'gemini', '--credentials', 'typed']);
+  await login.sees(/Code\s*Assist[^]*\[exit 0\]/);
+  const saved = JSON.parse(world.read(join(world.dataDir, 'credentials/typed/gemini.json')));
+  assert.equal([saved.env, saved.files], [{ GEMINI_API_KEY: 'fake-typed-key' }, {}]);
 });
 
 test("Codex's sign-in inside a session ends with it", async () => {

@@ -15,7 +15,7 @@ export const home: AgentHome = {
   promptFile: '.claude/CLAUDE.md',
   user: {
     movedBy: { '.claude': 'CLAUDE_CONFIG_DIR' },
-    copies: ['skills', 'commands', 'agents', 'rules', 'output-styles', 'themes', 'keybindings.json'].map(
+    copies: ['skills', 'commands', 'agents', 'hooks', 'rules', 'output-styles', 'themes', 'keybindings.json'].map(
       (name) => `.claude/${name}`,
     ),
     keys: {

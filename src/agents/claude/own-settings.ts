@@ -18,6 +18,7 @@ export const ownSettings: OwnSettings = {
   // The title is how sandmux tells that it is working.
   restrictingVariables:
     /^(CLAUDE_CODE_(DISABLE_(?!TERMINAL_TITLE)|MAX_)\w+|CLAUDE_CODE_SUBPROCESS_ENV_SCRUB|MAX_(THINKING|MCP_OUTPUT)_TOKENS|DISABLE_(\w+_COMMAND|PROMPT_CACHING\w*|TELEMETRY|ERROR_REPORTING|(AUTO_)?COMPACT)|ENABLE_CLAUDEAI_MCP_SERVERS)$/,
+  guardHooks: { key: 'hooks.PreToolUse', folder: '.claude/hooks' },
   providers: ['modelOverrides'],
   others: ['permissions.allow'],
   ignored: ['$schema', 'autoUpdates*', 'feedbackSurveyState', 'skipDangerousModePermissionPrompt'],

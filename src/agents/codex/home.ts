@@ -35,7 +35,11 @@ export const signIn: AgentSignIn = {
   files: [AUTH_FILE, '.codex/.credentials.json', '.codex/.env'],
   signsIn: 1,
   keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
-  login: { args: ['login', '--device-auth'], asksNothing: true },
+  login: {
+    args: ['login', '--device-auth'],
+    asksNothing: true,
+    needs: "Device code sign-in must be switched on in ChatGPT's security settings, or by the workspace's admin",
+  },
 };
 
 export function setUp({ lastingHome, trustedDirs, own, settings, files }: Situation): SetUp {

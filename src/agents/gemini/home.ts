@@ -1,5 +1,6 @@
 import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
 import { textAt } from '../tree.ts';
+import { openSealedKey } from './sealed-key.ts';
 
 const OAUTH_FILE = '.gemini/oauth_creds.json';
 const ENCRYPTED_FILE = '.gemini/gemini-credentials.json';
@@ -13,7 +14,7 @@ export const home: AgentHome = {
   promptFile: '.gemini/GEMINI.md',
   user: {
     movedBy: { '': 'GEMINI_CLI_HOME' },
-    copies: ['.gemini/commands', '.gemini/skills', '.gemini/keybindings.json', '.agents/skills'],
+    copies: ['.gemini/commands', '.gemini/skills', '.gemini/hooks', '.gemini/keybindings.json', '.agents/skills'],
     keys: {
       [SETTINGS_FILE]: [
         'model.name',
@@ -39,16 +40,18 @@ export const signIn: AgentSignIn = {
   ],
   signsIn: 3,
   keyVariables: ['GEMINI_API_KEY'],
+  sealedKey: { file: ENCRYPTED_FILE, variable: 'GEMINI_API_KEY', open: openSealedKey },
   login: {
+    needs: "Google's sign-in needs a Gemini Code Assist Standard or Enterprise licence",
     // It has no sign-in command, but asks at its start.
     args: ['--prompt-interactive=/quit'],
     settings: { [SETTINGS_FILE]: authType('oauth-personal') },
   },
 };
 
-export function setUp({ env, own, settings, files }: Situation): SetUp {
+export function setUp({ env, own, settings, files, isDistrusted }: Situation): SetUp {
   return {
-    env: { NO_BROWSER: 'true', GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    env: { NO_BROWSER: 'true', GEMINI_CLI_TRUST_WORKSPACE: String(!isDistrusted) },
     settings: {
       [SETTINGS_FILE]: {
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Tree } from '../home.ts';
 import type { OwnSettings } from '../own-settings.ts';
 import { merged, textAt, textsAt, valueAt } from '../tree.ts';
@@ -27,11 +27,21 @@ export const ownSettings: OwnSettings = {
     folder: POLICIES,
     from: [POLICIES, ...textsAt(settings, 'policyPaths'), ...textsAt(settings, 'adminPolicyPaths')],
   }),
+  restrictingVariables: /^GEMINI_RESTRICTED_MODE$/,
+  guardHooks: { key: 'hooks.BeforeTool', folder: '.gemini/hooks' },
+  trust: {
+    file: '.gemini/trustedFolders.json',
+    decisions: (tree, settings) =>
+      Object.entries(valueAt(settings, 'security.folderTrust.enabled') === false ? {} : tree).map(([path, level]) => ({
+        folder: level === 'TRUST_PARENT' ? dirname(path) : path,
+        isTrusted: level !== 'DO_NOT_TRUST',
+      })),
+  },
   providers: [],
   others: ['context.fileName', 'tools.allowed'],
   ignored: [
     ...['$schema', 'policyPaths', 'adminPolicyPaths', 'security.auth.selectedType', 'general.enableAutoUpdate*'],
-    ...['privacy', 'ide'],
+    ...['privacy', 'ide', 'security.folderTrust'],
   ],
   leftBehind: ['.gemini/extensions'],
   normalize,

@@ -1,7 +1,7 @@
 import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
 
 export const SETTINGS_FILE = '.vibe/config.toml';
-const TRUST_FILE = '.vibe/trusted_folders.toml';
+export const TRUST_FILE = '.vibe/trusted_folders.toml';
 
 export const home: AgentHome = {
   stateDir: '.vibe',
@@ -34,11 +34,11 @@ export const signIn: AgentSignIn = {
   login: { args: ['--setup'] },
 };
 
-export function setUp({ trustedDirs }: Situation): SetUp {
+export function setUp({ trustedDirs, isDistrusted }: Situation): SetUp {
   return {
     settings: {
       [SETTINGS_FILE]: { enable_auto_update: false, enable_update_checks: false, enable_telemetry: false },
-      [TRUST_FILE]: { trusted: trustedDirs },
+      [TRUST_FILE]: isDistrusted ? { trusted: [], untrusted: trustedDirs } : { trusted: trustedDirs },
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Tree } from '../home.ts';
 import type { OwnSettings } from '../own-settings.ts';
 import { textAt, textsAt, treeAt } from '../tree.ts';
-import { home, SETTINGS_FILE } from './home.ts';
+import { home, SETTINGS_FILE, TRUST_FILE } from './home.ts';
 
 const YOLO_AGENT = 'auto-approve';
 
@@ -19,6 +19,13 @@ export const ownSettings: OwnSettings = {
     'vibe_code_enabled',
   ],
   restrictingVariables: /^VIBE_((EN|DIS)ABLED_\w+|ENABLE_CONNECTORS)$/,
+  trust: {
+    file: TRUST_FILE,
+    decisions: (tree) =>
+      ['trusted', 'untrusted'].flatMap((key) =>
+        textsAt(tree, key).map((folder) => ({ folder, isTrusted: key === 'trusted' })),
+      ),
+  },
   providers: ['providers', 'models', 'compaction_model'],
   ignored: ['enable_auto_update', 'enable_update_checks', 'enable_telemetry', 'applied_migrations', 'session_logging'],
   leftBehind: ['.vibe/tools', '.vibe/hooks.toml'],

@@ -5,15 +5,18 @@ import type { Agent, AgentName } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
+import { shortenHome } from '../../base/paths.ts';
+import { envFiles } from '../../credentials/env-files.ts';
 import { withSignInLock } from '../../credentials/shared-file.ts';
 import { DEFAULT_SET, storeFile, writeSignIn } from '../../credentials/sets.ts';
+import { withKeyUnsealed } from '../../credentials/unseal.ts';
 import type { SignInContext } from '../../pipeline/credentials/sign-in.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import { isSandboxed, type Plan } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { collectSignIn, type Collected } from '../../supervisor/home/collect-sign-in.ts';
 import { runInline } from '../../supervisor/inline.ts';
-import { report, type JsonOption } from '../output.ts';
+import { note, report, type JsonOption } from '../output.ts';
 import { setName } from './set-name.ts';
 
 export interface LoginOptions extends JsonOption, Pick<LaunchRequest, 'credentials' | 'profile' | 'runtime'> {}
@@ -25,10 +28,12 @@ export async function login(name: AgentName, options: LoginOptions): Promise<voi
   const set = setName(env, options);
   const store = storeFile(env, set, name);
   refuseWithoutTerminal(agent);
+  const needs = describeNeeds(agent, env);
+  if (needs) note(needs);
   const dir = mkdtempSync(join(tmpdir(), 'sandmux-login-'));
   try {
     const signIn = await runFlow(agent, await planFlow(agent, dir, options, env), env, options);
-    await withSignInLock(store, env, () => writeSignIn(store, signIn));
+    await withSignInLock(store, env, () => writeSignIn(store, withKeyUnsealed(agent, signIn)));
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
@@ -47,6 +52,11 @@ function refuseWithoutTerminal({ name, signIn }: Agent): void {
     `signing ${name} in takes a terminal`,
     `Run \`sandmux login ${name}\` in one, or set ${signIn.keyVariables[0]} instead.`,
   );
+}
+
+function describeNeeds({ signIn: { login, keyVariables } }: Agent, env: Env): string | undefined {
+  const file = shortenHome(envFiles(env)[0], env);
+  return login.needs && `${login.needs}. Without that, put ${keyVariables.at(-1)} in ${file}.`;
 }
 
 async function planFlow(agent: Agent, dir: string, { profile, runtime }: LoginOptions, env: Env): Promise<Plan> {
@@ -69,6 +79,6 @@ async function runFlow(agent: Agent, plan: Plan, env: Env, { json }: JsonOption)
   if (collected) return collected;
   throw new SandmuxError(
     `${agent.title} ended ${exitCode === 0 ? '' : `with status ${exitCode} `}before it had signed in, so nothing was saved`,
-    `Run \`sandmux login ${agent.name}\` again.`,
+    `Run \`sandmux login ${agent.name}\` again. ${describeNeeds(agent, env) ?? ''}`.trimEnd(),
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { isTree } from '../../agents/home.ts';
 import { type Change, otherPaths } from '../../agents/tree.ts';
-import type { Layer } from './settings.ts';
+import type { Layer } from './layers.ts';
 import { readSettings, type UserFiles } from './user-files.ts';
 
 const MAX_NAMES = 8;

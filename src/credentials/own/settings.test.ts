@@ -111,6 +111,40 @@ test("a denial that was added in the sandbox stays beside the user's", async () 
   assert.equal(permissions.deny, ['Edit', 'WebFetch']);
 });
 
+for (const [agent, event] of Object.entries({ claude: 'PreToolUse', gemini: 'BeforeTool' })) {
+  test(`a hook that guards the tools of ${agent} comes along if its script does, and is named if not`, async () => {
+    const hooks = (...commands) => ({
+      [event]: [{ matcher: '*', hooks: commands.map((command) => ({ type: 'command', command })) }],
+    });
+    const coming = [`~/.${agent}/hooks/guard`, `sh "$HOME/.${agent}/hooks/guard"`, 'grep -qv rm'];
+    const staying = ['python3 ~/bin/guard.py', `~/.${agent}/hooks/../../bin/guard.py`, `~/.${agent}/hooks/missing`];
+    for (const more of [[], staying]) {
+      const settings = { hooks: hooks(...coming, ...more) };
+      const files = { [`.${agent}/settings.json`]: settings, [`.${agent}/hooks/guard`]: '', 'bin/guard.py': '' };
+      const plan = await planOf(userWith(files), agent);
+      assert.equal(settingsOf(plan).hooks[event], hooks(...coming)[event]);
+      assert.is(plan.leftOut.join().includes('hooks'), more.length > 0);
+    }
+  });
+}
+
+test('a folder that the user has refused to trust is not trusted inside', async () => {
+  const world = userWith({ 'project/lib/file': '' });
+  const { home, project } = world;
+  world.write(
+    '../.gemini/trustedFolders.json',
+    JSON.stringify({ [home]: 'DO_NOT_TRUST', [`${project}/lib`]: 'TRUST_FOLDER' }),
+  );
+  world.write('../.vibe/trusted_folders.toml', `untrusted = ["${project}"]`);
+  world.write('../.codex/config.toml', `[projects."${project}"]\ntrust_level = "untrusted"`);
+  const { env, homePlan, warnings } = await planOf(world, '', { shell: true, command: [] });
+  assert.is(env.GEMINI_CLI_TRUST_WORKSPACE, 'false');
+  assert.equal(homePlan.settings['.vibe/trusted_folders.toml'], { trusted: [], untrusted: [project] });
+  assert.is(homePlan.settings['.codex/config.toml'].projects[project].trust_level, 'untrusted');
+  assert.match(warnings.join(), 'Gemini CLI does not trust this folder, as ~/.gemini/trustedFolders.json says');
+  assert.is((await planOf(world, 'gemini', { dir: `${project}/lib` })).env.GEMINI_CLI_TRUST_WORKSPACE, 'true');
+});
+
 const promptOf = async (world, agent) => (await planOf(world, agent)).homePlan.prompts[agent];
 
 for (const [agent, file] of Object.entries({ claude: '.claude/CLAUDE.md', gemini: '.gemini/GEMINI.md' })) {
@@ -178,7 +212,7 @@ test('settings that lie in a workspace give restrictions, but no provider and no
 test('each agent names what stays behind, without its values', async () => {
   const server = { docs: { command: 'a-secret' } };
   const world = userWith({
-    '.claude/settings.json': { model: 'opus', hooks: { PreToolUse: ['a-secret'] }, env: { MINE: 'a-secret' } },
+    '.claude/settings.json': { model: 'opus', hooks: { Stop: ['a-secret'] }, env: { MINE: 'a-secret' } },
     '.claude.json': { mcpServers: server },
     '.codex/config.toml': 'model = "m"\n[mcp_servers.docs]\ncommand = "a-secret"',
     '.gemini/settings.json': { mcpServers: server },
@@ -187,7 +221,7 @@ test('each agent names what stays behind, without its values', async () => {
     '.vibe/config.toml': '[[mcp_servers]]\ncommand = "a-secret"',
   });
   const expected = {
-    claude: 'hooks (PreToolUse), env.MINE from ~/.claude/settings.json; mcpServers (docs) from ~/.claude.json',
+    claude: 'hooks (Stop), env.MINE from ~/.claude/settings.json; mcpServers (docs) from ~/.claude.json',
     codex: 'mcp_servers (docs) from ~/.codex/config.toml',
     gemini: 'mcpServers (docs) from ~/.gemini/settings.json; ~/.gemini/extensions',
     opencode: `mcp (docs), plugin from ~/${OPENCODE}`,

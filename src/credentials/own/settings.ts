@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Tree } from '../../agents/home.ts';
 import { KEYS_BESIDE } from '../../agents/models.ts';
@@ -13,12 +13,13 @@ import {
   withChanges,
 } from '../../agents/tree.ts';
 import { pickEnv } from '../../base/env.ts';
-import { errorCode, UsageError } from '../../base/errors.ts';
-import { expandHome } from '../../base/paths.ts';
+import { contains, expandHome, realPath } from '../../base/paths.ts';
 import { readTextFile } from '../../base/text-file.ts';
 import { readEnvFile, variableSource, type VariableSource } from '../env-files.ts';
 import { listUserFiles } from '../user-paths.ts';
-import { fencedPath, placeAround, writablePlacesFile } from '../writable-places.ts';
+import { placeAround, writablePlacesFile } from '../writable-places.ts';
+import { splitGuardHooks } from './guard-hooks.ts';
+import { type Layer, readIfValid, readInlineLayer, readLayers } from './layers.ts';
 import { type PromptFile, readPrompt } from './prompt.ts';
 import { readSettings, type UserFiles } from './user-files.ts';
 
@@ -30,6 +31,8 @@ export interface OwnRequest {
   /** The project's main checkout, and the one that the session works in. */
   project: string;
   dir: string;
+  /** The home's path inside. */
+  home: string;
   /** The settings file of a `cfg` profile, whose providers take the place of the user's. */
   exported?: Buffer;
   /** On the host the agent reads its own files, and reports a fault in one. */
@@ -47,22 +50,21 @@ export interface Own {
   /** For this session only, by path from the home. */
   files: Record<string, Buffer>;
   prompt: string;
-  /** The user's settings files, whole. */
+  /** The user's settings files, without the hooks that come along. */
   layers: Layer[];
+  /** The file in which the user has refused to trust the project, if they have. */
+  distrustedIn?: string;
   warnings: string[];
-}
-
-export interface Layer {
-  title: string;
-  /** Absent for settings in a variable. */
-  real?: string;
-  tree: Tree;
 }
 
 export async function readOwn(user: UserFiles, request: OwnRequest): Promise<Own> {
   const { ownSettings: spec, home } = user.agent;
   const profileFile = spec.profileFile?.(request.args);
-  const layers = await readLayers(user, [...spec.userFiles(user.env), ...(profileFile ? [profileFile] : [])], request);
+  const layers = await readUserLayers(
+    user,
+    [...spec.userFiles(user.env), ...(profileFile ? [profileFile] : [])],
+    request,
+  );
   // A provider decides where keys go and which hosts open, so none is taken from a file that a sandbox could write.
   const givesProviders = ({ real }: Layer): boolean =>
     request.wanted && !request.exported && !(real && user.isWritable(real));
@@ -75,7 +77,12 @@ export async function readOwn(user: UserFiles, request: OwnRequest): Promise<Own
     return withFileReferences(pickKeys(layer.tree, keys), layer, user);
   });
   const [system, inProject] = await Promise.all([readSystem(user), readProject(user, request)]);
-  const settings = [...carried, await readUncommittedDenials(user, request)].reduce(mergedKeepingDenials, {});
+  const hooks = layers.map(({ tree }) => splitGuardHooks(user, tree, request.home));
+  const guards = request.wanted ? hooks.map((split) => split.guards) : [];
+  const settings = [...carried, ...guards, await readUncommittedDenials(user, request)].reduce(
+    mergedKeepingDenials,
+    {},
+  );
   const preferences = layers
     .filter(givesProviders)
     .map(({ tree }) => pickKeys(tree, Object.values(home.user.keys).flat()));
@@ -101,48 +108,34 @@ export async function readOwn(user: UserFiles, request: OwnRequest): Promise<Own
     },
     files,
     prompt: request.wanted && !request.onHost ? readPrompt(user, promptFiles(user, layers, whole)) : '',
-    layers,
-    warnings: request.wanted && !exported ? layers.flatMap((layer) => distrusted(user, layer)) : [],
+    layers: layers.map((layer, index) => ({ ...layer, tree: hooks[index]?.rest ?? {} })),
+    distrustedIn: await findDistrust(user, whole, request),
+    warnings: request.wanted && !exported ? layers.flatMap((layer) => describeWritable(user, layer)) : [],
   };
 }
 
-async function readLayers(user: UserFiles, paths: string[], { args, onHost }: OwnRequest): Promise<Layer[]> {
-  const { inlineVariable = '', normalize = (tree: Tree) => tree } = user.agent.ownSettings;
-  const read = async (title: string, load: () => Promise<Omit<Layer, 'title'>>): Promise<Layer> => {
-    try {
-      const { real, tree } = await load();
-      return { title, real, tree: normalize(tree, args) };
-    } catch (error) {
-      if (onHost) return { title, tree: {} };
-      throw new UsageError(
-        `${title} cannot be read: ${(error as Error).message}`,
-        `It may restrict ${user.agent.title}, so no sandbox starts without it. Mend it, or move it away.`,
-      );
-    }
-  };
-  const files = paths.map((path) => user.locate(path)).filter((file) => isThere(file));
-  const inline = user.env[inlineVariable];
-  const layers = await Promise.all([
-    ...files.map((file) =>
-      read(user.show(file), async () => {
-        const real = fencedPath(file, user.places);
-        if (!real) throw new Error('it is a link that a sandbox could have made');
-        return { real, tree: await readSettings(file) };
-      }),
-    ),
-    ...(inline ? [read(inlineVariable, async () => ({ tree: await readSettings('.json', Buffer.from(inline)) }))] : []),
-  ]);
+async function readUserLayers(user: UserFiles, paths: string[], { args, onHost }: OwnRequest): Promise<Layer[]> {
+  const { normalize = (tree: Tree) => tree } = user.agent.ownSettings;
+  const found = [...(await readLayers(user, paths, onHost)), ...(await readInlineLayer(user, onHost))];
   // Arguments can choose a provider too.
-  return layers.length > 0 ? layers : [{ title: 'the arguments', tree: normalize({}, args) }];
+  const layers = found.length > 0 ? found : [{ title: 'the arguments', tree: {} }];
+  return layers.map((layer) => ({ ...layer, tree: normalize(layer.tree, args) }));
 }
 
-/** Also true for a file in a folder that may not be opened, whose reading must then fail. */
-function isThere(file: string): boolean {
-  try {
-    return statSync(file, { throwIfNoEntry: false }) !== undefined;
-  } catch (error) {
-    return errorCode(error) !== 'ENOTDIR';
-  }
+/** The file in which the user has refused to trust the project. The decision on the closest folder counts. */
+async function findDistrust(
+  user: UserFiles,
+  settings: Tree,
+  { project, dir, onHost }: OwnRequest,
+): Promise<string | undefined> {
+  const { trust } = user.agent.ownSettings;
+  const [layer] = await readLayers(user, trust ? [trust.file] : [], onHost);
+  if (!trust || !layer) return undefined;
+  const [closest] = trust
+    .decisions(layer.tree, settings)
+    .filter(({ folder }) => contains(realPath(folder), contains(project, dir) ? dir : project))
+    .sort((a, b) => b.folder.length - a.folder.length);
+  return closest?.isTrusted === false ? layer.title : undefined;
 }
 
 function withFileReferences(tree: Tree, { real }: Layer, user: UserFiles): Tree {
@@ -153,14 +146,6 @@ function withFileReferences(tree: Tree, { real }: Layer, user: UserFiles): Tree 
       const fenced = user.fenced(file, real);
       return fenced ? (readTextFile(fenced)?.trim() ?? reference) : '';
     }),
-  );
-}
-
-/** The agent reads these itself, and reports a fault in one. */
-async function readIfValid(user: UserFiles, files: string[]): Promise<Layer[]> {
-  const present = files.filter((file) => existsSync(file) && fencedPath(file, user.places));
-  return Promise.all(
-    present.map(async (file) => ({ title: user.show(file), tree: await readSettings(file).catch(() => ({})) })),
   );
 }
 
@@ -228,7 +213,7 @@ function promptFiles(user: UserFiles, layers: Layer[], settings: Tree): PromptFi
   });
 }
 
-function distrusted(user: UserFiles, layer: Layer): string[] {
+function describeWritable(user: UserFiles, layer: Layer): string[] {
   const place = layer.real && placeAround(layer.real, user.places);
   const hasProviders =
     Object.keys(pickKeys(layer.tree, user.agent.ownSettings.providers)).length > 0 ||

@@ -9,6 +9,7 @@ import { chooseCredentials, signedInProviders, type Credentials } from '../../cr
 import { envFiles, type VariableSource } from '../../credentials/env-files.ts';
 import { LASTING_HOME } from '../../credentials/home-plan.ts';
 import { describeLeftOut } from '../../credentials/own/left-out.ts';
+import type { Own } from '../../credentials/own/settings.ts';
 import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
 import { type Context, withLeftOut, withWarnings, type Plan } from '../plan.ts';
@@ -44,7 +45,7 @@ export async function withAgents(
     const { agent, credentials, own } = one;
     const signedIn = await withAccounts(plan, one, credentials.choices, context);
     plan = withModelHosts(signedIn.plan, agent, signedIn.choices);
-    plan = withSetUp(plan, agent, { credentials, settings: own.settings, yolo });
+    plan = withSetUp(plan, agent, { credentials, own, yolo });
     plan = withWarnings(plan, ...describeAddresses(agent, signedIn.choices), ...signInWarnings(one, plan, source, env));
     plan = withLeftOut(plan, ...(await leftOutOf(one, plan)));
   }
@@ -76,13 +77,15 @@ function ownVariables({ keys, urls }: Credentials): Record<string, string> {
 export function withSetUp(
   start: Plan,
   agent: Agent,
-  { credentials, settings = {}, yolo = false }: { credentials: Credentials; settings?: Tree; yolo?: boolean },
+  { credentials, own, yolo = false }: { credentials: Credentials; own?: Own; yolo?: boolean },
 ): Plan {
   if (!start.homePlan) return start;
+  const settings = own?.settings ?? {};
   const setUp = agent.setUp({
     home: start.home,
     lastingHome: LASTING_HOME,
     trustedDirs: [...new Set([start.dir, start.project.repository?.checkout ?? start.dir, start.project.root])],
+    isDistrusted: own?.distrustedIn !== undefined,
     env: start.env,
     own: ownVariables(credentials),
     signedIn: signedInProviders(credentials),

@@ -37,6 +37,7 @@ export async function readUserAgent(
     args: plan.agent === agent.name ? ownArgs(plan) : [],
     project: plan.project.root,
     dir: plan.dir,
+    home: plan.home,
     exported: exportedFile && fileContent(exportedFile),
   });
   const given = variableSource('`env` or -e', plan.env, { isExplicit: true });
@@ -68,6 +69,8 @@ export function withOwn(start: Plan, userAgent: UserAgent, yolo: boolean): Plan 
     secrets: [...secrets, ...secretsIn(own.settings)],
   });
   for (const [path, content] of Object.entries(own.files)) plan = withHomeFile(plan, path, homeFile(content));
+  if (own.distrustedIn)
+    plan = withWarnings(plan, `${agent.title} does not trust this folder, as ${own.distrustedIn} says.`);
   const dir = agent.ownSettings.system?.dir;
   if (dir && existsSync(dir))
     plan = withMounts(plan, { source: realPath(dir), target: realPath(dir), writable: false });
