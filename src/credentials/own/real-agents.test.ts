@@ -35,6 +35,16 @@ test("Claude has its imports, lacks a denied tool, and sends the gateway only th
   assert.not.match(JSON.stringify(headers), 'personal');
 });
 
+test("the user's hook refuses Claude's command, also under yolo", async () => {
+  const model = await startModelServer();
+  const hooks = { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: '~/.claude/hooks/guard' }] }] };
+  const env = { ...FAKE_KEYS, ANTHROPIC_BASE_URL: model.url };
+  const world = userWith({ '.claude/settings.json': { hooks } }, { realAgents: true, env });
+  world.write('../.claude/hooks/guard', '#!/bin/sh\necho refused-by-the-guard >&2; exit 2', 0o755);
+  await world.ok(['run', 'claude', '-p', `Hello ${model.script({ run: 'echo ran' })}`]);
+  assert.match((await model.untilTurn('Hello', 1)).results[0], 'refused-by-the-guard');
+});
+
 test('Codex has its model with its provider, and no web search', async () => {
   const files = (url) => ({
     '.codex/config.toml': `model = "mine"\nmodel_provider = "p"\nweb_search = "disabled"
