@@ -30,7 +30,7 @@ async function plainTerminal(argv, env = {}) {
 test.asRoot('has the agents, in the versions that the other tests use, and the everyday tools', async () => {
   const output = await plainRun(
     `for tool in claude codex gemini opencode git curl rg node python3 python; do "$tool" --version </dev/null | head -n 1; done
-     tmux -V`,
+     git lfs version; tmux -V`,
   );
   const agents = ['@anthropic-ai/claude-code', '@openai/codex', '@google/gemini-cli', 'opencode-ai'];
   const expected = [
@@ -41,6 +41,7 @@ test.asRoot('has the agents, in the versions that the other tests use, and the e
     'v',
     'Python 3',
     'Python 3',
+    'git-lfs',
     'tmux',
   ];
   output.split('\n').forEach((line, index) => assert.match(line, expected[index]));
