@@ -39,14 +39,19 @@ export function entriesOf(dir: string): Dirent[] {
 
 /**
  * Visits a folder and those below it, the shallowest first, until `limit` have been read. `visit` gets a folder's
- * entries, and returns those to go into. Links are not followed.
+ * entries, and returns those to go into. Links are not followed. Returns whether it visited all.
  */
-export function searchFolders(top: string, limit: number, visit: (dir: string, entries: Dirent[]) => Dirent[]): void {
+export function searchFolders(
+  top: string,
+  limit: number,
+  visit: (dir: string, entries: Dirent[]) => Dirent[],
+): boolean {
   const queue = [top];
   for (const [index, dir] of queue.entries()) {
-    if (index >= limit) return;
+    if (index >= limit) return false;
     for (const entry of visit(dir, entriesOf(dir))) if (entry.isDirectory()) queue.push(join(dir, entry.name));
   }
+  return true;
 }
 
 export function isGitFolder(dir: string): boolean {

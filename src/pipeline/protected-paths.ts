@@ -5,28 +5,18 @@ import { contains, expandHome } from '../base/paths.ts';
 import { ALTERNATES_FILE } from '../git/alternates.ts';
 import { readConfigFile, valuesOf } from '../git/config-file.ts';
 import { configAndHookPaths } from '../git/config-paths.ts';
-import { gitFoldersIn, isGitFolder, searchFolders, subfolders, submodulesOf } from '../git/git-folders.ts';
-import { declaredCheckout, findProject, type Repository } from '../git/project.ts';
+import { gitFoldersIn, isGitFolder } from '../git/git-folders.ts';
+import { findProject, type Repository } from '../git/project.ts';
 import { entryAt } from '../git/small-file.ts';
 import type { Plan } from './plan.ts';
 
 /** What sandmux, a shell, an editor or an agent on the host obeys when it is opened in a folder. */
 const RUN_BY_THE_HOST = [
-  ...['sandbox.toml', '.envrc', '.mcp.json', '.vscode', '.idea', 'mise.toml', '.mise.toml', 'mise.local.toml'],
+  ...['sandbox.toml', '.envrc', '.mcp.json', '.vscode', '.idea'],
+  ...['mise.toml', '.mise.toml', 'mise.local.toml', '.mise.local.toml', 'mise/config.toml', '.mise'],
+  ...['.config/mise.toml', '.config/mise'],
   ...Object.values(agents).flatMap((agent) => agent.projectFiles),
 ];
-
-/** Build tools clone into these and delete them again, which a mount would prevent. */
-const MANAGED_BY_TOOLS = /^(\..*|node_modules|venv|_?build|target|dist|deps|tmp)$/;
-
-/** The workspace, the folders that are mounted writable, and the repositories in them. Each is searched up to a limit. */
-export function findProtectedFolders({ dir, mounts }: Plan, limit: number): string[] {
-  const tops = [
-    dir,
-    ...mounts.flatMap(({ source, writable }) => (writable && entryAt(source)?.isDirectory() ? source : [])),
-  ];
-  return [...new Set([...new Set(tops)].flatMap((top) => [top, ...repositoriesIn(top, limit)]))];
-}
 
 /** The paths that would give a sandbox the user's rights later, if it could write them. They need not exist. */
 export function protectedPaths(plan: Plan, env: Env): string[] {
@@ -82,22 +72,4 @@ function repositoriesOf({ dir, project, protectedFolders = [] }: Plan): Reposito
 
 function isFreed({ settings, dir }: Plan, path: string, env: Env): boolean {
   return settings.unprotected_paths.some((free) => contains(resolve(dir, expandHome(free, env)), path));
-}
-
-/** Submodules and the repositories directly in the folder are always found, and deeper ones as far as the limit allows. */
-function repositoriesIn(top: string, limit: number): string[] {
-  const found = subfolders(top).filter((folder) => entryAt(join(folder, '.git')));
-  searchFolders(top, limit, (dir, entries) => {
-    const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-    const isBare = has('HEAD') && isGitFolder(dir);
-    if (has('.git') || isBare) found.push(dir);
-    return isBare || has('CACHEDIR.TAG') ? [] : entries.filter(({ name }) => !MANAGED_BY_TOOLS.test(name));
-  });
-  const submodules = [top, ...found].flatMap((folder) => {
-    const { checkout, gitDir } = findProject(folder).repository ?? {};
-    return checkout && gitDir
-      ? [...submodulesOf(checkout), ...gitFoldersIn(gitDir).flatMap((d) => declaredCheckout(d) ?? [])]
-      : [];
-  });
-  return [...found, ...submodules.filter((folder) => contains(top, folder) && entryAt(join(folder, '.git')))];
 }

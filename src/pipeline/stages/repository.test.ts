@@ -18,7 +18,10 @@ async function expectInside(world, working, failing, options) {
 
 test('.git and what the host runs are read-only', async () => {
   const world = new World();
-  const files = ['.envrc', '.mcp.json', '.vscode/tasks.json', '.idea/x', '.claude/settings.json', 'opencode.json'];
+  const files = [
+    ...['.envrc', '.mcp.json', '.vscode/tasks.json', '.idea/x', '.claude/settings.json', 'opencode.json'],
+    ...['mise.toml', '.mise.toml', 'mise.local.toml', '.config/mise/config.toml'],
+  ];
   const hooks = ['tools/husky/_/pre-commit', 'tools/husky/pre-commit', 'shared.gitconfig', 'tools/linked-hook'];
   await commitFiles(world, Object.fromEntries([...files, ...hooks].map((file) => [file, ''])));
   await world.sh(`git config include.path ../shared.gitconfig; git config -f shared.gitconfig core.hooksPath tools/husky/_
@@ -111,6 +114,20 @@ test('every repository that is writable inside is protected like the workspace, 
     'echo .. > /elsewhere/org/deep/.git/commondir; git init -q ~/library/new',
   ]);
   assert.match(stderr, /commondir appeared during this session[^]*library\/new\/.git was created/);
+});
+
+test('a repository behind many folders of a --mount is protected, or the launch says that it may not be', async () => {
+  const world = new World();
+  await world.sh(
+    `mkdir ~/code; cd ~/code; git init -q big; git init -q org/team/deep; seq -f big/%g 400 | xargs mkdir`,
+  );
+  const attempts = 'cd ~/code/org/team/deep; touch work; ! echo >> .git/config';
+  const run = () => world.sandmux(['run', '--mount', '~/code:rw', 'sh', '-ec', attempts]);
+  const first = await run();
+  assert.is(first.code, 0, first.stderr);
+  assert.not.match(first.stderr, 'too many folders');
+  await world.sh('cd ~/code; seq 2000 | xargs mkdir');
+  assert.match((await run()).stderr, 'code has too many folders to search');
 });
 
 test('a commondir that appears in a writable .git is set aside', async () => {

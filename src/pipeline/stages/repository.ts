@@ -10,20 +10,17 @@ import type { Worktree } from '../../git/worktree.ts';
 import { withHooks, withHuskyCopy } from '../git-hooks.ts';
 import { withGitSettings, withWorkingGit } from '../git-inside.ts';
 import { isSandboxed, withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
-import { findProtectedFolders, protectedPaths } from '../protected-paths.ts';
+import { withProtectedFolders } from '../protected-folders.ts';
+import { protectedPaths } from '../protected-paths.ts';
 import { bind, isWritable, makeReadOnly } from '../writable-paths.ts';
 
 /** What a commit in a linked worktree writes, of all that the repository's worktrees share. */
 const SHARED_DATA = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];
 
-/** How many folders of the workspace, and of each writable mount, are searched for repositories. */
-const SEARCHED_FOLDERS = 300;
-
 /** Shows the repository around the workspace, and keeps read-only what the host will later run. */
 export const protectRepository: Stage = async (start, { env }) => {
   if (!isSandboxed(start)) return start;
-  const found = { ...start, protectedFolders: findProtectedFolders(start, SEARCHED_FOLDERS) };
-  const plan = await withWorkingGit(withRepository(found, env), env);
+  const plan = await withWorkingGit(withRepository(withProtectedFolders(start), env), env);
   return plan.worktree && !entryAt(plan.worktree.path) ? withForeseenPaths(plan, plan.worktree, env) : plan;
 };
 
