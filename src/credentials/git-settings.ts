@@ -8,6 +8,7 @@ import { userConfigFiles } from '../git/config-paths.ts';
 import type { Project } from '../git/project.ts';
 import { readSmallFile } from '../git/small-file.ts';
 import { isCarried, PATTERN_FILES, patternFile } from '../git/user-settings.ts';
+import { CERTIFICATES_INSIDE } from '../tools/tool.ts';
 import { writeBlocks } from './blocks.ts';
 import type { Folder } from './folder.ts';
 import { besideHome } from './home-location.ts';
@@ -17,6 +18,12 @@ interface Carried {
   /** The files that were read, and their state then. */
   sources: string[];
   stamp: string;
+}
+
+interface Launch {
+  project: Project;
+  wanted: boolean;
+  mounts: { target: string }[];
 }
 
 interface Entry {
@@ -30,14 +37,15 @@ interface Entry {
  * Puts the user's git settings, ignore file and attributes file in the home, each as a block among whatever the sandbox
  * wrote there itself. git is asked only when one of their files has changed.
  */
-export function carryGitSettings(home: Folder, env: Env, project: Project, wanted: boolean): void {
+export function carryGitSettings(home: Folder, env: Env, { project, wanted, mounts }: Launch): void {
+  const certificates = mounts.map(({ target }) => target).filter((target) => contains(CERTIFICATES_INSIDE, target));
   const record = besideHome(home.root, 'git.json');
   const before = readStored<Carried>(record);
   const { repository } = project;
   // What `includeIf` can depend on: the repository's place, its remotes and its branch.
   const conditions = repository ? [join(repository.commonDir, 'config'), join(repository.gitDir, 'HEAD')] : [];
   const stamp = (sources: string[]): string =>
-    wanted ? stampOf([...userConfigFiles(env), ...conditions, ...sources]) : 'none';
+    wanted ? [stampOf([...userConfigFiles(env), ...conditions, ...sources]), ...certificates].join() : 'none';
   if (before && before.stamp === stamp(before.sources)) return;
 
   const entries = wanted ? askGit(env, project) : [];
@@ -54,16 +62,17 @@ export function carryGitSettings(home: Folder, env: Env, project: Project, wante
   }
   const text = entries
     .filter(({ key, value }) => isCarried(key, value) && !inHome.has(key))
-    .map(({ key, value }) => formatSetting(key, withRealPath(key, value, env)));
+    .map(({ key, value }) => formatSetting(key, valueInside(key, value, certificates, env)));
   writeBlocks(home, '.gitconfig', { 'sandmux-identity': text.join('') }, '# ');
   const read = [...new Set(sources)];
   writeStored(record, { sources: read, stamp: stamp(read) } satisfies Carried);
 }
 
 /** The sandbox's home may have another path, and has none of the user's links. */
-function withRealPath(key: string, value: string, env: Env): string {
-  const isPath = ['core.hookspath', 'lfs.storage'].includes(key) && /^~?\//.test(value);
-  return isPath ? realPath(expandHome(value, env)) : value;
+function valueInside(key: string, value: string, certificates: string[], env: Env): string {
+  if (!/^(core\.hookspath|lfs\.storage|http\.(.*\.)?sslcainfo)$/.test(key) || !/^~?\//.test(value)) return value;
+  const path = expandHome(value, env);
+  return certificates.find((inside) => inside === join(CERTIFICATES_INSIDE, path)) ?? realPath(path);
 }
 
 function stampOf(files: string[]): string {

@@ -49,6 +49,14 @@ export function userConfigFiles(env: Env): string[] {
   ];
 }
 
+/** The files of certificates that the user's own configuration names, for any host and any repository. */
+export function userCertificateFiles(env: Env): string[] {
+  return readConfiguration(undefined, env)
+    .flatMap(({ entries }) => valuesOf(entries, 'http', 'sslcainfo'))
+    .map((path) => expandHome(path, env))
+    .filter(isAbsolute);
+}
+
 /** Every folder that git may take hooks from. Values that are overridden count too. */
 export function hookFolders({ checkout, commonDir }: Repository, files: ConfigFile[], env: Env): HookFolder[] {
   const configured = files.flatMap(({ entries, isUsers }) =>

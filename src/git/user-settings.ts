@@ -1,7 +1,7 @@
 import { isAbsolute, join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { expandHome, xdgDir } from '../base/paths.ts';
-import type { ConfigEntry } from './config-file.ts';
+import { valuesOf, type ConfigEntry } from './config-file.ts';
 
 // Which of the user's own git settings a sandbox gets. It is a list of what to carry, because any other key may hold
 // a token or name a program that needs the user's desktop, keys or keychain.
@@ -53,13 +53,18 @@ export function describeLeftOut(entries: ConfigEntry[]): string[] {
     [...new Set(found.map(({ section, key }) => `${section}.${key}`))].join(', ');
   const signIns = names(
     entries.filter(
-      ({ section, key, value }) => value && /^(credential\.helper|http\.extraheader)$/.test(`${section}.${key}`),
+      ({ section, key, value }) =>
+        value && /^(credential\.helper|http\.(extraheader|sslcert|cookiefile))$/.test(`${section}.${key}`),
     ),
   );
   const secrets = names(
     entries.filter(({ section, key, value }) => isHarmlessKind(`${section}.${key}`) && SECRET.test(value)),
   );
+  const hasCertificateFolder = valuesOf(entries, 'http', 'sslcapath').some(Boolean);
   return [
+    ...(hasCertificateFolder
+      ? ["git's http.sslCAPath stays outside. Put its certificates in one file, and set http.sslCAInfo."]
+      : []),
     ...(signIns
       ? [`git's ${signIns} stays outside, so private remotes refuse the sandbox. Fetch and push from your own shell.`]
       : []),
@@ -73,6 +78,8 @@ function isHarmlessKind(key: string): boolean {
   const [section = '', ...rest] = key.split('.');
   // A mirror is of use inside. A rewrite to ssh is not, since the keys stay outside.
   if (section === 'url') return /^url\.https?:\/\/[^@]*\.insteadof$/.test(key);
+  // These may be set for one address, which then stands between the section and the name.
+  if (section === 'http') return /^http\.([^@]*\.)?(sslcainfo|sslverify|version|postbuffer)$/.test(key);
   if (WHOLE_SECTIONS.includes(section)) return !CANNOT_WORK.test(key);
   return SINGLE_KEYS[section]?.split(/\s+/).includes(rest.join('.')) ?? false;
 }

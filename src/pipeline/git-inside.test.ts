@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
+import { remoteIdentity, serveInternet, staticFiles } from '../../fixtures/network/internet.ts';
 import { commitFiles } from '../../fixtures/review.ts';
 import { isCarried } from '../git/user-settings.ts';
 
@@ -33,11 +34,31 @@ test("the user's settings, ignore file and attributes come along, through links 
   assert.is(await world.ok(['run', 'sh', '-ec', commit]), '?? a.dat\n?? a.secret\n?? crlf');
 });
 
+test("git trusts the user's certificates, for all hosts or for one, and a file with a key in it stays outside", async () => {
+  const world = new World({ settings: '[sandbox]\nallowed_domains = ["git.test"]\n' });
+  const certificate = await serveInternet(staticFiles(join(world.home, 'served')));
+  world.write('../certs/company.pem', certificate);
+  world.write('../certs/with-key.pem', certificate + remoteIdentity().key);
+  await world.sh('git clone -q --bare . ~/served/shop; git -C ~/served/shop update-server-info');
+  const list = () => world.sandmux(['run', 'git', 'ls-remote', 'https://git.test/shop']);
+  await world.sh("git config --global http.sslCAInfo '~/certs/company.pem'");
+  assert.match((await list()).stdout, 'refs/heads/main');
+
+  await world.sh("git config --global http.sslCAInfo '~/certs/with-key.pem'");
+  const refused = await list();
+  assert.is(refused.stdout, '');
+  assert.match(refused.stderr, 'they stay outside: ~/certs/with-key.pem');
+  await world.sh('git config --global http.https://git.test/.sslCAInfo ~/certs/company.pem');
+  assert.match((await list()).stdout, 'refs/heads/main');
+});
+
 test('a setting is carried only if it is of a harmless kind and holds no secret', () => {
   const settings = {
     'alias.up': ['!git push https://me:pw@host/x', '!f() { PASSWORD=abc deploy; }', '!gh --with ghp_0123456789'],
     'url.https://token@host/.insteadof': ['https://host/'],
     'url.git@host:.insteadof': ['https://host/'],
+    'http.https://host/.extraheader': ['Cookie: abc'],
+    'http.https://token@host/.sslverify': ['false'],
     'core.sshcommand': ['ssh -i key'],
     'github.token': ['abc'],
     'diff.external': ['difft'],
@@ -73,6 +94,7 @@ const LAYOUTS = {
   'a separate git folder': 'git clone -q --separate-git-dir ../apart . ../clone',
   'a bare repository with its worktrees beside it': `git clone -q --bare . ../all/.bare; cd ../all; echo "gitdir: ./.bare" > .git
     git worktree add -q main main; ln -s all/main ../clone`,
+  "the user's own linked worktree": 'git worktree add -q ../clone',
   'a clone that borrows its objects': 'git clone -q --shared . ../middle; git clone -q --shared ../middle ../clone',
   'a sparse and partial clone': `git config uploadpack.allowFilter true
     git clone -q --filter=blob:none --sparse "file://$PWD" ../clone; git -C ../clone sparse-checkout set --sparse-index sub`,

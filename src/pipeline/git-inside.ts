@@ -9,7 +9,7 @@ import { usesLfs } from '../git/lfs.ts';
 import type { Repository } from '../git/project.ts';
 import { entryAt } from '../git/small-file.ts';
 import { describeLeftOut } from '../git/user-settings.ts';
-import { withEnv, withLeftOut, withMounts, type Plan } from './plan.ts';
+import { hasHostPrograms, withEnv, withLeftOut, withMounts, type Plan } from './plan.ts';
 import { isWritable, mountAt } from './writable-paths.ts';
 
 /** Gives git in the sandbox what it needs from outside the repository to work as it does there, or names what it lacks. */
@@ -39,18 +39,23 @@ export function withGitSettings(plan: Plan, settings: Record<string, string>): P
   return withEnv(plan, { GIT_CONFIG_PARAMETERS: [plan.env.GIT_CONFIG_PARAMETERS ?? [], ...words].flat().join(' ') });
 }
 
-/** The repository's configuration may include a file of the main checkout, or name a file of patterns anywhere. */
+/** The repository's configuration may include a file of the main checkout, or name patterns or certificates anywhere. */
 function withRepositoryFiles(plan: Plan, files: ConfigFile[], env: Env): Plan {
   const own = files.filter(({ isUsers }) => !isUsers);
   const entries = own.flatMap((file) => file.entries);
-  const patterns = ['excludesfile', 'attributesfile']
-    .flatMap((key) => valuesOf(entries, 'core', key))
+  const named = [
+    ...['excludesfile', 'attributesfile'].flatMap((key) => valuesOf(entries, 'core', key)),
+    ...valuesOf(entries, 'http', 'sslcainfo'),
+  ]
     .map((path) => expandHome(path, env))
     .filter((path) => path.startsWith('/'));
   const isUnseen = (path: string): boolean => !mountAt(plan, path) && Boolean(entryAt(realPath(path))?.isFile());
   const isInProject = (path: string): boolean => contains(plan.project.root, realPath(path));
-  const shown = [...own.map(({ path }) => path), ...patterns].filter((path) => isUnseen(path) && isInProject(path));
-  const missed = patterns.filter((path) => isUnseen(path) && !isInProject(path)).map((path) => shortenHome(path, env));
+  const shown = [...own.map(({ path }) => path), ...named].filter((path) => isUnseen(path) && isInProject(path));
+  const isSystems = (path: string): boolean => hasHostPrograms(plan) && /^\/(etc|usr)\//.test(path);
+  const missed = named
+    .filter((path) => isUnseen(path) && !isInProject(path) && !isSystems(path))
+    .map((path) => shortenHome(path, env));
   return withLeftOut(
     withMounts(plan, ...shown.map((path) => ({ source: realPath(path), target: path, writable: false }))),
     ...missed.map((path) => `${path}, which the repository's git settings name, stays outside. Add it to \`mounts\`.`),

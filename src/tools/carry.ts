@@ -8,7 +8,7 @@ import type { Clean, Format } from './formats.ts';
 import type { HostSetName } from './host-sets.ts';
 import { firstPlace, userPlace } from './places.ts';
 import { tools } from './table.ts';
-import type { SettingsFile, Situation, ToolSettings } from './tool.ts';
+import { CERTIFICATES_INSIDE, type SettingsFile, type Situation, type ToolSettings } from './tool.ts';
 
 export interface Carrying extends Situation {
   /** The variables that the sandbox has so far. */
@@ -20,7 +20,6 @@ export interface Carrying extends Situation {
   isPlanted(path: string): boolean;
 }
 
-const CERTIFICATES_INSIDE = '/run/sandmux-certificates';
 const KEY_STORE = /\.(jks|p12|pfx|truststore)$|cacerts$/i;
 
 /** The user's settings for every tool, as a sandbox gets them. */
@@ -45,6 +44,7 @@ export class CarriedSettings {
       for (const file of rules.files ?? []) await carried.carryFile(file, rules);
       await carried.carryVariables(rules);
       for (const prefix of prefixes) await carried.coverTokens(prefix, rules);
+      for (const path of rules.certificateFiles?.(carrying.env) ?? []) carried.bringCertificates(path);
       for (const path of rules.uncarried ?? []) carried.noteUncarried(path);
     }
     return carried;

@@ -51,6 +51,8 @@ export interface ToolSettings {
   mainRegistry?(env: Env): string;
   /** Settings that name a file of certificates. */
   certificate?: RegExp;
+  /** The files of certificates that its settings name, where other code carries those settings. */
+  certificateFiles?(env: Env): string[];
   /** Settings that name caches or programs of the host. They are dropped without a word. */
   hostOnly?: RegExp;
   /** Settings that are or may be secrets, although their names do not say so. */
@@ -116,3 +118,6 @@ export interface ProjectEnvironment {
 
 /** Relative to the home. `~/.local` will not do, since the user's own may be shown there, read-only. */
 export const SESSION_PREFIX = '.sandbox-tools';
+
+/** A file of certificates is mounted below this folder, under its path on the host. */
+export const CERTIFICATES_INSIDE = '/run/sandmux-certificates';

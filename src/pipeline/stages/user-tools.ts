@@ -6,7 +6,7 @@ import { CarriedSettings } from '../../tools/carry.ts';
 import { installationPrefixes, projectEnvironments } from '../../tools/installations.ts';
 import { tools } from '../../tools/table.ts';
 import { SESSION_PREFIX, type Situation, type Writes } from '../../tools/tool.ts';
-import { type Context, type Plan, type Stage, withEnv, withLeftOut, withMounts } from '../plan.ts';
+import { type Context, hasHostPrograms, type Plan, type Stage, withEnv, withLeftOut, withMounts } from '../plan.ts';
 
 /** Brings the settings of the user's tools along without their tokens, and gives each tool a place to write. */
 export const bringTools: Stage = async (start, context) => {
@@ -16,7 +16,7 @@ export const bringTools: Stage = async (start, context) => {
     home: start.home,
     homeOnHost: start.homePlan.dir,
     prefix: join(start.home, SESSION_PREFIX),
-    hasHostPrograms: start.runtime === 'bwrap',
+    hasHostPrograms: hasHostPrograms(start),
   };
   const plan = await withSettings({ ...start, extraPath: [join(situation.prefix, 'bin')] }, situation);
   const writing = Object.values(tools).reduce((next, tool) => withWrites(next, tool.writes?.(situation)), plan);

@@ -14,7 +14,7 @@ export const home: Feature = async (session) => {
   mkdirSync(lasting.root, { recursive: true, mode: 0o700 });
   mkdirSync(pastedImagesDir(plan.runDir), { recursive: true, mode: 0o700 });
   recordWritablePlaces(plan, env);
-  carryGitSettings(lasting, env, plan.project, plan.settings.copy_user_settings);
+  carryGitSettings(lasting, env, { ...plan, wanted: plan.settings.copy_user_settings });
 
   // A custom command has nothing in RAM, and is spared the loading of the parsers.
   const usesRam = plan.homePlan.ramFolders.length > 0 || Object.keys(plan.homePlan.files).length > 0;

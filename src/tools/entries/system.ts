@@ -1,3 +1,4 @@
+import { userCertificateFiles } from '../../git/config-paths.ts';
 import type { Tool } from '../tool.ts';
 
 const CERTIFICATE_VARIABLES = /^(SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS|AWS)_CA_BUNDLE|GIT_SSL_CAINFO)$/;
@@ -20,6 +21,7 @@ export const usualProxy: Tool = {
 /** Its settings depend on the repository, through `includeIf`, so `src/git` reads them. */
 export const git: Tool = {
   probes: ['git --version', 'git lfs version'],
+  settings: { certificateFiles: userCertificateFiles },
   proxy: ({ helpers }, env) => ({
     GIT_SSH_COMMAND: `${env.GIT_SSH_COMMAND ?? 'ssh'} -o ProxyCommand='node ${helpers}/connect.cjs %h %p'`,
   }),
