@@ -111,6 +111,8 @@ test('a project cannot set what runs on the host', async () => {
   const world = new World();
   world.write('sandbox.toml', '\nnotifyCommand = "true"');
   assert.match(await failureOf(() => pending(world)), "sandbox.toml:2: notify_command cannot be set by a project's");
+  world.write('sandbox.toml', 'worktree_dir = "~/.config/autostart"');
+  assert.match(await failureOf(() => pending(world)), "sandbox.toml:1: worktree_dir cannot be set by a project's");
 });
 
 test("a damaged record trusts nothing, and a newer version's is left alone", async () => {

@@ -61,4 +61,18 @@ test('a worktree that a killed launch left half made is never committed, and the
   assert.is((await world.untilStatus('a', 'stopped', 'failed')).exitCode, 0);
 });
 
+test('of two launches for one branch, one starts in a whole worktree, showing its copying, and the other leaves nothing', async () => {
+  const world = new World({ settings: '[sandbox]\ncopy_files = [".env"]\n' });
+  world.write('.env', 'KEY=1');
+  const launch = () => world.sandmux(['new', '-w', 'same', 'cat', 'README.md', '.env']);
+  const [won, lost] = (await Promise.all([launch(), launch()])).sort((a, b) => a.code - b.code);
+  assert.is(won.code, 0, won.stderr);
+  assert.match(won.stderr, 'copying .env (1 of 1)');
+  assert.is.not(lost.code, 0);
+  const [session, ...others] = await world.json(['list', '--json']);
+  assert.equal(others, []);
+  assert.is((await world.untilStatus(session.name, 'stopped', 'failed')).exitCode, 0);
+  assert.is(await world.sh('git status --short', { cwd: session.dir }), '?? .env');
+});
+
 test.run();
