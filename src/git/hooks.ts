@@ -1,12 +1,12 @@
 import { readlinkSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { contains, realPath, userHome } from '../base/paths.ts';
 import { pathDirs } from '../base/programs.ts';
 import { hookFolders, readConfiguration, scriptsFolder, type HookFolder } from './config-paths.ts';
 import { entriesOf, searchFolders } from './git-folders.ts';
 import type { Repository } from './project.ts';
-import { entryAt } from './small-file.ts';
+import { entryAt, readSmallFile } from './small-file.ts';
 
 // git passes over a hook that it cannot find, and says nothing. So a sandbox in which commits are made is shown all
 // that the hooks consist of, and what cannot be shown is named.
@@ -24,6 +24,7 @@ export interface HookFiles {
 }
 
 const HOOK_NAME = /^(pre|post|prepare|commit|applypatch|reference)-[a-z-]+$/;
+const HUSKY_STUB = /^#!.*\n\. ".*\/h"\s*$/;
 const SYSTEM = /^\/(usr|bin|opt|etc|nix\/store)\//;
 const DEPENDENCY_FOLDERS = ['node_modules', 'vendor'];
 const SEARCHED_FOLDERS = 2000;
@@ -35,14 +36,25 @@ export function hooksIn(folder: string): string[] {
     .map(({ name }) => name);
 }
 
+/** husky has a stub for every hook, which does nothing unless the project has a script of that name. */
+export function isIdleStub(hook: string): boolean {
+  const scripts = scriptsFolder(dirname(hook));
+  return (
+    scripts !== dirname(hook) && !entryAt(join(scripts, basename(hook))) && HUSKY_STUB.test(readSmallFile(hook) ?? '')
+  );
+}
+
 /** The hooks that lie outside the checkout and its git folder. `project` lists the project's other checkouts. */
-export function findHookFiles(repository: Repository, project: string[], env: Env): HookFiles {
+export function findHookFiles(
+  repository: Repository,
+  { project, hasHostPrograms }: { project: string[]; hasHostPrograms: boolean },
+  env: Env,
+): HookFiles {
   const found: HookFiles = { shown: [], withheld: [] };
   const within = (folders: string[], path: string): boolean => folders.some((folder) => contains(folder, path));
   const isSeen = (path: string): boolean =>
-    SYSTEM.test(path) ||
     within([repository.checkout, repository.commonDir], path) ||
-    pathDirs(env).includes(dirname(path));
+    (hasHostPrograms && (SYSTEM.test(path) || pathDirs(env).includes(dirname(path))));
   for (const { path, isUsers } of foldersOf(repository, env)) {
     const folder = realPath(path);
     // A link in the checkout came with the branch, so it brings in nothing.

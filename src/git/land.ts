@@ -16,13 +16,16 @@ export interface Candidate {
   commit: string;
   /** Where the base was. */
   onto: string;
+  /** Whether it is a new commit that joins the base and the branch. */
+  isMergeCommit?: boolean;
   /** What the user should know once it has landed. */
   warnings?: string[];
 }
 
 export interface MergeStyle {
   squash: boolean;
-  message: string;
+  /** Asked only once a commit is to be made, since a hook may have to judge it. */
+  message(): Promise<string>;
 }
 
 /** Gives the candidate, the files that conflict, or nothing where the base has all the work already. */
@@ -40,14 +43,16 @@ export async function prepareMerge(
   if (squash && tree === (await writer.text(['rev-parse', `${base.tip}^{tree}`]))) return undefined;
   const replayed = !squash && base.lostStart && (await replayCommits(store, tip, base));
   const isRebased = replayed && tree === (await writer.text(['rev-parse', `${replayed}^{tree}`]));
-  const commit = isRebased ? replayed : await makeCommit(store, tree, squash ? [base.tip] : [base.tip, tip], message);
+  const commit = isRebased
+    ? replayed
+    : await makeCommit(store, tree, squash ? [base.tip] : [base.tip, tip], await message());
   if (squash || isRebased) noteSquash(store, { commit, of: tip });
   const how =
     squash || isRebased ? 'was rebased onto it' : 'could not be rebased, so the history has that commit again';
   const warnings = base.lostStart && [
     `The base no longer has ${base.lostStart.slice(0, 8)}, where the session started. The session's own work ${how}.`,
   ];
-  return { commit, onto: base.tip, warnings: warnings || [] };
+  return { commit, onto: base.tip, isMergeCommit: !squash && !isRebased, warnings: warnings || [] };
 }
 
 /** Refuses while git is in the middle of something with the branch. Returns the checkout that has it, if one does. */

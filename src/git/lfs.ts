@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { cp, mkdir, rename } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { SandmuxError } from '../base/errors.ts';
-import { realPath } from '../base/paths.ts';
+import { contains, realPath } from '../base/paths.ts';
+import { lfsStorage } from './filters.ts';
 import { entriesOf, gitFoldersIn, subfolders } from './git-folders.ts';
+import type { OpenRepository } from './open-repository.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
 
 export function usesLfs(checkout: string, commonDir: string): boolean {
@@ -16,14 +18,23 @@ export function usesLfs(checkout: string, commonDir: string): boolean {
 }
 
 /** Takes the objects that Git LFS stored in a sandbox that has ended into the user's storage, if they are what they claim. */
-export async function importLfsObjects(from: string, storage: string): Promise<void> {
+export async function importLfsObjects(from: string, repository: OpenRepository): Promise<void> {
+  const storage = lfsStorage(repository);
   const folders = entryAt(from)?.isDirectory() ? subfolders(join(from, 'objects')).flatMap(subfolders) : [];
   const files = folders.flatMap((dir) =>
     entriesOf(dir).flatMap((entry) => (entry.isFile() ? join(dir, entry.name) : [])),
   );
   for (const file of files) {
-    const target = join(storage, relative(from, file));
-    if (entryAt(target) || (await hashOf(file)) !== basename(file)) continue;
+    const id = basename(file);
+    const target = join(storage, 'objects', id.slice(0, 2), id.slice(2, 4), id);
+    if (entryAt(target) || (await hashOf(file)) !== id) continue;
+    // A sandbox that made the repository chose this setting.
+    if (!contains(repository.commonDir, storage) && !entryAt(join(storage, 'objects'))) {
+      throw new SandmuxError(
+        `lfs.storage names ${storage}, where Git LFS has stored nothing yet`,
+        'If that is the right place, run `git lfs env` in the project to make it.',
+      );
+    }
     if (realPath(target) !== target) {
       throw new SandmuxError(
         `${dirname(target)} is reached through a link, and sandmux writes through none in a git folder`,

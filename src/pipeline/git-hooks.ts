@@ -6,7 +6,7 @@ import { entriesOf } from '../git/git-folders.ts';
 import { dependencyFolders, findHookFiles, hasHooks, type Shown } from '../git/hooks.ts';
 import { findProject, type Repository } from '../git/project.ts';
 import { readSmallFile } from '../git/small-file.ts';
-import { withLeftOut, withMounts, type Plan } from './plan.ts';
+import { hasHostPrograms, withLeftOut, withMounts, type Plan } from './plan.ts';
 import { mountAt } from './writable-paths.ts';
 
 /** In the run folder. It takes the place of each hook that the sandbox cannot have. */
@@ -20,7 +20,8 @@ exit 1
 /** Has the agent's own commits run the hooks that the user's do, or fail. It adds only what is missing. */
 export function withHooks(plan: Plan, repository: Repository, env: Env): Plan {
   const origin = plan.worktree?.origin;
-  const { shown, withheld } = findHookFiles(repository, [plan.project.root, origin ?? repository.checkout], env);
+  const project = [plan.project.root, origin ?? repository.checkout];
+  const { shown, withheld } = findHookFiles(repository, { project, hasHostPrograms: hasHostPrograms(plan) }, env);
   // Hook managers write the full path of their own program into the hook.
   const original = origin === undefined ? undefined : findProject(origin).repository;
   const installed = original && hasHooks(original, env) ? dependencyFolders(original.checkout) : [];

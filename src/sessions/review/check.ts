@@ -16,12 +16,25 @@ export interface Check {
   onOutput?(data: Buffer): void;
 }
 
-/** Runs `setup` and `check` in a sandbox, on a checkout of the commit that is made for it and then removed. */
-export async function runCheck(
+/** Runs `setup` and `check` in a sandbox, on a checkout of the commit. */
+export function runCheck(
   session: Session & { worktree: Worktree },
   env: Env,
-  { command, commit, settings, signal, onOutput }: Check,
+  check: Check,
 ): Promise<{ exitCode: number; output: string }> {
+  const { command, signal, onOutput } = check;
+  return withCheckout(session, env, check, (worktree) =>
+    runInSandbox(session, env, { argv: ['sh', '-c', command], worktree, signal, onOutput }),
+  );
+}
+
+/** Makes a checkout of the commit for the work, and then removes it. */
+export async function withCheckout<T>(
+  session: Session & { worktree: Worktree },
+  env: Env,
+  { commit, settings }: Pick<Check, 'commit' | 'settings'>,
+  work: (worktree: Worktree) => Promise<T>,
+): Promise<T> {
   const worktree = { ...session.worktree, path: checkFolder(session.worktree.path) };
   const origin = await openOrigin(worktree, env);
   const remove = (): Promise<void> => removeWorktree(origin.commonDir, worktree.path);
@@ -32,7 +45,7 @@ export async function runCheck(
       await makeWorktree(worktree, origin, { start: ['--detach', commit], copy: settings.copy_files }, env);
     });
     makeWorkspace(worktree);
-    return await runInSandbox(session, env, { argv: ['sh', '-c', command], worktree, signal, onOutput });
+    return await work(worktree);
   } finally {
     await withLock(worktreesLock(env), remove);
   }

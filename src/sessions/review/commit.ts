@@ -1,27 +1,18 @@
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
-import { realPath } from '../../base/paths.ts';
-import { loadConfig } from '../../config/load.ts';
-import { resolveProfile } from '../../config/profiles.ts';
-import type { Settings } from '../../config/settings.ts';
 import { findOpenWork, recordCommit, type CommitDraft, type OpenWork } from '../../git/commit.ts';
-import { lfsStorage } from '../../git/filters.ts';
-import { COMMIT_SCRIPT, prepareGitFolder, receiveCommit, runsConfiguredPrograms } from '../../git/hooked-commit.ts';
+import { COMMIT_SCRIPT, receiveCommit, runsConfiguredPrograms } from '../../git/hooked-commit.ts';
 import { importLfsObjects } from '../../git/lfs.ts';
 import { adoptWorktree, openOrigin } from '../../git/make-worktree.ts';
 import { readableName } from '../../git/run.ts';
-import { entryAt } from '../../git/small-file.ts';
 import { stageAll, type Staged } from '../../git/staging.ts';
-import { withScratch, type Store } from '../../git/store.ts';
+import type { Store } from '../../git/store.ts';
 import { refuseUnderWay } from '../../git/under-way.ts';
 import { isUnfinished, readWorktreeNote } from '../../git/worktree-note.ts';
-import { setupFolder } from '../../git/worktree.ts';
 import type { Session } from '../../records/session.ts';
-import { findCommitHooks, judgeHookOutput, withHookMounts, type CommitHooks } from './hooks.ts';
-import { runInSandbox, tailOf } from './in-sandbox.ts';
-import { openSessionStore, refresh } from './open.ts';
+import { findHooks, runHooks, type Hooks } from './hooks.ts';
+import { openSessionStore, refresh, settingsOf } from './open.ts';
 
 export interface Committed {
   /** `null` where there was nothing to commit. */
@@ -30,16 +21,8 @@ export interface Committed {
   warnings: string[];
 }
 
+const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 const MOST_LISTED = 10;
-
-export class HookError extends SandmuxError {
-  constructor(
-    name: string,
-    readonly output: string,
-  ) {
-    super(`the commit of ${name} was refused in its sandbox, and nothing was committed`, tailOf(output, 40));
-  }
-}
 
 /** Commits all that is open in the session's workspace. */
 export async function commitSession(session: Session, env: Env, message: string): Promise<Committed> {
@@ -78,7 +61,7 @@ export async function commitOpenWork(
   ];
   if (work.isEmpty) return { commit: null, branch, warnings };
   const message = `${text.trim()}\n`;
-  const hooks = findCommitHooks(store, env);
+  const hooks = findHooks(store, COMMIT_HOOKS, env);
   const runsPrograms = ({ changed }: Staged): Promise<boolean> => runsConfiguredPrograms(store.repository, changed);
   const staged = hooks.files.length > 0 || (await runsPrograms(work)) ? undefined : await stageAll(store, 'writer');
   // Asked again, since the agent may have written a file with a filter in between.
@@ -113,33 +96,12 @@ function draftInSandbox(
   env: Env,
   store: Store,
   work: OpenWork,
-  hooks: CommitHooks,
+  hooks: Hooks,
   message: string,
 ): Promise<CommitDraft & { warnings: string[] }> {
-  const { project, worktree } = session;
-  const installs = Boolean(
-    worktree && settingsOf(session, env).setup && !entryAt(join(setupFolder(worktree.path), 'done')),
-  );
-  return withScratch(store, async (scratch) => {
-    const gitDir = realPath(scratch);
-    await prepareGitFolder(store, gitDir, work, message, env);
-    const result: Buffer[] = [];
-    const { exitCode, output } = await withHookMounts(store, hooks, { project, installs, env }, (mounts) =>
-      runInSandbox(session, env, {
-        argv: ['sh', '-c', COMMIT_SCRIPT, 'commit', gitDir, store.repository.checkout, ...hooks.files],
-        mounts: [{ source: gitDir, target: gitDir, writable: true }, ...mounts],
-        onResult: (data) => result.push(data),
-      }),
-    );
-    if (exitCode !== 0) throw new HookError(session.name, output);
-    const { gaveUp, warnings } = judgeHookOutput(stripVTControlCharacters(output));
-    if (gaveUp)
-      throw new HookError(session.name, `A hook could not run: ${gaveUp}\nInstall it in the project, then try again.`);
-    await importLfsObjects(join(gitDir, 'lfs'), lfsStorage(store.repository));
-    return { ...(await receiveCommit(store, work, Buffer.concat(result))), warnings };
+  const job = { hooks, script: COMMIT_SCRIPT, draft: { ...work, message } };
+  return runHooks(session, env, store, job, async ({ gitDir, result, warnings }) => {
+    await importLfsObjects(join(gitDir, 'lfs'), store.repository);
+    return { ...(await receiveCommit(store, work, result)), warnings };
   });
-}
-
-function settingsOf({ project, profile }: Session, env: Env): Settings {
-  return resolveProfile(loadConfig(env, project), profile).settings;
 }

@@ -45,6 +45,16 @@ test('an LFS object that is missing, or is a link to another file, leaves its po
   assert.match(stderr, /model.bin and 1 more .*git lfs pull/);
 });
 
+test('LFS content goes to a configured storage only where Git LFS has made one', async () => {
+  const world = await lfsWorld();
+  await workOn(world, 'a', 'echo content > new.bin');
+  await world.sh('git config lfs.storage ~/elsewhere');
+  assert.match((await world.sandmux(['commit', 'a', '-m', 'New'])).stderr, 'has stored nothing yet');
+  await world.sh('test ! -e ~/elsewhere; git lfs env');
+  await world.ok(['commit', 'a', '-m', 'New']);
+  assert.is(await world.sh('git show a:new.bin | git lfs smudge'), 'content');
+});
+
 test('lint-staged formats the work of a worktree that has no packages', async () => {
   const world = new World();
   const config = { 'lint-staged': { '*.txt': 'sed -i s/rough/smooth/' } };

@@ -59,6 +59,42 @@ test("the user's own folder of hooks comes along, with the files that it links t
   assert.match(await refusal(world, 'commit', 'a', '-m', 'Bad'), 'no bad files');
 });
 
+test('pre-merge-commit judges a merge commit on the merged files, and commit-msg the message of a squash', async () => {
+  const world = new World();
+  await commitFiles(world, {
+    '.husky/pre-merge-commit': `echo merging $(git diff --cached --name-only) beside $(cat later); ${REFUSES_BAD}`,
+    '.husky/commit-msg': 'grep -q ^fix: "$1" || { echo not conventional; exit 1; }; echo Checked >> "$1"\n',
+  });
+  await world.sh(`node ${programs(world)}/husky/bin.js`);
+  const { dir } = await workOn(world, 'a', 'touch bad');
+  await world.sh('echo newer > later; git add .; git commit -qm "fix: later"');
+  assert.match(await refusal(world, 'merge', 'a', '-m', 'fix: bad'), /merging bad beside newer\s+no bad files/);
+  await world.sh('git mv bad good; git commit -qm "fix: good"', { cwd: dir });
+  assert.match(await refusal(world, 'merge', '--squash', 'a'), 'not conventional');
+  await world.ok(['merge', '--squash', 'a', '-m', 'fix: all']);
+  assert.is(await world.sh('git log -1 --format=%B'), 'fix: all\nChecked');
+
+  await world.sh('touch more; git add .; git commit -qm "fix: more"', { cwd: dir });
+  await world.ok(['merge', '--rm', 'a']);
+  assert.is(await world.sh('git ls-files :!.husky; git worktree list | wc -l'), 'README.md\ngood\nlater\nmore\n1');
+});
+
+test('a hook that finds the repository by itself works on the commit, and leaves no stash behind', async () => {
+  const world = new World({ settings: WRITABLE_GIT });
+  const hook = 'unset GIT_DIR GIT_WORK_TREE; git stash store "$(git stash create)"; echo hooked >> work; git add work';
+  world.write('scripts/hook', `#!/bin/sh -e\n${hook}\n`, 0o755);
+  await world.sh('git add .; git commit -qm Hook; ln -s ../../scripts/hook .git/hooks/pre-commit');
+  await workOn(world, 'a', 'echo worktree > work');
+  await world.ok(['commit', 'a', '-m', 'Work']);
+  await world.ok(['new', '-n', 'b', 'sh', '-c', 'echo shared > work']);
+  await world.untilStatus('b', 'stopped');
+  await world.ok(['commit', 'b', '-m', 'Work']);
+  assert.is(
+    await world.sh('git show a:work main:work; git stash list; git status -s'),
+    'worktree\nhooked\nshared\nhooked',
+  );
+});
+
 test("husky 8 can write its folder at an install, and the host's stays as it was", async () => {
   const world = new World();
   world.write('.husky/_/husky.sh', 'first');

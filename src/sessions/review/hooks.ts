@@ -1,17 +1,24 @@
 import { mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../../base/env.ts';
+import { SandmuxError } from '../../base/errors.ts';
 import { contains, realPath } from '../../base/paths.ts';
 import { scriptsFolder } from '../../git/config-paths.ts';
 import { entriesOf } from '../../git/git-folders.ts';
-import { hooksFolder } from '../../git/hooked-commit.ts';
-import { dependencyFolders, findHookFiles, hooksIn, type Shown } from '../../git/hooks.ts';
+import { hooksFolder, prepareGitFolder, type Draft } from '../../git/hooked-commit.ts';
+import { dependencyFolders, findHookFiles, hooksIn, isIdleStub, type Shown } from '../../git/hooks.ts';
 import { settingOf } from '../../git/open-repository.ts';
 import { entryAt } from '../../git/small-file.ts';
-import type { Store } from '../../git/store.ts';
+import { withScratch, type Store } from '../../git/store.ts';
+import { setupFolder } from '../../git/worktree.ts';
+import { hasHostPrograms } from '../../pipeline/plan.ts';
+import type { Session } from '../../records/session.ts';
 import type { Mount } from '../../runtimes/runtime.ts';
+import { runInSandbox, tailOf } from './in-sandbox.ts';
+import { settingsOf } from './open.ts';
 
-export interface CommitHooks {
+export interface Hooks {
   /** The hooks that must run, by their paths in the sandbox. */
   files: string[];
   /** Folders of the checkout that the worktree was made from, for the places where it has nothing. */
@@ -19,13 +26,36 @@ export interface CommitHooks {
   warnings: string[];
 }
 
-const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
+interface HookJob {
+  hooks: Hooks;
+  script: string;
+  draft: Draft;
+  /** Ends the hooks. */
+  signal?: AbortSignal;
+}
+
+interface HookOutcome {
+  /** The throwaway git folder, as the sandbox left it. */
+  gitDir: string;
+  /** What the script printed. */
+  result: Buffer;
+  warnings: string[];
+}
+
+export class HookError extends SandmuxError {
+  constructor(
+    name: string,
+    readonly output: string,
+  ) {
+    super(`the commit of ${name} was refused in its sandbox, and nothing was committed`, tailOf(output, 40));
+  }
+}
 
 /** What hook managers say, before they let the commit through, when their own program is missing. */
 const GAVE_UP = /^.*can't find (lefthook|husky|yorkie|node|npm|npx|yarn|pnpm)\b.*$/im;
 const NOT_FOUND = /^.*: (command )?not found\b.*$/m;
 
-export function findCommitHooks({ repository, worktree }: Store, env: Env): CommitHooks {
+export function findHooks({ repository, worktree }: Store, wanted: string[], env: Env): Hooks {
   const folder = hooksFolder(repository, env);
   const inOrigin = (path: string): string => join(worktree?.origin ?? '', relative(repository.checkout, path));
   const isBelowTop = (path: string): boolean => path !== repository.checkout && contains(repository.checkout, path);
@@ -35,7 +65,7 @@ export function findCommitHooks({ repository, worktree }: Store, env: Env): Comm
     .filter(canBorrow)
     .slice(0, 1);
   const actual = borrowed.some(({ target }) => contains(target, folder)) ? inOrigin(folder) : folder;
-  const names = hooksIn(actual).filter((name) => COMMIT_HOOKS.includes(name));
+  const names = hooksIn(actual).filter((name) => wanted.includes(name) && !isIdleStub(join(actual, name)));
   const switchedOff = names.filter((name) => ((entryAt(realPath(join(actual, name)))?.mode ?? 0o100) & 0o111) === 0);
   const isMissing = settingOf(repository, 'core.hookspath') && !entryAt(realPath(actual));
   return {
@@ -48,23 +78,60 @@ export function findCommitHooks({ repository, worktree }: Store, env: Env): Comm
   };
 }
 
+/** Runs a script of `hooked-commit.ts` in a sandbox on the store's checkout. It throws if a hook refuses or cannot run. */
+export function runHooks<T>(
+  session: Session,
+  env: Env,
+  store: Store,
+  { hooks, script, draft, signal }: HookJob,
+  receive: (outcome: HookOutcome) => T | Promise<T>,
+): Promise<T> {
+  return withScratch(store, async (scratch) => {
+    const { gitDir, checkout } = store.repository;
+    const throwaway = realPath(scratch);
+    const real = await prepareGitFolder(store, throwaway, draft, env);
+    const result: Buffer[] = [];
+    const { exitCode, output } = await withHookMounts(session, env, store, hooks, (mounts) =>
+      runInSandbox(session, env, {
+        argv: ['sh', '-c', script, 'commit', gitDir, checkout, ...hooks.files],
+        worktree: store.worktree,
+        signal,
+        replacement: { source: throwaway, target: gitDir, writable: true },
+        mounts: [...real.map((mount) => ({ ...mount, writable: false })), ...mounts],
+        onResult: (data) => result.push(data),
+      }),
+    );
+    signal?.throwIfAborted();
+    if (exitCode !== 0) throw new HookError(session.name, output);
+    const text = stripVTControlCharacters(output);
+    const [gaveUp, missing] = [GAVE_UP, NOT_FOUND].map((sign) => sign.exec(text)?.[0].trim());
+    if (gaveUp)
+      throw new HookError(session.name, `A hook could not run: ${gaveUp}\nInstall it in the project, then try again.`);
+    const warnings = missing ? [`a hook went on without one of its programs: ${missing}`] : [];
+    return receive({ gitDir: throwaway, result: Buffer.concat(result), warnings });
+  });
+}
+
 /**
  * Does the work with the mounts that the hooks need: their own files, and the packages that are installed in the
- * checkout that a worktree was made from. `installs` says that the worktree is about to get its own.
+ * checkout that a worktree was made from, unless its `setup` is about to install its own.
  */
-export async function withHookMounts<T>(
+async function withHookMounts<T>(
+  session: Session,
+  env: Env,
   { repository, worktree }: Store,
-  hooks: CommitHooks,
-  { project, installs, env }: { project: string; installs: boolean; env: Env },
+  hooks: Hooks,
   work: (mounts: Mount[]) => Promise<T>,
 ): Promise<T> {
+  const installs = worktree && settingsOf(session, env).setup && !entryAt(join(setupFolder(worktree.path), 'done'));
   const origin = worktree?.origin ?? repository.checkout;
   const installed = worktree && hooks.files.length > 0 ? dependencyFolders(origin) : [];
   const packages = installed.map((source) => ({ source, target: join(repository.checkout, relative(origin, source)) }));
   const borrowed = [...hooks.borrowed, ...(installs ? [] : packages.filter(canBorrow))];
   // Hook managers and virtual environments name their programs by full paths, which lead into that checkout.
   const inPlace = installed.map((source) => ({ source, target: source }));
-  const shown = [...findHookFiles(repository, [project, origin], env).shown, ...inPlace, ...borrowed];
+  const sandbox = { project: [session.project, origin], hasHostPrograms: hasHostPrograms(session) };
+  const shown = [...findHookFiles(repository, sandbox, env).shown, ...inPlace, ...borrowed];
   const mountPoints = borrowed.map(({ target }) => target).filter((target) => !entryAt(target));
   for (const dir of mountPoints) mkdirSync(dir, { recursive: true });
   try {
@@ -72,15 +139,6 @@ export async function withHookMounts<T>(
   } finally {
     for (const dir of mountPoints) if (entryAt(dir)?.isDirectory() && entriesOf(dir).length === 0) rmdirSync(dir);
   }
-}
-
-/** Reads the output of hooks that let a commit through, for signs that they did not do their work. */
-export function judgeHookOutput(output: string): { gaveUp?: string; warnings: string[] } {
-  const missing = NOT_FOUND.exec(output)?.[0];
-  return {
-    gaveUp: GAVE_UP.exec(output)?.[0],
-    warnings: missing ? [`a hook went on without one of its programs: ${missing.trim()}`] : [],
-  };
 }
 
 /** A link on either side may be a sandbox's, and could lead anywhere. */

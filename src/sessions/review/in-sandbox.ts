@@ -1,9 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../../base/env.ts';
+import { contains } from '../../base/paths.ts';
 import type { Worktree } from '../../git/worktree.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import { withMounts, type Plan } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
+import type { Mount } from '../../runtimes/runtime.ts';
 import type { Feature } from '../../supervisor/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { restoreVariables } from '../kept-variables.ts';
@@ -12,7 +14,9 @@ export interface Job {
   argv: string[];
   /** In place of the session's own. */
   worktree?: Worktree;
-  mounts?: Plan['mounts'];
+  mounts?: Mount[];
+  /** Takes the place of all that the sandbox would have at its target and below. */
+  replacement?: Mount;
   /** Ends the command. */
   signal?: AbortSignal;
   /** Takes stdout, which then is no part of the output. */
@@ -49,11 +53,17 @@ export async function runInSandbox(
     job.onOutput?.(data);
   };
   const capture = { stdout: job.onResult ?? keep, stderr: keep };
-  const { exitCode, error } = await runInline(withMounts(plan, ...(job.mounts ?? [])), env, {
+  const { exitCode, error } = await runInline(withMountsOf(job, plan), env, {
     capture,
     features: [endOn(job.signal)],
   });
   return { exitCode, output: [output.toString().trim(), error].filter(Boolean).join('\n') };
+}
+
+function withMountsOf({ replacement, mounts = [] }: Job, plan: Plan): Plan {
+  if (!replacement) return withMounts(plan, ...mounts);
+  const kept = plan.mounts.filter(({ target }) => !contains(replacement.target, target));
+  return withMounts({ ...plan, mounts: kept }, replacement, ...mounts);
 }
 
 function endOn(signal: AbortSignal | undefined): Feature {

@@ -16,7 +16,9 @@ import { findSession, listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { removeSession } from '../remove.ts';
 import { runCheck } from './check.ts';
-import { checkMessage, commitOpenWork, HookError } from './commit.ts';
+import { checkMessage, commitOpenWork } from './commit.ts';
+import { HookError } from './hooks.ts';
+import { passCommitMsg, passPreMergeCommit } from './merge-hooks.ts';
 import { openSessionStore, refresh } from './open.ts';
 import { refuseUnfinished } from './unfinished.ts';
 
@@ -111,11 +113,15 @@ async function commitAndMerge(
     if (!base)
       throw new SandmuxError(`the base branch ${baseName} is gone`, `Make it again, or merge ${branch} with git.`);
     await refuseCopiedFiles(store, base.history, tip, squash);
-    const title = squash ? (options.message ?? (await squashMessage(store, branch, base.history, tip))) : undefined;
-    const message = `${title?.trim() ?? `Merge branch '${branch}' into ${baseName}`}\n`;
+    const message = async (): Promise<string> => {
+      if (!squash) return `Merge branch '${branch}' into ${baseName}\n`;
+      const title = options.message ?? (await squashMessage(store, branch, base.history, tip));
+      return passCommitMsg(session, env, store, { commit: tip, branch }, `${title.trim()}\n`);
+    };
     const candidate = await prepareMerge(store, tip, base, { squash, message });
     if (!candidate) return { outcome: 'up-to-date' };
     if ('conflicts' in candidate) return { outcome: 'conflict', files: candidate.conflicts };
+    const hooked = await passPreMergeCommit(session, env, store, { candidate, tip, settings, signal });
     if (settings.check) {
       const check = { command: settings.check, commit: candidate.commit, settings, signal, onOutput };
       onProgress?.(`checking ${session.name} merged into ${baseName}: ${check.command}`);
@@ -128,7 +134,7 @@ async function commitAndMerge(
       return land(store, baseName, candidate, env);
     });
     if (!landed) continue;
-    const warnings = [...committed.warnings, ...(candidate.warnings ?? []), ...landed];
+    const warnings = [...committed.warnings, ...hooked, ...(candidate.warnings ?? []), ...landed];
     return { outcome: 'merged', commit: candidate.commit, warnings };
   }
   throw new SandmuxError(

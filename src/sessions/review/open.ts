@@ -2,6 +2,9 @@ import { dirname } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
+import { loadConfig } from '../../config/load.ts';
+import { resolveProfile } from '../../config/profiles.ts';
+import type { Settings } from '../../config/settings.ts';
 import { secureCheckpoints } from '../../git/checkpoints.ts';
 import { findProject, type Repository } from '../../git/project.ts';
 import { entryAt } from '../../git/small-file.ts';
@@ -70,4 +73,8 @@ export async function refresh(session: Session, env: Env): Promise<void> {
   const store = await openStore(session, repository, env);
   await updateEndedSession(env, session.id, await survey(store, () => neighboursOf(env, session.project, session.id)));
   return undefined;
+}
+
+export function settingsOf({ project, profile }: Session, env: Env): Settings {
+  return resolveProfile(loadConfig(env, project), profile).settings;
 }
