@@ -7,8 +7,8 @@ import { isAddress, normalizeHost, splitPort, type Target, urlTarget } from './h
 /** The proxy through which the user's own machine reaches the network. */
 export interface ParentProxy extends Target {
   tls: boolean;
-  /** Header lines for each request to it, with their line ends. */
-  headers: string;
+  /** For each request to it: names and values by turns. */
+  headers: string[];
 }
 
 /** A `tunnel` is CONNECT or SOCKS, and `http` is a plain request. */
@@ -44,7 +44,7 @@ function parseProxy(text: string | undefined): ParentProxy | undefined {
   if (!target) return undefined;
   const { protocol, username, password } = new URL(url);
   const credentials = Buffer.from(unescape(`${username}:${password}`)).toString('base64');
-  const headers = username ? `Proxy-Authorization: Basic ${credentials}\r\n` : '';
+  const headers = username ? ['Proxy-Authorization', `Basic ${credentials}`] : [];
   return { ...target, tls: protocol === 'https:', headers };
 }
 

@@ -184,7 +184,7 @@ test("the user's proxy is taken except where NO_PROXY says", () => {
     host: 'proxy.test',
     port: 3128,
     tls: false,
-    headers: `Proxy-Authorization: Basic ${btoa('me:p@ss')}\r\n`,
+    headers: ['Proxy-Authorization', `Basic ${btoa('me:p@ss')}`],
   });
   assert.ok(direct('a.corp.test') && direct('a.plain.test') && direct('port.test', 8443) && direct('10.1.1.1'));
   assert.not(direct('notplain.test') || direct('port.test') || direct('11.1.1.1') || direct('2001:db8::1'));

@@ -1,11 +1,10 @@
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Target } from '../host.ts';
-import type { NetworkLog } from '../log.ts';
+import type { Meter, NetworkLog } from '../log.ts';
 import type { Traffic } from '../parent-proxy.ts';
-import { dial, established, type Route } from './dial.ts';
-import type { BufferBudget } from './read-buffers.ts';
-import { Hangup, Reader } from './reader.ts';
-import type { Upstream } from './upstream.ts';
+import { connected, dial, type Route, tunnelThroughParent } from './dial.ts';
+import { type BufferBudget, Upstream } from './upstream.ts';
 
 export interface ProxyOptions {
   /** Gives the way to a target, or throws a `Refusal`. It may take its time, to ask the user. */
@@ -19,10 +18,9 @@ const PATIENCE_MS = 30_000;
 
 /** One connection from inside the sandbox, with the one to a server that it has at the moment. */
 export class Client {
-  readonly reader: Reader;
   /** Absent until a target has been admitted. */
   target?: Target;
-  private upstream?: Upstream;
+  private server?: Socket;
   private deadline?: NodeJS.Timeout;
 
   constructor(
@@ -31,51 +29,54 @@ export class Client {
     private readonly budget: BufferBudget,
   ) {
     stream.allowHalfOpen = true;
-    this.reader = new Reader(stream);
     this.setDeadline(stream);
     stream.once('close', () => {
       clearTimeout(this.deadline);
-      this.upstream?.drop();
-      if (this.upstream) options.log.saveSoon();
+      this.server?.destroy();
+      if (this.server) options.log.saveSoon();
     });
   }
 
-  connectedTo({ host, port }: Target): Upstream | undefined {
-    return this.target?.host === host && this.target.port === port ? this.upstream : undefined;
-  }
-
-  async connect(target: Target, traffic: Traffic): Promise<Upstream> {
+  async admit(target: Target, traffic: Traffic): Promise<Route> {
     clearTimeout(this.deadline);
-    this.upstream?.drop();
+    this.server?.destroy();
     this.target = undefined;
     const route = await this.options.admit(target, traffic);
-    if (this.stream.destroyed) throw new Hangup();
-    const upstream = dial(target, route, traffic, this.budget);
-    this.upstream = upstream;
+    if (this.stream.destroyed) throw new Error('the client has left');
     this.target = target;
-    this.setDeadline(upstream.socket);
+    return route;
+  }
+
+  /** Joins the client to the target for good. `agreed` is said to the client first, and `opening` to the server. */
+  async tunnel(target: Target, agreed: Buffer | string, opening?: Buffer): Promise<void> {
+    const route = await this.admit(target, 'tunnel');
+    const upstream = new Upstream((onread) => dial(target, route, onread), this.budget);
+    const meter = await this.reach(target, route, upstream.socket, () => tunnelThroughParent(upstream, target, route));
+    this.stream.write(agreed);
+    if (opening) upstream.socket.write(opening, () => meter(opening.length, 0));
+    upstream.relay(this.stream, meter);
+  }
+
+  /** Waits for a connection that was dialled, and logs how that went. */
+  async reach(target: Target, route: Route, socket: Socket, handshake?: () => Promise<void>): Promise<Meter> {
+    this.server = socket.on('error', () => undefined);
+    this.setDeadline(socket);
     try {
-      await established(upstream, target, traffic);
+      await connected(socket, target, route);
+      await handshake?.();
     } catch (error) {
       this.options.log.record(target, 'failed');
       throw error;
     }
     clearTimeout(this.deadline);
-    upstream.meter = this.options.log.record(target, 'allowed');
-    return upstream;
-  }
-
-  /** The client will send no more, but may still be waiting for an answer. */
-  endOfRequests(): void {
-    if (this.upstream) this.upstream.socket.end();
-    else this.stream.destroy();
+    return this.options.log.record(target, 'allowed');
   }
 
   /** Sends a last answer. What the client still sends is read and dropped, or a reset could overtake the answer. */
   finish(answer: Buffer | string): void {
-    this.upstream?.drop();
+    this.server?.destroy();
     if (!this.stream.writable) return void this.stream.destroy();
-    this.reader.release();
+    this.stream.removeAllListeners('data').on('data', () => undefined);
     this.stream.resume().end(answer);
     this.setDeadline(this.stream);
   }

@@ -7,7 +7,6 @@ import { serveHttp } from '../../../fixtures/network/servers.ts';
 import { normalizeHost } from '../host.ts';
 import { NetworkLog } from '../log.ts';
 import { Refusal } from '../refusal.ts';
-import { formatHead, parseHead } from './http-head.ts';
 import { EgressProxy } from './proxy.ts';
 
 const test = tests('proxy parsers');
@@ -46,6 +45,7 @@ const header = fc.constantFrom(
     'A: b\nHost: evil.test',
     'A : b',
     'Connection: content-length',
+    'Connection: Upgrade',
   ],
   ...['0', '5', `${INNER.length}`, '-1', '+5', '5, 5', '0x5'].map((length) => `Content-Length: ${length}`),
   ...['chunked', 'CHUNKED', 'gzip, chunked', 'chunked\v'].map((coding) => `Transfer-Encoding: ${coding}`),
@@ -99,35 +99,15 @@ test('any bytes, however they are cut, end in the same answer, and only well-for
   assert.ok(judged > 200, `only ${judged} inputs got as far as a target`);
 });
 
-test('the head that is sent on names the checked host and no other', () => {
-  const property = fc.property(head, (text) => {
-    let request;
-    try {
-      request = parseHead(text);
-    } catch (error) {
-      return assert.instance(error, Refusal);
-    }
-    if (request.kind !== 'plain') return;
-    const [first, ...lines] = formatHead(request, '').split(/\r?\n/);
-    const { host, hostname } = new URL(first.split(' ')[1]);
-    assert.is(normalizeHost(hostname), request.target.host);
-    assert.equal(
-      lines.filter((line) => /^\s*host/i.test(line)),
-      [`Host: ${host}`],
-    );
-  });
-  fc.assert(property, seeded(2000));
-});
-
-test("no request is smuggled past the list to a parent proxy, as Node's own parser reads the bytes", async () => {
+test('no request is smuggled past the list to a parent proxy, and each names the checked host and no other', async () => {
   const seen = [];
   const port = await serveHttp((request, response) => {
-    seen.push(new URL(request.url).hostname);
+    seen.push(new URL(request.url).hostname, ...request.headersDistinct.host);
     request.resume().on('end', () => response.end());
   });
   const admit = async ({ host }) => {
     if (host !== 'good.test') throw new Refusal(403, 'no');
-    return { parent: { host: '127.0.0.1', port, tls: false, headers: '' } };
+    return { parent: { host: '127.0.0.1', port, tls: false, headers: [] } };
   };
   const start = fc
     .array(header, { maxLength: 2 })

@@ -99,21 +99,32 @@ test('a tunnel passes early bytes, and an end in one direction leaves the other 
   assert.is(await client.closed(), `${ESTABLISHED}greeting;heard early`);
 });
 
-test('an upgrade makes a plain request a tunnel, but only if the server agrees', async () => {
+test('an upgrade is a tunnel to its host, so a parent proxy never reads what follows it', async () => {
+  const upgrade = 'Connection: Upgrade\r\nUpgrade: websocket\r\n';
   const agrees = await serveTcp((socket) =>
     socket.once('data', () => socket.write('HTTP/1.1 101 OK\r\n\r\n') && socket.pipe(socket)),
   );
-  const declines = await serveTcp((socket) => socket.on('data', () => socket.write('HTTP/1.1 204 No\r\n\r\n')));
-  const { port } = await startProxy(local(agrees, declines));
-  for (const [server, expected] of [
-    [agrees, '\r\n\r\nnot http'],
-    [declines, '400 sandmux'],
-  ]) {
-    const client = new RawClient(port, get(server, 'Upgrade: websocket\r\n'));
-    await client.sees('HTTP/1.1');
-    client.socket.write('not http\r\n\r\n');
-    await client.sees(expected);
-  }
+  const client = new RawClient((await startProxy(local(agrees))).port, get(agrees, upgrade));
+  await client.sees('HTTP/1.1 101');
+  client.socket.write('not http');
+  await client.sees('\r\n\r\nnot http');
+
+  let heard = '';
+  const parent = await serveTcp((socket) => socket.once('data', (head) => socket.end(void (heard += head))));
+  const url = `http://127.0.0.1:${parent}`;
+  const { port } = await startProxy(
+    gateWith({ allowedDomains: ['a.test'] }, {}, { https_proxy: url, http_proxy: url }),
+  );
+  await new RawClient(
+    port,
+    `GET http://a.test/ HTTP/1.1\r\n${upgrade}\r\nGET http://b.test/ HTTP/1.1\r\n\r\n`,
+  ).closed();
+  assert.is(heard, 'CONNECT a.test:80 HTTP/1.1\r\nHost: a.test:80\r\n\r\n');
+});
+
+test('a flood of requests that wait for their answers ends the connection', async () => {
+  const silent = await serveTcp((socket) => socket.resume());
+  assert.is(await new RawClient((await startProxy(local(silent))).port, get(silent).repeat(1000)).closed(), '');
 });
 
 test('a client that does not read holds the server back, and then gets every byte', async () => {
@@ -147,12 +158,14 @@ test("it chains to the user's own proxy, with its password and not the client's"
   const gate = gateWith({ allowedDomains: ['a.test', 'closed.test'] }, {}, { HTTPS_PROXY: url, http_proxy: url });
   const { port } = await startProxy(gate);
   assert.is(await new RawClient(port, connectTo(443, 'a.test')).closed(), `${ESTABLISHED}from the parent`);
-  await new RawClient(port, 'GET http://a.test/x HTTP/1.1\r\nProxy-Authorization: mine\r\n\r\n').closed();
+  await new RawClient(port, 'GET http://a.test/x HTTP/1.1\r\nProxy-Authorization: mine\r\n\r\n').sees(
+    'from the parent',
+  );
   assert.match(await new RawClient(port, connectTo(443, 'b.test')).closed(), '403');
-  const password = `Proxy-Authorization: Basic ${btoa('me:secret')}\r\n\r\n`;
+  const password = `Proxy-Authorization: Basic ${btoa('me:secret')}\r\n`;
   assert.equal(heads, [
-    `CONNECT a.test:443 HTTP/1.1\r\nHost: a.test:443\r\n${password}`,
-    `GET http://a.test/x HTTP/1.1\r\nHost: a.test\r\n${password}`,
+    `CONNECT a.test:443 HTTP/1.1\r\nHost: a.test:443\r\n${password}\r\n`,
+    `GET http://a.test/x HTTP/1.1\r\nHost: a.test\r\n${password}Connection: keep-alive\r\n\r\n`,
   ]);
   assert.match(await new RawClient(port, connectTo(443, 'closed.test')).closed(), /502 .*own proxy: it answered 407/);
 });

@@ -1,18 +1,15 @@
 import type { Duplex } from 'node:stream';
 import type { Target } from '../host.ts';
-import { Refusal } from '../refusal.ts';
 import { Client, type ProxyOptions } from './client.ts';
-import { formatRefusal } from './http-head.ts';
 import { serveHttp } from './http.ts';
-import { bufferBudget } from './read-buffers.ts';
-import { serveSocks, SOCKS_VERSION, socksRefusal } from './socks.ts';
+import { serveSocks, SOCKS_VERSION } from './socks.ts';
 
 export const MOST_CONNECTIONS = 1024;
 
 /** Speaks HTTP, CONNECT and SOCKS5 on whatever streams it is given. It listens nowhere itself. */
 export class EgressProxy {
   private readonly clients = new Set<Client>();
-  private readonly budget = bufferBudget();
+  private readonly budget = { large: 16 };
 
   constructor(private readonly options: ProxyOptions) {}
 
@@ -22,7 +19,11 @@ export class EgressProxy {
     const client = new Client(stream, this.options, this.budget);
     this.clients.add(client);
     stream.once('close', () => this.clients.delete(client));
-    void serve(client);
+    const leave = (): void => void stream.destroy();
+    stream.once('end', leave).once('data', (first: Buffer) => {
+      stream.off('end', leave).pause().unshift(first);
+      (first[0] === SOCKS_VERSION ? serveSocks : serveHttp)(client);
+    });
   }
 
   /** Cuts the connections to targets that may no longer be reached. One that is being held gets its refusal. */
@@ -45,15 +46,5 @@ export class EgressProxy {
       return this.clients.delete(client);
     }
     return false;
-  }
-}
-
-async function serve(client: Client): Promise<void> {
-  const socks = (await client.reader.peek()) === SOCKS_VERSION;
-  try {
-    await (socks ? serveSocks(client) : serveHttp(client));
-  } catch (error) {
-    if (error instanceof Refusal) client.finish(socks ? socksRefusal(error) : formatRefusal(error));
-    else client.stream.destroy();
   }
 }

@@ -1,44 +1,47 @@
 import { type OnReadOpts, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Meter } from '../log.ts';
-import type { ParentProxy } from '../parent-proxy.ts';
-import { MAX_HEAD_BYTES } from './http-head.ts';
-import { type BufferBudget, ReadBuffer } from './read-buffers.ts';
 
-/** The proxy's connection to a server. What it receives goes to the client without a copy or an allocation. */
+export const MAX_HEAD_BYTES = 64 * 1024;
+const SMALL_BYTES = 16 * 1024;
+const LARGE_BYTES = 1024 * 1024;
+
+/** How many more large buffers the tunnels of one proxy may hold. */
+export interface BufferBudget {
+  large: number;
+}
+
+/** A tunnel's connection to a server. What it receives goes to the client without a copy or an allocation. */
 export class Upstream {
   readonly socket: Socket;
-  meter: Meter = () => undefined;
+  /** What the socket reads into, again and again. A read that fills it is the sign of a download, and makes it large. */
+  private buffer = Buffer.allocUnsafeSlow(SMALL_BYTES);
   /** What arrived before there was a client to give it to. */
   private early = Buffer.alloc(0);
   /** Takes a chunk, and says whether to go on reading. */
-  private consume = (chunk: Buffer): boolean => this.keep(chunk);
-  /** Is shown the next chunk, or nothing if the connection closes first. */
-  private watcher?: (chunk?: Buffer) => void;
-  private client?: Duplex;
+  private consume = (chunk: Buffer): boolean => {
+    this.early = Buffer.concat([this.early, chunk]);
+    this.wake?.();
+    return this.early.length <= MAX_HEAD_BYTES;
+  };
+  private wake?: () => void;
 
   constructor(
     open: (onread: OnReadOpts) => Socket,
-    budget: BufferBudget,
-    readonly parent?: ParentProxy,
+    private readonly budget: BufferBudget,
   ) {
-    const buffer = new ReadBuffer(budget);
-    this.socket = open({ buffer: () => buffer.current, callback: (length) => this.receive(buffer.filled(length)) });
-    this.socket.on('error', () => this.client?.destroy());
-    this.socket.once('end', () => this.client?.end());
+    this.socket = open({ buffer: () => this.buffer, callback: (length) => this.consume(this.filled(length)) });
     this.socket.once('close', () => {
-      buffer.release();
-      this.watcher?.();
-      // What was received may still be on its way out.
-      const { client } = this;
-      client?.end(() => client.destroy());
+      if (this.buffer.length === LARGE_BYTES) budget.large += 1;
+      this.wake?.();
     });
   }
 
   /** The head of a parent proxy's answer, or nothing if it gives none. */
   async readHead(): Promise<string | undefined> {
     while (!this.early.includes('\r\n\r\n')) {
-      if (this.early.length > MAX_HEAD_BYTES || !(await this.nextBytes())) return undefined;
+      if (this.early.length > MAX_HEAD_BYTES || this.socket.destroyed) return undefined;
+      await new Promise<void>((resolve) => (this.wake = resolve));
     }
     const end = this.early.indexOf('\r\n\r\n');
     const head = this.early.toString('latin1', 0, end);
@@ -46,61 +49,32 @@ export class Upstream {
     return head;
   }
 
-  /** Whether the next answer agrees to an upgrade, after which the bytes are no longer HTTP. */
-  async switchesProtocol(): Promise<boolean> {
-    return (await this.nextBytes()) === 'HTTP/1.1 101';
-  }
-
-  /** Resolves when there is room for more. */
-  async send(data: Buffer | string): Promise<void> {
-    this.meter(data.length, 0);
-    await new Promise<unknown>((resolve) => this.socket.write(data, 'latin1', resolve));
-  }
-
-  relayTo(client: Duplex): void {
-    this.client = client;
+  relay(client: Duplex, meter: Meter): void {
+    const { socket } = this;
+    socket.allowHalfOpen = true;
     // Only a real socket is done with a chunk once it is written, and only a plain one stops reading when told to.
-    const lend = client instanceof Socket && !this.parent?.tls;
-    const written = (): void => void (client.writableLength === 0 && this.socket.resume());
+    const lend = client instanceof Socket && !('encrypted' in socket);
+    const written = (): void => void (client.writableLength === 0 && socket.resume());
     this.consume = (chunk) => {
-      this.meter(0, chunk.length);
+      meter(0, chunk.length);
       client.write(lend ? chunk : Buffer.from(chunk), written);
       return client.writableLength === 0;
     };
     if (this.early.length > 0) this.consume(this.early);
-    if (this.socket.readableEnded || this.socket.destroyed) client.end();
+    if (socket.readableEnded || socket.destroyed) client.end();
+    socket.on('error', () => client.destroy()).once('end', () => client.end());
+    // What was received may still be on its way out.
+    socket.once('close', () => client.end(() => client.destroy()));
+    client.on('data', (chunk: Buffer) => meter(chunk.length, 0)).pipe(socket);
   }
 
-  /** Passes on all that the client sends from now on, starting with what was read ahead. */
-  relayFrom(client: Duplex, readAhead: Buffer): void {
-    if (readAhead.length > 0) void this.send(readAhead);
-    client.on('data', (chunk: Buffer) => this.meter(chunk.length, 0)).pipe(this.socket);
-  }
-
-  /** Closes the server's side and leaves the client's alone. */
-  drop(): void {
-    this.client = undefined;
-    this.socket.destroy();
-  }
-
-  private receive(chunk: Buffer): boolean {
-    this.watcher?.(chunk);
-    return this.consume(chunk);
-  }
-
-  private keep(chunk: Buffer): boolean {
-    this.early = Buffer.concat([this.early, chunk]);
-    return this.early.length <= MAX_HEAD_BYTES;
-  }
-
-  /** The start of the next chunk, as long as the start of a status line. */
-  private nextBytes(): Promise<string | undefined> {
-    if (this.socket.destroyed) return Promise.resolve(undefined);
-    return new Promise((resolve) => {
-      this.watcher = (chunk) => {
-        this.watcher = undefined;
-        resolve(chunk?.toString('latin1', 0, 'HTTP/1.1 101'.length));
-      };
-    });
+  /** The bytes that were just read. They last until the next read. */
+  private filled(length: number): Buffer {
+    const chunk = this.buffer.subarray(0, length);
+    if (length === SMALL_BYTES && this.buffer.length === SMALL_BYTES && this.budget.large > 0) {
+      this.budget.large -= 1;
+      this.buffer = Buffer.allocUnsafeSlow(LARGE_BYTES);
+    }
+    return chunk;
   }
 }
