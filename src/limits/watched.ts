@@ -3,6 +3,9 @@ import type { Limits } from '../runtimes/runtime.ts';
 /** The limits that pause a session. `cpus` only slows it. */
 export type WatchedLimit = Exclude<keyof Limits, 'cpus'>;
 
+/** What is in use of each limit that is set and can be measured. */
+export type Readings = Partial<Record<WatchedLimit, number>>;
+
 interface Description {
   /** Its key in the settings. */
   setting: string;

@@ -6,7 +6,8 @@ import { entriesOf } from '../git/git-folders.ts';
 import { dependencyFolders, findHookFiles, hasHooks, type Shown } from '../git/hooks.ts';
 import { findProject, type Repository } from '../git/project.ts';
 import { readSmallFile } from '../git/small-file.ts';
-import { hasHostPrograms, withLeftOut, withMounts, type Plan } from './plan.ts';
+import { TRAITS } from '../runtimes/traits.ts';
+import { withLeftOut, withMounts, type Plan } from './plan.ts';
 import { mountAt } from './writable-paths.ts';
 
 /** In the run folder. It takes the place of each hook that the sandbox cannot have. */
@@ -21,7 +22,7 @@ exit 1
 export function withHooks(plan: Plan, repository: Repository, env: Env): Plan {
   const origin = plan.worktree?.origin;
   const project = [plan.project.root, origin ?? repository.checkout];
-  const { shown, withheld } = findHookFiles(repository, { project, hasHostPrograms: hasHostPrograms(plan) }, env);
+  const { shown, withheld } = findHookFiles(repository, { project, hasHostPrograms: TRAITS[plan.runtime].hasHostPrograms }, env);
   // Hook managers write the full path of their own program into the hook.
   const original = origin === undefined ? undefined : findProject(origin).repository;
   const installed = original && hasHooks(original, env) ? dependencyFolders(original.checkout) : [];

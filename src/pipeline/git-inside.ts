@@ -9,7 +9,8 @@ import { usesLfs } from '../git/lfs.ts';
 import type { Repository } from '../git/project.ts';
 import { entryAt } from '../git/small-file.ts';
 import { describeLeftOut } from '../git/user-settings.ts';
-import { hasHostPrograms, withEnv, withLeftOut, withMounts, type Plan } from './plan.ts';
+import { TRAITS } from '../runtimes/traits.ts';
+import { withEnv, withLeftOut, withMounts, type Plan } from './plan.ts';
 import { isWritable, mountAt } from './writable-paths.ts';
 
 /** Gives git in the sandbox what it needs from outside the repository to work as it does there, or names what it lacks. */
@@ -52,7 +53,7 @@ function withRepositoryFiles(plan: Plan, files: ConfigFile[], env: Env): Plan {
   const isUnseen = (path: string): boolean => !mountAt(plan, path) && Boolean(entryAt(realPath(path))?.isFile());
   const isInProject = (path: string): boolean => contains(plan.project.root, realPath(path));
   const shown = [...own.map(({ path }) => path), ...named].filter((path) => isUnseen(path) && isInProject(path));
-  const isSystems = (path: string): boolean => hasHostPrograms(plan) && /^\/(etc|usr)\//.test(path);
+  const isSystems = (path: string): boolean => TRAITS[plan.runtime].hasHostPrograms && /^\/(etc|usr)\//.test(path);
   const missed = named
     .filter((path) => isUnseen(path) && !isInProject(path) && !isSystems(path))
     .map((path) => shortenHome(path, env));

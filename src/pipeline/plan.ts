@@ -73,15 +73,6 @@ export interface Context {
 
 export type Stage = (plan: Plan, context: Context) => Plan | Promise<Plan>;
 
-export function isSandboxed(plan: Pick<Plan, 'runtime'>): boolean {
-  return plan.runtime !== 'host';
-}
-
-/** Whether the sandbox sees the host's system folders and programs, and not an image's. */
-export function hasHostPrograms(plan: Pick<Plan, 'runtime'>): boolean {
-  return plan.runtime === 'bwrap';
-}
-
 /** Adds arguments before the user's own, which may hold a `--` and should have the last word. */
 export function withArgs(plan: Plan, args: string[] = []): Plan {
   return { ...plan, argv: plan.argv.toSpliced(plan.ownArgsAt, 0, ...args), ownArgsAt: plan.ownArgsAt + args.length };

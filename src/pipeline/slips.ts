@@ -2,6 +2,7 @@ import { hasOption, takeOption } from '../agents/options.ts';
 import type { Config } from '../config/load.ts';
 import { listProfiles } from '../config/profiles.ts';
 import type { RuntimeName, Settings } from '../config/settings.ts';
+import { TRAITS } from '../runtimes/traits.ts';
 
 /** Launch options that no agent has. */
 const ONLY_OURS = [
@@ -24,6 +25,6 @@ export function misplacedOptions([agent, ...args]: string[], config: Config): st
 }
 
 export function unusedImage({ image, runtime: asked }: Settings, runtime: RuntimeName): string[] {
-  if (!image || asked !== 'auto' || runtime !== 'bwrap') return [];
-  return [`the image ${image} is not used, because auto took bwrap. Set runtime to podman or docker for it.`];
+  if (!image || asked !== 'auto' || !TRAITS[runtime].hasHostPrograms) return [];
+  return [`the image ${image} is not used, because auto took ${runtime}. Set runtime to podman or docker for it.`];
 }

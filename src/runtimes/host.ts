@@ -5,10 +5,12 @@ import { userHome } from '../base/paths.ts';
 import { signalIfThere } from '../base/process-tree.ts';
 import { findProgram } from '../base/programs.ts';
 import type { HostCommand, Runtime, SandboxSpec } from './runtime.ts';
+import { TRAITS } from './traits.ts';
 
 /** Isolates nothing. It runs only when it is asked for by name. */
 export const host: Runtime = {
   name: 'host',
+  traits: TRAITS.host,
   problem: async () => undefined,
   home: userHome,
   complete: async (spec, env) => ({
@@ -24,7 +26,7 @@ export const host: Runtime = {
     const signal = (name: NodeJS.Signals): void => (ended ? undefined : signalIfThere(-pid, name));
     return {
       exited,
-      rootPid: pid,
+      usage: () => ({ isWriting: false }),
       dial: async (port) => connect(port, '127.0.0.1'),
       enter: (argv) => commandFor(spec, argv),
       signal,

@@ -2,6 +2,7 @@ import type { Duplex, Readable, Writable } from 'node:stream';
 import type { Env } from '../base/env.ts';
 import type { SandmuxError } from '../base/errors.ts';
 import type { NetworkMode, RuntimeName } from '../config/settings.ts';
+import type { Traits } from './traits.ts';
 
 export interface Mount {
   /** A real path on the host. */
@@ -84,11 +85,20 @@ export interface StartOptions {
   warn(text: string): void;
 }
 
+/** Absent where that limit is not set, or cannot be measured. */
+export interface SandboxUsage {
+  diskMb?: number;
+  memoryMb?: number;
+  processes?: number;
+  /** Whether `diskMb` may be about to rise. */
+  isWriting: boolean;
+}
+
 export interface Sandbox {
   /** The command's exit code, or 128+N for a signal. */
   exited: Promise<number>;
-  /** The host's id of the sandbox's first process, from which all others descend. Absent in a virtual machine. */
-  rootPid: number | undefined;
+  /** Measures what these limits bound. `onNews` is called when a slower measurement has finished. */
+  usage(limits: Limits, onNews: () => void): SandboxUsage;
   /** Connects to one of the published ports inside. */
   dial(port: number): Promise<Duplex>;
   /** The host command that runs another program in this same sandbox, on a terminal of its own or on pipes. */
@@ -113,6 +123,7 @@ export interface Requirement {
 
 export interface Runtime {
   name: RuntimeName;
+  traits: Traits;
   requires?: Requirement;
   /** Whether a start would find this image without pulling it. Absent where images are not used. */
   hasImage?(image: string, env: Env): Promise<boolean>;

@@ -6,6 +6,7 @@ import { printable } from '../base/printable.ts';
 import { pathDirs } from '../base/programs.ts';
 import { placeAround, writablePlaces } from '../credentials/writable-places.ts';
 import { planFromSettings } from '../pipeline/stages/settings.ts';
+import { isSandboxed, TRAITS } from '../runtimes/traits.ts';
 import { tools } from '../tools/table.ts';
 import { Bench } from './profile-test/bench.ts';
 
@@ -29,7 +30,7 @@ export async function tryTools(given: Env, dir: string): Promise<TriedTool[]> {
   const context = { env, request: { command: ['true'], dir }, purpose: 'inline' as const };
   const base = await planFromSettings(context);
   // An image has tools of its own.
-  if (base.runtime !== 'bwrap') return [];
+  if (!isSandboxed(base) || !TRAITS[base.runtime].hasHostPrograms) return [];
   const probes = Object.values(tools).flatMap((tool) => tool.probes ?? []);
   const bench = new Bench(base, context);
   try {

@@ -10,6 +10,7 @@ import { NotRunningError } from '../records/control.ts';
 import { filesDir, recordFile } from '../records/paths.ts';
 import { releaseRunDir } from '../runtimes/run-dirs.ts';
 import type { SessionState } from '../records/session.ts';
+import { isSandboxed } from '../runtimes/traits.ts';
 import { claimWindow } from '../tmux/windows.ts';
 import { checkpoints } from './checkpoints/feature.ts';
 import { serveControl } from './control-server.ts';
@@ -110,8 +111,7 @@ function endingByFailure(error: unknown): Partial<SessionState> {
 
 /** The command runs in this pane and not in the caller's terminal, so what describes the terminal is the pane's. */
 function forThisPane(plan: Plan, pane: Env): Plan {
-  const describesTerminal =
-    plan.runtime === 'host' ? /^(TERM|TERM_PROGRAM\w*|TMUX|TMUX_PANE)$/ : /^TERM(_PROGRAM\w*)?$/;
+  const describesTerminal = isSandboxed(plan) ? /^TERM(_PROGRAM\w*)?$/ : /^(TERM|TERM_PROGRAM\w*|TMUX|TMUX_PANE)$/;
   const isInherited = (name: string): boolean => plan.env[name] === undefined || plan.env[name] === handover.env[name];
   return {
     ...plan,

@@ -1,4 +1,5 @@
 import { STATUS_SYMBOLS } from '../records/status-symbols.ts';
+import { isSandboxed } from '../runtimes/traits.ts';
 import { nameWindow } from '../tmux/windows.ts';
 import type { Feature } from './feature.ts';
 
@@ -12,7 +13,7 @@ export const windowName: Feature = (session) => {
     for (busy = true; stale && session.state.tmux;) {
       stale = false;
       const { tmux, status } = session.state;
-      const name = `${STATUS_SYMBOLS[status]} ${session.name}${session.plan.runtime === 'host' ? ' (host)' : ''}`;
+      const name = `${STATUS_SYMBOLS[status]} ${session.name}${isSandboxed(session.plan) ? '' : ' (host)'}`;
       const window = await nameWindow(tmux, session.plan.id, name);
       if (window && window !== tmux.window) session.update({ tmux: { ...tmux, window } });
     }

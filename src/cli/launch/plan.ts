@@ -5,6 +5,7 @@ import { planLaunch } from '../../pipeline/pipeline.ts';
 import { type Plan, withWarnings } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { type PlanSummary, summarise } from '../../pipeline/summary.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { type JsonOption, report, warn } from '../output.ts';
 import { formatTable } from '../table.ts';
 
@@ -24,7 +25,7 @@ function withMissingAgent(plan: Plan): Plan {
 }
 
 function describe(plan: PlanSummary): string {
-  const isHost = plan.runtime === 'host';
+  const isHost = !isSandboxed(plan);
   const sections: Record<string, string[]> = {
     agent: [plan.agent ?? 'none'],
     profile: [plan.profile],

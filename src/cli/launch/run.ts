@@ -1,17 +1,17 @@
 import { realPath } from '../../base/paths.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
-import { dropEarlyHelper, startHelperEarly } from '../../runtimes/bwrap/helper.ts';
+import { dropEarlyHelperUnlessFor, startHelperEarly } from '../../runtimes/bwrap/helper.ts';
 import { note, warn } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
 
 export async function run(request: LaunchRequest): Promise<void> {
   const env = process.env;
   // The helper's start is the longest wait of a launch, so it goes first and all the loading happens beside it.
-  if (['auto', 'bwrap', undefined].includes(request.runtime)) startHelperEarly(env, realPath(request.dir));
+  startHelperEarly(env, realPath(request.dir), request.runtime);
   const { planLaunch } = await import('../../pipeline/pipeline.ts');
   const { runInline } = await import('../../supervisor/inline.ts');
   let plan = await planLaunch({ request, env, prompter: terminalPrompter(), purpose: 'inline' });
-  if (plan.runtime !== 'bwrap') dropEarlyHelper();
+  dropEarlyHelperUnlessFor(plan.runtime);
   if (plan.worktree) plan = await (await import('../../sessions/review/lifecycle.ts')).createWorktree(plan, env, note);
   for (const warning of plan.warnings) warn(warning);
   const { exitCode, error } = await runInline(plan, env);

@@ -1,6 +1,7 @@
 import { shortenHome } from '../../base/paths.ts';
 import { listSessions, toJson } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { type JsonOption, note, report, warn } from '../output.ts';
 
 export async function list(options: JsonOption): Promise<void> {
@@ -15,7 +16,7 @@ export async function list(options: JsonOption): Promise<void> {
 function row({ name, program, profile, runtime, state, dir, worktree }: Session): string[] {
   return [
     ...[name, program, profile],
-    runtime === 'host' ? 'host (no sandbox)' : runtime,
+    isSandboxed({ runtime }) ? runtime : `${runtime} (no sandbox)`,
     state.status === 'failed' && state.exitCode !== null ? `failed (${state.exitCode})` : state.status,
     worktree ? `worktree on ${worktree.branch}` : shortenHome(dir, process.env),
     [

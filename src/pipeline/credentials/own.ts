@@ -10,8 +10,9 @@ import { fileContent, homeFile, type HomeFile } from '../../credentials/home-pla
 import { type Own, readOwn } from '../../credentials/own/settings.ts';
 import { UserFiles } from '../../credentials/own/user-files.ts';
 import { writablePlaces } from '../../credentials/writable-places.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
-import { isSandboxed, ownArgs, type Plan, withLeftOut, withMounts, withWarnings } from '../plan.ts';
+import { ownArgs, type Plan, withLeftOut, withMounts, withWarnings } from '../plan.ts';
 import { withDefaultEnv } from './variables.ts';
 
 /** One agent as the user has set it up. */

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Conversations } from '../../agents/conversations.ts';
 import { merged } from '../../agents/tree.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { NOTE } from '../conversation.ts';
 import { withHomePlan } from '../home-files.ts';
-import { isSandboxed, type Plan, withArgs, withEnv, withMounts } from '../plan.ts';
+import { type Plan, withArgs, withEnv, withMounts } from '../plan.ts';
 
 const FOLDER_INSIDE = '/run/sandmux-conversation';
 

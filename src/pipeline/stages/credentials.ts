@@ -2,6 +2,7 @@ import { agents } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
 import { ambientSources, lookUp } from '../../credentials/env-files.ts';
 import { homeDir } from '../../credentials/home-location.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { withAgents } from '../credentials/agents.ts';
 import { withHome } from '../credentials/home.ts';
 import { withHostKeys } from '../credentials/host.ts';
@@ -9,7 +10,7 @@ import { forSigningIn, type SignInContext } from '../credentials/sign-in.ts';
 import { findSource, type Source } from '../credentials/source.ts';
 import { markSecrets, unsetPassedNames, withSecrets } from '../credentials/variables.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
-import { isSandboxed, withWarnings, type Plan, type Stage } from '../plan.ts';
+import { withWarnings, type Plan, type Stage } from '../plan.ts';
 
 /** Gives a sandbox its home, and each agent in it its own credentials and no other's. */
 export const addCredentials: Stage = async (start, context: SignInContext) => {

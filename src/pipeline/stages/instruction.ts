@@ -3,8 +3,9 @@ import { instructionRefusal, type InstructionRoute } from '../../agents/instruct
 import { hasOption } from '../../agents/options.ts';
 import { findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHomeFile } from '../home-files.ts';
-import { isSandboxed, ownArgs, type Plan, type Stage, withArgs, withWarnings } from '../plan.ts';
+import { ownArgs, type Plan, type Stage, withArgs, withWarnings } from '../plan.ts';
 
 /** Linux refuses an argument of 128 KiB. */
 const MAX_ARGUMENT_BYTES = 127 * 1024;

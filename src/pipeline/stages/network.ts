@@ -7,8 +7,9 @@ import { isStandardPort, type Target, urlTarget } from '../../network/host.ts';
 import { chooseProxyPort, helperMounts, proxyVariables } from '../../network/inside.ts';
 import { unusableProxyVariables } from '../../network/parent-proxy.ts';
 import { matchHost, normalizePattern } from '../../network/patterns.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { type HostSetName, isHostSet } from '../../tools/host-sets.ts';
-import { type Context, isSandboxed, type Plan, type Stage, withEnv, withMounts, withWarnings } from '../plan.ts';
+import { type Context, type Plan, type Stage, withEnv, withMounts, withWarnings } from '../plan.ts';
 
 /** Decides what the sandbox may reach, and points its programs at the proxy that enforces it. */
 export const planNetwork: Stage = (plan, context) => {

@@ -1,5 +1,6 @@
 import type { Settings } from '../../config/settings.ts';
 import type { Notices } from '../../credentials/notice-names.ts';
+import { TRAITS } from '../../runtimes/traits.ts';
 import { HOST_SETS, isHostSet } from '../../tools/host-sets.ts';
 import { SESSION_PREFIX } from '../../tools/tool.ts';
 import { withHomePlan } from '../home-files.ts';
@@ -7,9 +8,10 @@ import type { Plan, Stage } from '../plan.ts';
 
 /** Tells the agents what their sandbox allows, so that they do not spend turns finding out. */
 export const addNotices: Stage = (plan) => {
-  if (!plan.settings.notices || plan.agents.length === 0) return plan;
+  const { notice } = TRAITS[plan.runtime];
+  if (!notice || !plan.settings.notices || plan.agents.length === 0) return plan;
   const notices: Notices = {
-    [plan.runtime === 'bwrap' ? 'sandbox-bwrap' : 'sandbox-container']: sandboxNotice(plan),
+    [notice.name]: sandboxNotice(notice.place, plan),
     ...(isGitReadOnly(plan) && { 'git-readonly': GIT_NOTICE }),
     'network-policy': networkNotice(plan),
   };
@@ -34,9 +36,9 @@ function isGitReadOnly({ project, settings }: Plan): boolean {
 }
 
 // Sessions that share a home read the same file, so nothing here names one session's directory.
-function sandboxNotice({ runtime, settings }: Plan): string {
+function sandboxNotice(place: string, { settings }: Plan): string {
   return [
-    `You are running in a ${runtime === 'bwrap' ? 'bubblewrap sandbox' : 'container'}, started by sandmux.`,
+    `You are running in a ${place}, started by sandmux.`,
     WORKSPACE_NOTICES[settings.workspace],
     "The system is read-only, sudo does not work, and the user's other files are not visible.",
     'System packages (apt, dnf, brew) cannot be installed. Add a dependency to the project, or install it for this user:',

@@ -7,9 +7,10 @@ import { NEW_PACKED_REFS, privateGitFolder, SHARED_GIT_FOLDER } from '../../git/
 import type { Repository } from '../../git/project.ts';
 import { entryAt } from '../../git/small-file.ts';
 import type { Worktree } from '../../git/worktree.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHooks, withHuskyCopy } from '../git-hooks.ts';
 import { withGitSettings, withWorkingGit } from '../git-inside.ts';
-import { isSandboxed, withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
+import { withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
 import { withProtectedFolders } from '../protected-folders.ts';
 import { protectedPaths } from '../protected-paths.ts';
 import { bind, isWritable, makeReadOnly } from '../writable-paths.ts';

@@ -2,8 +2,9 @@ import { dirname, join } from 'node:path';
 import { entriesOf } from '../../git/git-folders.ts';
 import { entryAt } from '../../git/small-file.ts';
 import { setupFolder, type Worktree } from '../../git/worktree.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { tools } from '../../tools/table.ts';
-import { isSandboxed, type Plan, withMounts, type Stage, withWarnings } from '../plan.ts';
+import { type Plan, withMounts, type Stage, withWarnings } from '../plan.ts';
 
 /** The task whose status report, `OSC 7501`, tells the supervisor where `setup`'s output ends and the command's begins. */
 export const SETUP_TASK = 'sandmux-setup';

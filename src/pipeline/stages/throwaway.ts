@@ -1,5 +1,6 @@
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { copyOfWorkspace } from '../../runtimes/workspace-copy.ts';
-import { isSandboxed, type Stage, withWarnings } from '../plan.ts';
+import { type Stage, withWarnings } from '../plan.ts';
 
 /**
  * Puts a writable copy in the place of a throwaway workspace. The stages before it plan for a read-only one, so that all

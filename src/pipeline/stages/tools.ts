@@ -1,7 +1,8 @@
 import type { Agent } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHomeFile } from '../home-files.ts';
-import { isSandboxed, type Plan, type Stage, withArgs, withEnv, withWarnings } from '../plan.ts';
+import { type Plan, type Stage, withArgs, withEnv, withWarnings } from '../plan.ts';
 
 /** Takes away the profile's disallowed tools and, under `denied`, those that reach the web from the provider's side. */
 export const disallowTools: Stage = (plan) => {

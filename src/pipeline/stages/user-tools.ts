@@ -2,11 +2,12 @@ import { join, relative } from 'node:path';
 import { contains, realPath } from '../../base/paths.ts';
 import { besideHome, shortHash } from '../../credentials/home-location.ts';
 import { fencedPath, writablePlaces } from '../../credentials/writable-places.ts';
+import { TRAITS } from '../../runtimes/traits.ts';
 import { CarriedSettings } from '../../tools/carry.ts';
 import { installationPrefixes, projectEnvironments } from '../../tools/installations.ts';
 import { tools } from '../../tools/table.ts';
 import { SESSION_PREFIX, type Situation, type Writes } from '../../tools/tool.ts';
-import { type Context, hasHostPrograms, type Plan, type Stage, withEnv, withLeftOut, withMounts } from '../plan.ts';
+import { type Context, type Plan, type Stage, withEnv, withLeftOut, withMounts } from '../plan.ts';
 
 /** Brings the settings of the user's tools along without their tokens, and gives each tool a place to write. */
 export const bringTools: Stage = async (start, context) => {
@@ -16,7 +17,7 @@ export const bringTools: Stage = async (start, context) => {
     home: start.home,
     homeOnHost: start.homePlan.dir,
     prefix: join(start.home, SESSION_PREFIX),
-    hasHostPrograms: hasHostPrograms(start),
+    hasHostPrograms: TRAITS[start.runtime].hasHostPrograms,
   };
   const plan = await withSettings({ ...start, extraPath: [join(situation.prefix, 'bin')] }, situation);
   const writing = Object.values(tools).reduce((next, tool) => withWrites(next, tool.writes?.(situation)), plan);

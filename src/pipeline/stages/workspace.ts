@@ -6,8 +6,9 @@ import { linksOnTheWayTo } from '../../base/links.ts';
 import { contains, expandHome, realPath, userHome } from '../../base/paths.ts';
 import type { MountSetting } from '../../config/settings.ts';
 import type { Mount } from '../../runtimes/runtime.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { privatePlaces } from '../own-places.ts';
-import { isSandboxed, type Plan, type Stage, withEnv, withMounts } from '../plan.ts';
+import { type Plan, type Stage, withEnv, withMounts } from '../plan.ts';
 
 /** The caller's variables that every sandbox gets. They describe the terminal and the language, and hold no secret. */
 const ALLOWED_VARIABLES =

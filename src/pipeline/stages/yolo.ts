@@ -1,6 +1,7 @@
 import { hasOption } from '../../agents/options.ts';
 import { findAgent } from '../../agents/table.ts';
-import { isSandboxed, ownArgs, type Stage, withArgs } from '../plan.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
+import { ownArgs, type Stage, withArgs } from '../plan.ts';
 
 /** Switches the agent's permission prompts off in a sandbox, unless told not to. On the host only a flag changes them. */
 export const skipPermissionPrompts: Stage = (plan, { request }) => {

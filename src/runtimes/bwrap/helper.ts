@@ -21,7 +21,8 @@ let early: Helper | undefined;
  * Starts the helper that most launches need, so that its Node starts while the plan is being made. If the plan turns out
  * not to need it, it ends with this process at the latest, and never keeps it alive.
  */
-export function startHelperEarly(env: Env, dir: string): void {
+export function startHelperEarly(env: Env, dir: string, runtime = 'auto'): void {
+  if (runtime !== 'auto' && runtime !== 'bwrap') return;
   try {
     early = startListener(requiredProgram('bwrap', env, [dir]), []);
     keepAlive(early, false);
@@ -30,7 +31,11 @@ export function startHelperEarly(env: Env, dir: string): void {
   }
 }
 
-export function dropEarlyHelper(): void {
+export function dropEarlyHelperUnlessFor(runtime: string): void {
+  if (runtime !== 'bwrap') dropEarlyHelper();
+}
+
+function dropEarlyHelper(): void {
   early?.process.kill('SIGKILL');
   early = undefined;
 }

@@ -6,6 +6,7 @@ import { poll } from '../../base/poll.ts';
 import { identify, isAlive } from '../../base/process-identity.ts';
 import { pidNamespaceOf, processesOfNamespace, signalIfThere } from '../../base/process-tree.ts';
 import { confine, releaseLeftovers } from '../../limits/confine.ts';
+import { Gauges } from '../../limits/gauges.ts';
 import type { Attached, Sandbox, SandboxSpec, StartOptions } from '../runtime.ts';
 import { enterCommand, GROUP_SIGNALS, startCommand } from './command.ts';
 import { Freezer } from './freeze.ts';
@@ -19,7 +20,10 @@ export async function startSandbox(
 ): Promise<Sandbox> {
   const namespaces = await openOuterNamespaces(helperFor(spec, env), spec.network, onConnection);
   let confinement: Awaited<ReturnType<typeof confine>> | undefined;
+  // Its one helper is bubblewrap's init.
+  const gauges = new Gauges(spec, 1);
   const destroy = async (): Promise<void> => {
+    gauges.close();
     await endProcesses(spec.runDir);
     namespaces.close();
     await confinement?.release();
@@ -32,11 +36,12 @@ export async function startSandbox(
     await untilRunning(spec, attached);
     const rootPid = readInfo(spec.runDir)?.pid;
     if (!rootPid) throw startFailure('it did not name its first process');
+    gauges.attach(() => rootPid).forEach(warn);
     const freezer = new Freezer(rootPid);
     const isThere = (): boolean => liveRoot(spec.runDir) !== undefined;
     return {
       exited: attached.exited,
-      rootPid,
+      usage: (limits, onNews) => gauges.read(limits, onNews),
       dial: namespaces.dial,
       enter: (argv) => enterCommand(spec, rootPid, surroundings, argv),
       signal: (signal) => (isThere() ? signalCommand(rootPid, signal) : undefined),

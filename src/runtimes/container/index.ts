@@ -1,5 +1,6 @@
 import { IMAGE_USER, OFFICIAL_IMAGE } from '../../image/name.ts';
 import type { Runtime } from '../runtime.ts';
+import { TRAITS } from '../traits.ts';
 import { callEngine, type Engine, ENGINES, findClient } from './engine.ts';
 import { engineProblem } from './problem.ts';
 import { sweepContainers } from './removal.ts';
@@ -11,6 +12,7 @@ export const docker = containerRuntime(ENGINES.docker);
 function containerRuntime(engine: Engine): Runtime {
   return {
     name: engine.name,
+    traits: TRAITS[engine.name],
     requires: { command: engine.name, title: engine.title, oldest: engine.oldest },
     hasImage: async (image, env) =>
       (await callEngine(findClient(engine, env), ['image', 'inspect', '--format=.', '--', image])).ok,

@@ -1,9 +1,10 @@
 import type { Duplex } from 'node:stream';
 import { SandmuxError } from '../../base/errors.ts';
 import { ENTER_SCRIPT, START_SCRIPT } from '../../guest/container/protocol.ts';
+import { Gauges } from '../../limits/gauges.ts';
 import type { KernelLimits } from '../../limits/kernel-limits.ts';
 import { Freezer } from '../bwrap/freeze.ts';
-import type { HostCommand, Limits, Sandbox, SandboxSpec, StartOptions } from '../runtime.ts';
+import type { HostCommand, Limits, Sandbox, SandboxSpec, SandboxUsage, StartOptions } from '../runtime.ts';
 import { Bridge, dial } from './bridge.ts';
 import { callEngine, type Engine, findClient } from './engine.ts';
 import { findInit } from './find-init.ts';
@@ -21,6 +22,8 @@ export async function startContainer(engine: Engine, spec: SandboxSpec, options:
   const writable = spec.mounts.filter((mount) => mount.writable).map((mount) => mount.source);
   const client = findClient(engine, options.env, writable);
   const bridge = new Bridge(spec, options);
+  // Its helpers are the engine's init and the guest.
+  const gauges = new Gauges(spec, 2);
   const { link, cgroup } = await launch(client, spec, options, (attempt) => bridge.serve(attempt));
   try {
     const held = heldLimits(spec.limits, cgroup);
@@ -32,7 +35,9 @@ export async function startContainer(engine: Engine, spec: SandboxSpec, options:
       : pipedExit(link, bridge);
     const outcome = await Promise.race([link.report('started'), link.report('failed'), exited.then(() => undefined)]);
     if (outcome?.type === 'failed') throw describeFailure(outcome, spec);
-    return new ContainerSandbox(link, spec.dir, options.terminal, held, exited);
+    const sandbox = new ContainerSandbox(link, spec.dir, options.terminal, held, gauges, exited);
+    gauges.attach(() => sandbox.rootPid).forEach(options.warn);
+    return sandbox;
   } catch (error) {
     await link.close();
     throw error;
@@ -49,12 +54,17 @@ class ContainerSandbox implements Sandbox {
     private readonly dir: string,
     private readonly terminal: boolean,
     private held: KernelLimits,
+    private readonly gauges: Gauges,
     readonly exited: Promise<number>,
   ) {}
 
   get rootPid(): number | undefined {
     this.init ??= { pid: findInit(this.link.name) };
     return this.init.pid;
+  }
+
+  usage(limits: Limits, onNews: () => void): SandboxUsage {
+    return this.gauges.read(limits, onNews);
   }
 
   dial(port: number): Promise<Duplex> {
@@ -101,6 +111,7 @@ class ContainerSandbox implements Sandbox {
   }
 
   destroy(): Promise<void> {
+    this.gauges.close();
     if (this.paused) return this.link.close('force');
     return this.link.close(this.terminal ? 'remove' : 'stop');
   }

@@ -1,7 +1,8 @@
 import { SandmuxError } from '../../base/errors.ts';
 import type { RuntimeName } from '../../config/settings.ts';
-import { type Context, isSandboxed, type Plan } from '../../pipeline/plan.ts';
+import { type Context, type Plan } from '../../pipeline/plan.ts';
 import { planFromSettings } from '../../pipeline/stages/settings.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { Bench } from './bench.ts';
 import { probeFiles } from './files.ts';
 import type { Finding } from './finding.ts';

@@ -15,6 +15,7 @@ import { setupFolder } from '../../git/worktree.ts';
 import { hasHostPrograms } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
 import type { Mount } from '../../runtimes/runtime.ts';
+import { TRAITS } from '../../runtimes/traits.ts';
 import { runInSandbox, tailOf } from './in-sandbox.ts';
 import { settingsOf } from './open.ts';
 
@@ -130,7 +131,7 @@ async function withHookMounts<T>(
   const borrowed = [...hooks.borrowed, ...(installs ? [] : packages.filter(canBorrow))];
   // Hook managers and virtual environments name their programs by full paths, which lead into that checkout.
   const inPlace = installed.map((source) => ({ source, target: source }));
-  const sandbox = { project: [session.project, origin], hasHostPrograms: hasHostPrograms(session) };
+  const sandbox = { project: [session.project, origin], hasHostPrograms: TRAITS[session.runtime].hasHostPrograms };
   const shown = [...findHookFiles(repository, sandbox, env).shown, ...inPlace, ...borrowed];
   const mountPoints = borrowed.map(({ target }) => target).filter((target) => !entryAt(target));
   for (const dir of mountPoints) mkdirSync(dir, { recursive: true });

@@ -6,6 +6,7 @@ import { planLaunch } from '../../pipeline/pipeline.ts';
 import { withMounts, type Plan } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
 import type { Mount } from '../../runtimes/runtime.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Feature } from '../../supervisor/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { restoreVariables } from '../kept-variables.ts';
@@ -39,7 +40,7 @@ export async function runInSandbox(
       command: job.argv,
       dir: session.request.dir,
       profile,
-      runtime: runtime === 'host' ? 'auto' : runtime,
+      runtime: isSandboxed(session) ? runtime : 'auto',
       instruction: false,
       env: restoreVariables(env, id, session.request.env),
     },

@@ -14,10 +14,11 @@ import { isUnfinished } from '../../git/worktree-note.ts';
 import { worktreeLock, worktreeRepository, worktreesLock } from '../../git/worktree-place.ts';
 import { checkFolder, type Worktree } from '../../git/worktree.ts';
 import { makeWorkspace, removeTree, removeWorktree } from '../../git/worktrees.ts';
-import { isSandboxed, withWarnings, type Plan } from '../../pipeline/plan.ts';
+import { withWarnings, type Plan } from '../../pipeline/plan.ts';
 import { withRepository } from '../../pipeline/stages/repository.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { repositoryOf } from './open.ts';
 
 /** Makes the plan's worktree, if it has one that is not whole yet, and returns the plan to launch. */

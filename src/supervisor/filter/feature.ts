@@ -1,4 +1,4 @@
-import { isSandboxed } from '../../pipeline/plan.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Feature } from '../feature.ts';
 import type { Permissions } from './allowed.ts';
 import { SequenceFilter } from './sequence-filter.ts';

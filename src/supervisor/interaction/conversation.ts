@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { findAgent } from '../../agents/table.ts';
 import { Folder } from '../../credentials/folder.ts';
 import { instructionDigest, isConversationId, NOTE } from '../../pipeline/conversation.ts';
-import { isSandboxed } from '../../pipeline/plan.ts';
 import { hostHistoryDir } from '../../pipeline/resume/history.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 

@@ -1,7 +1,6 @@
 import { SandmuxError } from '../../base/errors.ts';
 import { WATCHED_LIMITS } from '../../limits/watched.ts';
 import type { Feature } from '../feature.ts';
-import { Gauges } from './gauges.ts';
 import { Watch } from './watch.ts';
 
 /** Pauses a session that reaches a limit. Without limits it measures nothing and sets no timer. */
@@ -15,13 +14,6 @@ export const watchdog: Feature = (session) => {
   if (Object.values(limits).some((limit) => limit !== null)) session.update({ limits });
   if (WATCHED_LIMITS.every((name) => limits[name] === null)) return undefined;
 
-  const gauges = new Gauges(session.plan);
-  session.events.once('started', (sandbox) => {
-    for (const warning of gauges.attach(sandbox)) session.warn(warning);
-    watch = new Watch(session, sandbox, gauges);
-  });
-  return () => {
-    watch?.close();
-    gauges.close();
-  };
+  session.events.once('started', (sandbox) => (watch = new Watch(session, sandbox)));
+  return () => watch?.close();
 };

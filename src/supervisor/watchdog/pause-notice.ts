@@ -1,9 +1,8 @@
 import { describeError } from '../../base/errors.ts';
-import { WATCHED, type WatchedLimit } from '../../limits/watched.ts';
+import { type Readings, WATCHED, type WatchedLimit } from '../../limits/watched.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
 import { showBanner } from './banner.ts';
-import type { Readings } from './gauges.ts';
 import { defaultRaise } from './raise.ts';
 
 export interface Pause {

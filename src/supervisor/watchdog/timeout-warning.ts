@@ -1,8 +1,7 @@
-import { WATCHED } from '../../limits/watched.ts';
+import { type Readings, WATCHED } from '../../limits/watched.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
 import { showBanner } from './banner.ts';
-import type { Readings } from './gauges.ts';
 import { defaultRaise } from './raise.ts';
 
 const ITEM_ID = 'timeout-warning';

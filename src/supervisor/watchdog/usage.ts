@@ -1,6 +1,6 @@
+import type { Readings } from '../../limits/watched.ts';
 import type { Usage } from '../../records/session.ts';
 import type { Supervised } from '../feature.ts';
-import type { Readings } from './gauges.ts';
 
 const SAVE_EVERY_MS = 5000;
 

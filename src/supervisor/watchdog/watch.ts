@@ -1,15 +1,16 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError, UsageError } from '../../base/errors.ts';
-import { WATCHED_LIMITS } from '../../limits/watched.ts';
+import { RunningClock } from '../../limits/clock.ts';
+import { type Readings, WATCHED_LIMITS } from '../../limits/watched.ts';
 import type { Limits, Sandbox } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
-import { type Gauges, type Readings, SLOWEST_LOOK_MS } from './gauges.ts';
 import { announcePause, describePause, type Pause } from './pause-notice.ts';
 import { raiseLimits, reachedLimits } from './raise.ts';
 import { TimeoutWarning } from './timeout-warning.ts';
 import { usageReporter } from './usage.ts';
 
 const FASTEST_LOOK_MS = 100;
+const SLOWEST_LOOK_MS = 1000;
 /** What the sandbox printed just before its pause must pass first, or it would cover the notice. */
 const LAST_OUTPUT_MS = 50;
 
@@ -23,18 +24,18 @@ export class Watch {
   private endNotice?: () => void;
   /** Pausing and continuing take a while, and must not overlap. */
   private changes: Promise<unknown> = Promise.resolve();
+  private readonly clock = new RunningClock(SLOWEST_LOOK_MS);
   private readonly reportUsage;
   private readonly warning;
 
   constructor(
     private readonly session: Supervised,
     private readonly sandbox: Sandbox,
-    private readonly gauges: Gauges,
   ) {
     this.limits = session.plan.limits;
     this.reportUsage = usageReporter(session);
     this.warning = new TimeoutWarning(session, (limits) => this.raise(limits));
-    gauges.clock.start();
+    this.clock.start();
     this.look();
   }
 
@@ -42,7 +43,7 @@ export class Watch {
   raise(asked: Partial<Limits>): Promise<void> {
     return this.inTurn(async () => {
       if (this.phase !== 'paused' && Object.keys(asked).length === 0) throw notPaused(this.session);
-      if (this.phase === 'paused') this.readings = highest(this.readings, this.gauges.read(this.limits, this.look));
+      if (this.phase === 'paused') this.readings = highest(this.readings, this.measure().readings);
       if (this.phase === 'closed') return;
       const limits = raiseLimits(this.limits, this.readings, asked);
       await this.sandbox.setLimits(limits);
@@ -63,22 +64,29 @@ export class Watch {
     clearTimeout(this.timer);
     const before = this.readings;
     const { limits } = this;
-    const readings = (this.readings = this.gauges.read(limits, this.look));
+    const { readings, isWriting } = this.measure();
+    this.readings = readings;
     const reached = reachedLimits(limits, readings);
     this.reportUsage(readings, reached.length > 0);
     if (reached.length > 0) return this.halt({ reached, limits, readings });
 
     this.warning.update(limits, readings);
-    const busy = this.gauges.isWriting || isRising(before, readings);
+    const busy = isWriting || isRising(before, readings);
     this.intervalMs = busy ? FASTEST_LOOK_MS : Math.min(this.intervalMs * 1.25, SLOWEST_LOOK_MS);
     const timeLeftMs = ((limits.timeoutSeconds ?? Infinity) - (readings.timeoutSeconds ?? 0)) * 1000;
     this.timer = setTimeout(this.look, Math.min(this.intervalMs, timeLeftMs + 1)).unref();
   };
 
+  private measure(): { readings: Readings; isWriting: boolean } {
+    const { diskMb, memoryMb, processes, isWriting } = this.sandbox.usage(this.limits, this.look);
+    const timeoutSeconds = this.limits.timeoutSeconds === null ? undefined : this.clock.seconds();
+    return { readings: { diskMb, memoryMb, maxProcesses: processes, timeoutSeconds }, isWriting };
+  }
+
   private halt(pause: Pause): void {
     const { session } = this;
     this.phase = 'paused';
-    this.gauges.clock.stop();
+    this.clock.stop();
     this.warning.withdraw();
     const outcome = { exitCode: pause.reached.includes('timeoutSeconds') ? 124 : 125, error: describePause(pause) };
     // With no terminal and no inbox, no one could let it go on.
@@ -101,7 +109,7 @@ export class Watch {
     await this.sandbox.resume();
     this.session.setPaused(false);
     this.phase = 'running';
-    this.gauges.clock.start();
+    this.clock.start();
     this.reportUsage(this.readings, true);
     this.intervalMs = FASTEST_LOOK_MS;
     this.look();

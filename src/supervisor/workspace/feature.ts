@@ -1,9 +1,10 @@
 import { dirname, relative } from 'node:path';
 import { contains } from '../../base/paths.ts';
 import { entryAt } from '../../git/small-file.ts';
-import { isSandboxed, type Plan } from '../../pipeline/plan.ts';
+import { type Plan } from '../../pipeline/plan.ts';
 import { gitControls, protectedPaths } from '../../pipeline/protected-paths.ts';
 import { isWritable } from '../../pipeline/writable-paths.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Feature } from '../feature.ts';
 import { prepareGitFiles } from './git-files.ts';
 import { guardGitFolder } from './git-guard.ts';
