@@ -62,4 +62,18 @@ export default defineConfig(
   // The type checker does not read the tests, so nothing else would find a missing import there.
   { files: ['**/*.test.ts'], rules: { 'no-undef': 'error' } },
   importsPointDown,
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['**/*.test.ts', 'src/base/{run,spawn}.ts'],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        ...['execa', 'node:child_process'].map((name) => ({
+          name,
+          allowTypeImports: true,
+          message: 'Use src/base/run.ts.',
+        })),
+      ],
+    },
+  },
 );

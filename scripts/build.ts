@@ -1,10 +1,11 @@
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type BuildResult } from 'esbuild';
 import { execaSync } from 'execa';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SUPERVISOR_FLAGS } from '../src/boot/flags.ts';
+import { thirdPartyNotices } from './notices.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -21,15 +22,18 @@ const common: BuildOptions = {
   target: 'node20',
   format: 'cjs',
   logLevel: 'warning',
+  metafile: true,
 };
 
 rmSync(dist, { recursive: true, force: true });
-await Promise.all([
+const builds = await Promise.all([
   buildBundles(PROGRAMS, ['blessed', 'node-pty', ...Object.keys(LIBRARIES)]),
   buildBundles(Object.fromEntries(Object.entries(LIBRARIES).map(([id, name]) => [name, id])), []),
   buildGuests(),
 ]);
 await buildPrograms();
+const metafiles = builds.flatMap(({ metafile }) => metafile ?? []);
+writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, metafiles));
 cpSync(join(root, 'src/image/files'), join(dist, 'image'), { recursive: true });
 // CommonJS starts some milliseconds sooner, and only it can be given a code cache.
 writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
@@ -42,7 +46,7 @@ for (const name of Object.keys(PROGRAMS)) {
 }
 
 /** Each bundle is one function, which `src/boot` compiles and calls. Its modules are set up only when imported. */
-function buildBundles(entryPoints: Record<string, string>, external: string[]): Promise<unknown> {
+function buildBundles(entryPoints: Record<string, string>, external: string[]): Promise<BuildResult> {
   return build({
     ...common,
     entryPoints,
@@ -50,7 +54,7 @@ function buildBundles(entryPoints: Record<string, string>, external: string[]): 
     outdir: join(dist, 'lib'),
     minifyWhitespace: true,
     minifySyntax: true,
-    legalComments: 'linked',
+    legalComments: 'none',
     // Its main entry loads its parts in a way that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     supported: { 'dynamic-import': false },
@@ -63,7 +67,7 @@ function buildBundles(entryPoints: Record<string, string>, external: string[]): 
 }
 
 /** Each `NAME.main.ts` of `src/guest` runs apart from the package, so it is one self-contained file. */
-function buildGuests(): Promise<unknown> {
+function buildGuests(): Promise<BuildResult> {
   const files = readdirSync(join(root, 'src/guest')).filter((file) => file.endsWith('.main.ts'));
   return build({
     ...common,

@@ -1,6 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { errorCode } from './errors.ts';
+import { spawnSync } from './spawn.ts';
 
 /** A process id with what tells it from a later process of the same id, also across a reboot. */
 export interface ProcessIdentity {

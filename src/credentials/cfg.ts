@@ -1,10 +1,11 @@
-import { execa, type Options } from 'execa';
+import type { Options } from 'execa';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'shell-quote';
 import { splitAssignment, type Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
+import { run } from '../base/run.ts';
 import { Folder } from './folder.ts';
 import { homeFile, type HomeFile } from './home-plan.ts';
 
@@ -49,8 +50,8 @@ export class Cfg {
   }
 
   private async run(args: string[], options: Options = {}): Promise<{ ok: boolean; stdout: string; stderr: string }> {
-    const common = { env: this.env, extendEnv: false, reject: false, stdin: 'ignore', timeout: 120_000 } as const;
-    const { failed, stdout, stderr } = await execa(this.program, args, { ...common, ...options });
+    const common = { env: this.env, cwd: '.', timeout: 120_000 } as const;
+    const { failed, stdout, stderr } = await run(this.program, args, { ...common, ...options });
     return { ok: !failed, stdout: String(stdout ?? ''), stderr: String(stderr ?? '') };
   }
 }

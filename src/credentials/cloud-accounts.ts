@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { parse as parseIni } from 'ini';
 import type { Tree } from '../agents/home.ts';
 import type { Provider } from '../agents/models.ts';
@@ -88,14 +87,8 @@ async function awsProfileKeys(name: string, profile: Tree, situation: AccountSit
   if (!aws) return { warning: `The keys of ${from} are fetched with the AWS CLI. Install its version 2.` };
   if (isPreview) return { from };
   const args = ['configure', 'export-credentials', `--profile=${name}`];
-  const result = await execa(aws, args, {
-    env,
-    extendEnv: false,
-    cwd: userHome(env),
-    stdin: 'ignore',
-    reject: false,
-    timeout: 60_000,
-  });
+  const { run } = await import('../base/run.ts');
+  const result = await run(aws, args, { env, cwd: userHome(env), timeout: 60_000 });
   const exported = parseJson(result.stdout);
   const keys = named(['AccessKeyId', 'SecretAccessKey', 'SessionToken'].map((key) => textAt(exported, key)));
   if (result.failed || !keys.AWS_ACCESS_KEY_ID) {

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { contains, expandHome, realPath } from '../base/paths.ts';
 import { findHostProgram } from '../base/programs.ts';
+import { spawnSync } from '../base/spawn.ts';
 import { formatSetting } from '../git/config-file.ts';
 import { userConfigFiles } from '../git/config-paths.ts';
 import type { Project } from '../git/project.ts';
@@ -94,8 +95,6 @@ function askGit(env: Env, { root, repository }: Project): Entry[] {
   const inside = [root, ...(repository ? [repository.checkout, repository.commonDir] : [])];
   const git = findHostProgram('git', env, inside);
   if (!git) return [];
-  // execa would take longer to load than the whole launch of a small command.
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const args = ['config', '--show-scope', '--show-origin', '--null', '--list'];
   const { stdout } = spawnSync(git, args, { cwd, env, encoding: 'utf8', timeout: 3000 });
   return [...(stdout ?? '').matchAll(/(\w+)\0file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)]

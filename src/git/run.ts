@@ -1,8 +1,8 @@
-import { execa } from 'execa';
 import { pickEnv, type Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { contains } from '../base/paths.ts';
 import { findHostProgram, pathDirs } from '../base/programs.ts';
+import { run } from '../base/run.ts';
 
 export type ConfigPair = readonly [key: string, value: string];
 
@@ -88,17 +88,15 @@ export class Git {
 
   async run(args: string[], { input, accept = [0] }: { input?: string | Buffer; accept?: number[] }): Promise<Outcome> {
     const { file, cwd, env, config, detached } = this.setup;
-    const result = await execa(file, args, {
+    const result = await run(file, args, {
       cwd,
       env: { ...env, ...configVariables(config) },
-      extendEnv: false,
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      input,
       detached,
       encoding: 'buffer',
       stripFinalNewline: false,
       maxBuffer: 2 ** 31 - 1,
       timeout: TIME_LIMIT_MS,
-      reject: false,
     });
     const stderr = Buffer.from(result.stderr ?? []).toString();
     const code = result.exitCode ?? -1;

@@ -1,10 +1,10 @@
 // Runs inside a sandbox for `profile test`. It does the task in its argument, and prints any result as JSON.
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { errorCode } from '../base/errors.ts';
+import { spawn } from '../base/spawn.ts';
 import type { Attempt, AttemptResults, ProbeTask } from './probe-tasks.ts';
 import { PROXY_PORT_VARIABLE } from './proxy-names.ts';
 import { connectDirectly, tunnel } from './tunnel-through-proxy.ts';

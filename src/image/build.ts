@@ -1,9 +1,9 @@
-import { execa } from 'execa';
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Env, pickEnv } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
+import { run } from '../base/run.ts';
 import { buildContext } from './context.ts';
 import { OFFICIAL_IMAGE } from './name.ts';
 
@@ -15,8 +15,7 @@ export async function buildImage(program: string, env: Env, base?: string): Prom
     // The host's network also reaches a proxy or a mirror on its loopback.
     const args = ['build', '--network', 'host', '--tag', OFFICIAL_IMAGE, '--file', join(dir, 'Containerfile')];
     if (base) args.push('--build-arg', `BASE=${base}`);
-    const options = { env: pickEnv(env), extendEnv: false, reject: false };
-    const { failed } = await execa(program, [...args, dir], { ...options, stdio: ['ignore', 2, 2] });
+    const { failed } = await run(program, [...args, dir], { env: pickEnv(env), stdio: ['ignore', 2, 2] });
     if (failed) {
       throw new SandmuxError(
         'the image could not be built; the engine says why above',

@@ -1,9 +1,8 @@
-import { execFile, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { Env } from '../base/env.ts';
 import { findHostProgram } from '../base/programs.ts';
+import { call, spawn } from '../base/spawn.ts';
 import { CGROUP_ROOT, type Controller, readKernelFile } from './cgroup-places.ts';
 import { type CgroupSet, scopeProperties } from './cgroup-settings.ts';
 import type { KernelLimits } from './kernel-limits.ts';
@@ -78,7 +77,8 @@ export async function openScope(
     joinPrefix: ['/bin/sh', '-c', JOIN_SCOPE, 'sandmux', program('busctl'), bus, unit],
     async setLimits(raised) {
       const command = [flag, 'set-property', '--runtime', unit, ...properties(raised)];
-      await promisify(execFile)(program('systemctl'), command, { env, cwd: '/' });
+      const { ok, output } = await call(program('systemctl'), command, env);
+      if (!ok) throw new Error(output);
     },
     release: async () => void holder.stdin.destroy(),
   };

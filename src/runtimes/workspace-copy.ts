@@ -15,16 +15,18 @@ export function copyOfWorkspace(env: Env, id: string): string {
  * session puts in a folder's place meanwhile. What the user cannot read is left out.
  */
 export async function makeWorkspaceCopy(dir: string, copy: string, env: Env): Promise<void> {
-  const { execa } = await import('execa');
+  const { run } = await import('../base/run.ts');
   const tar = findHostProgram('tar', env, [dir]);
   if (!tar)
     throw new SandmuxError('a throwaway workspace needs tar, which is not installed', 'Install the package tar.');
   await removeWorkspaceCopy(copy);
   mkdirSync(copy, { recursive: true, mode: 0o700 });
-  const options = { env: {}, extendEnv: false, reject: false, buffer: { stdout: false } };
+  const options = { env: {}, buffer: { stdout: false } };
   const lenient = process.platform === 'linux' ? ['--ignore-failed-read', '--sparse', '--format=posix'] : [];
-  const reader = execa(tar, ['-C', dir, '--exclude=./.git/*', ...lenient, '-cf', '-', '.'], options);
-  const written = await reader.pipe(tar, ['-C', copy, '--no-same-owner', '-xpf', '-'], options);
+  const reader = run(tar, ['-C', dir, '--exclude=./.git/*', ...lenient, '-cf', '-', '.'], options);
+  const written = await reader.pipe(
+    run(tar, ['-C', copy, '--no-same-owner', '-xpf', '-'], { ...options, stdin: 'pipe' }),
+  );
   const read = await reader;
   // The reader ends with 1 if a file changed while it was read.
   if (!written.failed && (read.exitCode ?? 2) <= 1) return;
@@ -38,9 +40,13 @@ export async function makeWorkspaceCopy(dir: string, copy: string, env: Env): Pr
 /** A sandbox may have left folders that their owner cannot write, as Go's module cache is. Neither step follows links. */
 export async function removeWorkspaceCopy(copy: string): Promise<void> {
   if (!existsSync(copy)) return;
-  const { execa } = await import('execa');
-  await execa('/bin/sh', ['-c', 'rm -rf "$0" 2>/dev/null || { chmod -R u+rwx "$0"; rm -rf "$0"; }', copy], {
-    env: { PATH: '/usr/bin:/bin' },
-    extendEnv: false,
-  });
+  const { run } = await import('../base/run.ts');
+  const { failed, stderr } = await run(
+    '/bin/sh',
+    ['-c', 'rm -rf "$0" 2>/dev/null || { chmod -R u+rwx "$0"; rm -rf "$0"; }', copy],
+    {
+      env: { PATH: '/usr/bin:/bin' },
+    },
+  );
+  if (failed) throw new SandmuxError(`${copy} could not be removed: ${stderr}`);
 }

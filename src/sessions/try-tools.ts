@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
-import { execa } from 'execa';
 import type { Env } from '../base/env.ts';
 import { realPath } from '../base/paths.ts';
 import { printable } from '../base/printable.ts';
 import { pathDirs } from '../base/programs.ts';
+import { run } from '../base/run.ts';
 import { placeAround, writablePlaces } from '../credentials/writable-places.ts';
 import { planFromSettings } from '../pipeline/stages/settings.ts';
 import { isSandboxed, TRAITS } from '../runtimes/traits.ts';
@@ -36,7 +36,7 @@ export async function tryTools(given: Env, dir: string): Promise<TriedTool[]> {
   try {
     const args = ['-c', SCRIPT, 'sh', ...probes];
     const [outside, inside] = await Promise.all([
-      execa('/bin/sh', args, { cwd: bench.workspace, env, extendEnv: false, reject: false, timeout: 120_000 }),
+      run('/bin/sh', args, { cwd: bench.workspace, env, timeout: 120_000 }),
       bench.runCommand(['/bin/sh', ...args], { timeout: 120 }),
     ]);
     const [expected, found] = [answersIn(outside.stdout), answersIn(inside.stdout)];

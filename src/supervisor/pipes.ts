@@ -1,4 +1,3 @@
-import { execFileSync, spawn } from 'node:child_process';
 import { closeSync, constants, fstatSync, openSync, statSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as os } from 'node:os';
@@ -6,6 +5,7 @@ import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { SandmuxError } from '../base/errors.ts';
 import { findHostProgram } from '../base/programs.ts';
+import { spawn, spawnSync } from '../base/spawn.ts';
 import type { Attached, HostCommand } from '../runtimes/runtime.ts';
 
 /** Where a command's output goes in place of this process's own, and what it reads. */
@@ -76,7 +76,7 @@ function isSafeToShare(fd: number): boolean {
 
 /** Node's own pipes are sockets, on which `echo > /dev/stderr` fails, so this makes a real one. */
 function relayedOutlet(path: string, consume: (pipe: Socket) => void): Outlet {
-  execFileSync(findHostProgram('mkfifo', {}) ?? 'mkfifo', ['-m', '600', path]);
+  spawnSync(findHostProgram('mkfifo', {}) ?? 'mkfifo', ['-m', '600', path]);
   const pipe = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
   const stdio = openSync(path, constants.O_WRONLY);
   consume(pipe);

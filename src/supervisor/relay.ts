@@ -1,6 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import type { EventEmitter } from 'node:events';
 import { findHostProgram } from '../base/programs.ts';
+import { spawnSync } from '../base/spawn.ts';
 import type { Attached, HostCommand } from '../runtimes/runtime.ts';
 import type { Events, SessionTerminal } from './feature.ts';
 import { Pty } from './pty.ts';

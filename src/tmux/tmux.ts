@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { execa } from 'execa';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { findHostProgram } from '../base/programs.ts';
+import { run } from '../base/run.ts';
 
 /** A tmux server: the one at `socket`, else the one that tmux finds from the environment. */
 export interface Server {
@@ -44,12 +44,9 @@ function answersIn(lines: string[]): string[] {
 }
 
 async function runUntil(server: Server, commands: string[][], isLast: (line: string) => boolean): Promise<string[]> {
-  const client = execa(tmuxProgram(server.env), argumentsFor(server, commands), {
+  const client = run(tmuxProgram(server.env), argumentsFor(server, commands), {
     env: server.env,
-    extendEnv: false,
     cwd: server.cwd ?? '/',
-    stdin: 'ignore',
-    reject: false,
     cleanup: false,
   });
   const lines: string[] = [];
@@ -77,8 +74,8 @@ export async function askTmux(server: Server, ...commands: string[][]): Promise<
 /** Attaches this terminal to the pane's session, until the user detaches. */
 export async function attachTerminal(server: Server, pane: string): Promise<void> {
   const args = argumentsFor(server, [['attach-session', '-t', pane]]);
-  const options = { env: server.env, extendEnv: false, stdio: 'inherit', reject: false } as const;
-  process.exitCode = (await execa(tmuxProgram(server.env), args, options)).exitCode ?? 1;
+  const options = { env: server.env, stdio: 'inherit' } as const;
+  process.exitCode = (await run(tmuxProgram(server.env), args, options)).exitCode ?? 1;
 }
 
 export function tmuxProgram(env: Env): string {

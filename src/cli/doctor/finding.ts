@@ -1,7 +1,7 @@
-import { execa } from 'execa';
 import type { Env } from '../../base/env.ts';
 import { describeError } from '../../base/errors.ts';
 import { findHostProgram } from '../../base/programs.ts';
+import { run } from '../../base/run.ts';
 import type { Requirement } from '../../runtimes/runtime.ts';
 
 export interface Finding {
@@ -28,13 +28,7 @@ export async function check(name: string, work: () => Result | Promise<Result>):
 export async function checkVersion({ command, title, oldest }: Requirement, env: Env): Promise<Result | undefined> {
   const file = findHostProgram(command, env);
   if (!file) return undefined;
-  const { stdout } = await execa(file, ['--version'], {
-    env,
-    extendEnv: false,
-    cwd: '/',
-    reject: false,
-    timeout: 30_000,
-  });
+  const { stdout } = await run(file, ['--version'], { env, timeout: 30_000 });
   // `docker` may be Podman under that name.
   const version = stdout.toLowerCase().startsWith(title.toLowerCase()) ? /\d+(\.\d+)+/.exec(stdout)?.[0] : undefined;
   if (!version) return { status: 'ok', detail: stdout.split('\n')[0] || title };

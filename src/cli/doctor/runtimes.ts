@@ -1,8 +1,8 @@
-import { execa } from 'execa';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
+import { run } from '../../base/run.ts';
 import type { RuntimeName } from '../../config/settings.ts';
 import { OFFICIAL_IMAGE } from '../../image/name.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
@@ -113,7 +113,7 @@ async function tryToEnter(sandbox: Sandbox, benchRoot: string): Promise<string |
   const marker = join(benchRoot, 'only-on-the-host');
   writeFileSync(marker, '');
   const { file, args, env, cwd } = sandbox.enter(['sh', '-c', '[ -e "$0" ] || echo inside', marker], false);
-  const options = { env, cwd, extendEnv: false, input: '', reject: false, timeout: TRIAL_SECONDS * 1000 };
-  const { stdout, stderr } = await execa(file, args, options);
+  const options = { env, cwd: cwd ?? '/', timeout: TRIAL_SECONDS * 1000 };
+  const { stdout, stderr } = await run(file, args, options);
   return stdout === 'inside' ? undefined : stderr || 'the command did not run inside';
 }

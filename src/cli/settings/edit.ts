@@ -1,8 +1,8 @@
-import { execa } from 'execa';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeError, SandmuxError, UsageError } from '../../base/errors.ts';
 import { stateDir } from '../../base/paths.ts';
+import { runEditor } from '../../base/run.ts';
 import { readTextFile } from '../../base/text-file.ts';
 import { openStore, readStore, rewrite, type Store, validate } from '../../config/editing/store.ts';
 import { note } from '../output.ts';
@@ -19,8 +19,8 @@ const STARTER = `# Settings for sandmux. \`sandmux profile show\` lists every ke
 
 /** The editor gets a copy, so that no launch ever reads a file that is half written or invalid. */
 export async function editFile(options: FileOptions): Promise<void> {
-  const editor = process.env.VISUAL || process.env.EDITOR || (terminalPrompter() && 'vi');
-  if (!editor) throw new UsageError('there is no terminal for an editor', 'Use `sandmux config set`, or set $EDITOR.');
+  if (!(process.env.VISUAL || process.env.EDITOR || terminalPrompter()))
+    throw new UsageError('there is no terminal for an editor', 'Use `sandmux config set`, or set $EDITOR.');
   const store = openStore(targetOf(options));
   const before = readStore(store).text;
   const drafts = join(stateDir(process.env), 'drafts');
@@ -31,7 +31,7 @@ export async function editFile(options: FileOptions): Promise<void> {
   writeFileSync(draft, offered);
 
   try {
-    const after = await editUntilValid(editor, draft, store);
+    const after = await editUntilValid(draft, store);
     if (after === offered) note('nothing was changed');
     else await save(store, before, after);
   } catch (error) {
@@ -43,9 +43,9 @@ export async function editFile(options: FileOptions): Promise<void> {
   rmSync(folder, { recursive: true });
 }
 
-async function editUntilValid(editor: string, draft: string, store: Store): Promise<string> {
+async function editUntilValid(draft: string, store: Store): Promise<string> {
   for (;;) {
-    await runEditor(editor, draft);
+    await runEditor(draft, process.env);
     try {
       const text = readTextFile(draft) ?? '';
       validate(store, text);
@@ -54,16 +54,6 @@ async function editUntilValid(editor: string, draft: string, store: Store): Prom
       if (!(await terminalPrompter()?.confirm('Edit it again?', [describeError(error)]))) throw error;
     }
   }
-}
-
-async function runEditor(editor: string, file: string): Promise<void> {
-  // Ctrl-C in the editor reaches this process too.
-  const ignore = (): void => {};
-  process.on('SIGINT', ignore);
-  // The variable is a shell command by convention, such as `code --wait`. The file's name stays an argument.
-  const { failed } = await execa('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit', reject: false });
-  process.off('SIGINT', ignore);
-  if (failed) throw new SandmuxError(`${editor} failed`, 'Set $EDITOR to an editor that you have.');
 }
 
 async function save(store: Store, before: string, after: string): Promise<void> {

@@ -1,10 +1,10 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import { signalIfThere } from '../../base/process-tree.ts';
+import { spawn } from '../../base/spawn.ts';
 import type { Channel } from '../tunnel/channel.ts';
 import { makePipes } from './pipes.ts';
 import type { Launch } from './protocol.ts';

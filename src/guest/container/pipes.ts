@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants, openSync } from 'node:fs';
+import { spawn } from '../../base/spawn.ts';
 
 export interface Pipe {
   read: number;

@@ -1,7 +1,7 @@
-import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { Env } from '../../base/env.ts';
 import { distFile } from '../../base/paths.ts';
+import { type ChildProcess, spawn } from '../../base/spawn.ts';
 import type { SandboxSpec } from '../runtime.ts';
 import { requiredProgram } from './requirements.ts';
 

@@ -1,8 +1,8 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { findHostProgram } from '../../base/programs.ts';
+import { call } from '../../base/spawn.ts';
 
 const PACKAGES = { bwrap: 'bubblewrap', nsenter: 'util-linux', setpriv: 'util-linux', env: 'coreutils' };
 
@@ -66,11 +66,8 @@ function isRestricted(): boolean {
   });
 }
 
-function trial(bwrap: string, envProgram: string): Promise<void> {
+async function trial(bwrap: string, envProgram: string): Promise<void> {
   const args = ['--unshare-all', '--unshare-user', '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev'];
-  return new Promise((resolve, reject) => {
-    execFile(bwrap, [...args, envProgram, '--default-signal=INT'], { env: {} }, (error, _stdout, stderr) =>
-      error ? reject(startFailure(stderr)) : resolve(),
-    );
-  });
+  const { ok, output } = await call(bwrap, [...args, envProgram, '--default-signal=INT'], {});
+  if (!ok) throw startFailure(output);
 }

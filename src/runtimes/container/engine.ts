@@ -1,7 +1,7 @@
-import { execFile } from 'node:child_process';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { findHostProgram } from '../../base/programs.ts';
+import { call } from '../../base/spawn.ts';
 import { IMAGE_USER } from '../../image/name.ts';
 
 /** All in which Podman and Docker differ. */
@@ -91,9 +91,5 @@ export function findClient(engine: Engine, env: Env, workspaces: string[] = []):
 
 /** Runs one command of the engine to its end. It never throws. */
 export function callEngine({ file, env }: Client, args: string[]): Promise<{ ok: boolean; output: string }> {
-  return new Promise((resolve) => {
-    execFile(file, args, { env, cwd: '/', timeout: 60_000, killSignal: 'SIGKILL' }, (error, stdout, stderr) =>
-      resolve({ ok: !error, output: (error ? stderr || 'It gave no answer.' : stdout).trim() }),
-    );
-  });
+  return call(file, args, env);
 }

@@ -1,7 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { identify, isAlive } from '../../base/process-identity.ts';
 import { signalIfThere } from '../../base/process-tree.ts';
+import { type ChildProcessWithoutNullStreams, spawn } from '../../base/spawn.ts';
 import type { Report, Request } from '../../guest/container/protocol.ts';
 import { Tunnel } from '../../guest/tunnel/tunnel.ts';
 import type { Client } from './engine.ts';

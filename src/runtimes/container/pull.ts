@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import { SandmuxError } from '../../base/errors.ts';
 import { OFFICIAL_IMAGE } from '../../image/name.ts';
 import type { Client } from './engine.ts';
@@ -22,15 +20,14 @@ export async function pullImage(
     throw new SandmuxError(`${engine.title} has no image ${image}`, 'Build it, or mend the `image` setting.');
   }
   report(`pulling ${image}`);
-  const pull = spawn(file, ['pull', '--', image], { env, cwd: '/', stdio: ['ignore', 'pipe', 'pipe'] });
+  const { run } = await import('../../base/run.ts');
+  const pull = run(file, ['pull', '--', image], { env, all: true });
   let last = '';
-  for (const input of [pull.stdout, pull.stderr]) {
-    createInterface({ input }).on('line', (line) => {
-      last = line || last;
-      if (line && !/^Error\b/.test(line)) report(line);
-    });
+  for await (const line of pull.iterable({ from: 'all' })) {
+    last = line || last;
+    if (line && !/^Error\b/.test(line)) report(line);
   }
-  if ((await new Promise((resolve) => pull.on('error', resolve).on('close', resolve))) === 0) return;
+  if (!(await pull).failed) return;
   throw new SandmuxError(
     `${engine.title} has no image ${image}, and could not pull it: ${lastError(last)}`,
     `Check the \`image\` setting. A private registry needs \`${engine.name} login\` first.`,

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
 import type { Env } from '../../base/env.ts';
 import { findHostProgram } from '../../base/programs.ts';
+import { spawn } from '../../base/spawn.ts';
 import { callEngine, type Client, type Engine, findClient } from './engine.ts';
 import { explainEngineError } from './problem.ts';
 

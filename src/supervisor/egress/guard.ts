@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import { distFile } from '../../base/paths.ts';
@@ -102,13 +101,11 @@ function checkAllowable({ name, plan }: Supervised, policy: Policy, pattern: str
 }
 
 /** The command does it, so that no supervisor has to hold the code that edits settings. */
-function saveToProfile({ plan, env }: Supervised, entry: string): Promise<void> {
+async function saveToProfile({ plan, env }: Supervised, entry: string): Promise<void> {
   const args = [distFile('sandmux.js'), 'allow', '--save', '--', plan.id, entry];
-  return new Promise((resolve, reject) => {
-    execFile(process.execPath, args, { env, cwd: '/' }, (error, _stdout, stderr) =>
-      error ? reject(new SandmuxError(stderr.replace(/^sandmux: /, '').trim() || error.message)) : resolve(),
-    );
-  });
+  const { run } = await import('../../base/run.ts');
+  const { failed, stderr, shortMessage } = await run(process.execPath, args, { env });
+  if (failed) throw new SandmuxError(stderr.replace(/^sandmux: /, '').trim() || String(shortMessage));
 }
 
 /** `run` has no inbox, and most programs hide a proxy's reason. */

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { userHome } from '../../base/paths.ts';
 import { isWatched } from '../../tmux/windows.ts';
@@ -42,7 +41,8 @@ async function notify(session: Supervised, event: string, detail: string): Promi
   if (!notifyCommand) return session.terminal?.show('\x07');
   const env = { ...session.env, SANDMUX_SESSION: session.name, SANDMUX_EVENT: event, SANDMUX_DETAIL: detail };
   const options = { env, cwd: userHome(session.env), detached: true, timeout: COMMAND_TIME_LIMIT_MS };
-  const child = spawn('/bin/sh', ['-c', notifyCommand], { ...options, stdio: 'ignore' });
+  const { run } = await import('../../base/run.ts');
+  const child = run('/bin/sh', ['-c', notifyCommand], { ...options, stdio: 'ignore' });
   child.on('exit', (code) => code && session.warn(`notify_command exited with ${code}.`));
   await once(child, 'spawn').catch((error: Error) => session.warn(`notify_command could not start: ${error.message}`));
 }
