@@ -7,9 +7,13 @@ const test = tests('the libraries that are shipped');
 const read = (path) => readFileSync(join(checkout, path), 'utf8');
 
 test('the source imports exactly the dependencies, and each that is bundled has its notice', () => {
-  const sources = readdirSync(join(checkout, 'src'), { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file));
+  const sources = readdirSync(join(checkout, 'src'), { recursive: true }).filter((file) =>
+    /(?<!\.test)\.ts$/.test(file),
+  );
   const imported = sources
-    .flatMap((file) => [...read(`src/${file}`).matchAll(/(?:^import .*|^\} from |import\()'((?:@[^/']+\/)?\w[^/':]*)['/]/gm)])
+    .flatMap((file) => [
+      ...read(`src/${file}`).matchAll(/(?:^import .* from |^\} from |import\()'((?:@[^/']+\/)?\w[^/':]*)['/]/gm),
+    ])
     .map(([, name]) => name);
   const dependencies = Object.keys(JSON.parse(read('package.json')).dependencies);
   assert.equal([...new Set(imported)].sort(), dependencies);
