@@ -7,9 +7,9 @@ import { type Env, pickEnv } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { expandHome, shortenHome, userHome } from '../base/paths.ts';
 import { findHostProgram } from '../base/programs.ts';
+import { parseJson } from '../base/stored.ts';
 import { readTextFile } from '../base/text-file.ts';
 import { lookUp, type VariableSource } from './env-files.ts';
-import { parseJson } from './stored.ts';
 import { fencedPath } from './writable-places.ts';
 
 const AWS_KEYS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];

@@ -1,9 +1,11 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { array, object, string } from 'zod/mini';
 import type { Env } from '../base/env.ts';
 import { contains, expandHome, realPath } from '../base/paths.ts';
 import { findHostProgram } from '../base/programs.ts';
 import { spawnSync } from '../base/spawn.ts';
+import { StoredFormat } from '../base/stored.ts';
 import { formatSetting } from '../git/config-file.ts';
 import { userConfigFiles } from '../git/config-paths.ts';
 import type { Project } from '../git/project.ts';
@@ -13,13 +15,9 @@ import { CERTIFICATES_INSIDE } from '../tools/tool.ts';
 import { writeBlocks } from './blocks.ts';
 import type { Folder } from './folder.ts';
 import { besideHome } from './home-location.ts';
-import { readStored, writeStored } from './stored.ts';
 
-interface Carried {
-  /** The files that were read, and their state then. */
-  sources: string[];
-  stamp: string;
-}
+/** The files that were read, and their state then. */
+const format = new StoredFormat(() => object({ sources: array(string()), stamp: string() }));
 
 interface Launch {
   project: Project;
@@ -41,7 +39,7 @@ interface Entry {
 export function carryGitSettings(home: Folder, env: Env, { project, wanted, mounts }: Launch): void {
   const certificates = mounts.map(({ target }) => target).filter((target) => contains(CERTIFICATES_INSIDE, target));
   const record = besideHome(home.root, 'git.json');
-  const before = readStored<Carried>(record);
+  const before = format.read(record);
   const { repository } = project;
   // What `includeIf` can depend on: the repository's place, its remotes and its branch.
   const conditions = repository ? [join(repository.commonDir, 'config'), join(repository.gitDir, 'HEAD')] : [];
@@ -66,7 +64,7 @@ export function carryGitSettings(home: Folder, env: Env, { project, wanted, moun
     .map(({ key, value }) => formatSetting(key, valueInside(key, value, certificates, env)));
   writeBlocks(home, '.gitconfig', { 'sandmux-identity': text.join('') }, '# ');
   const read = [...new Set(sources)];
-  writeStored(record, { sources: read, stamp: stamp(read) } satisfies Carried);
+  format.update(record, { sources: read, stamp: stamp(read) });
 }
 
 /** The sandbox's home may have another path, and has none of the user's links. */

@@ -1,5 +1,5 @@
 import { isTree } from '../agents/home.ts';
-import { parseJson } from './stored.ts';
+import { parseJson } from '../base/stored.ts';
 
 /** Tells a sign-in from a half-written or emptied file. `last` is what the file held before. */
 export function isWhole(text: string | undefined, last = text): text is string {

@@ -1,7 +1,9 @@
+import { array, object, string } from 'zod/mini';
+import { StoredFormat } from '../base/stored.ts';
 import { besideHome } from './home-location.ts';
-import { readStored, writeStored } from './stored.ts';
 
 const RECORD = 'left-out.json';
+const format = new StoredFormat(() => object({ told: array(string()) }));
 
 /** The sentences that no launch with this home has shown yet. */
 export function untoldOf(home: string, leftOut: string[]): string[] {
@@ -11,9 +13,9 @@ export function untoldOf(home: string, leftOut: string[]): string[] {
 
 export function markTold(home: string, leftOut: string[]): void {
   const untold = untoldOf(home, leftOut);
-  if (untold.length > 0) writeStored(besideHome(home, RECORD), { told: [...toldOf(home), ...untold] });
+  if (untold.length > 0) format.update(besideHome(home, RECORD), { told: [...toldOf(home), ...untold] });
 }
 
 function toldOf(home: string): string[] {
-  return readStored<{ told: string[] }>(besideHome(home, RECORD))?.told ?? [];
+  return format.read(besideHome(home, RECORD))?.told ?? [];
 }

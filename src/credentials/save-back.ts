@@ -4,19 +4,18 @@ import { SandmuxError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
 import { Folder } from './folder.ts';
 import { ramHome } from './home-plan.ts';
-import { ledgerFile, type Ledger } from './ledger.ts';
+import { ledgerFile, ledgerFormat, type Ledger } from './ledger.ts';
 import { saveNewEntries } from './ram-folders.ts';
 import { knownSecrets } from './secrets.ts';
 import { saveSettings } from './session-settings.ts';
 import { spreadSharedFile } from './shared-file.ts';
-import { readStored, writeStored } from './stored.ts';
 import { describeUnsaved, keepUnsaved } from './unsaved.ts';
 
 /** Saves the changes to a running session's settings, so that other sessions get them and a crash loses none. */
 export function saveChangedSettings(runDir: string): Promise<void> {
   return withLedger(runDir, (ledger, home, ram) => {
     const secrets = knownSecrets(ledger, ram);
-    writeStored(ledgerFile(runDir), { ...ledger, secrets, settings: saveSettings(ledger, secrets, home, ram) });
+    ledgerFormat.write(ledgerFile(runDir), { ...ledger, secrets, settings: saveSettings(ledger, secrets, home, ram) });
   });
 }
 
@@ -32,7 +31,7 @@ export async function saveHomeOnExit(runDir: string, env: Env): Promise<void> {
 /** The ledger is removed only once everything is on the disk. */
 export async function saveHome(runDir: string, env: Env): Promise<void> {
   try {
-    for (const file of readStored<Ledger>(ledgerFile(runDir))?.shared ?? []) await spreadSharedFile(file, runDir, env);
+    for (const file of ledgerFormat.read(ledgerFile(runDir))?.shared ?? []) await spreadSharedFile(file, runDir, env);
   } finally {
     await withLedger(runDir, (ledger, home, ram) => {
       const secrets = knownSecrets(ledger, ram);
@@ -44,11 +43,11 @@ export async function saveHome(runDir: string, env: Env): Promise<void> {
 }
 
 async function withLedger(runDir: string, work: (ledger: Ledger, home: Folder, ram: Folder) => void): Promise<void> {
-  const dir = readStored<Ledger>(ledgerFile(runDir))?.dir;
+  const dir = ledgerFormat.read(ledgerFile(runDir))?.dir;
   if (!dir || !existsSync(dir)) return;
   await withLock(dir, () => {
     // Read again, since another command's sweep may have got here first.
-    const ledger = readStored<Ledger>(ledgerFile(runDir));
+    const ledger = ledgerFormat.read(ledgerFile(runDir));
     if (ledger) work(ledger, new Folder(dir), new Folder(ramHome(runDir)));
   });
 }

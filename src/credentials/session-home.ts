@@ -6,13 +6,12 @@ import { withLock } from '../base/lock.ts';
 import { writeBlocks } from './blocks.ts';
 import { Folder } from './folder.ts';
 import { fileContent, ramHome, type HomePlan } from './home-plan.ts';
-import { ledgerFile, type Ledger } from './ledger.ts';
+import { ledgerFile, ledgerFormat, type Ledger } from './ledger.ts';
 import { NOTICE_NAMES } from './notice-names.ts';
 import { linkLastingEntries } from './ram-folders.ts';
 import { MIN_SECRET_LENGTH } from './secrets.ts';
 import { copySettings } from './session-settings.ts';
 import { joinSharedFile } from './shared-file.ts';
-import { writeStored } from './stored.ts';
 import { carryUserSettings } from './user-settings.ts';
 
 export interface SessionHome {
@@ -53,7 +52,7 @@ export async function prepareSessionHome(session: SessionHome): Promise<Ledger> 
     linkLastingEntries(made, inStateFolders(agents, 'history'), home, ram);
     return made;
   });
-  writeStored(ledgerFile(runDir), ledger);
+  ledgerFormat.write(ledgerFile(runDir), ledger);
   for (const shared of plan.shared) await joinSharedFile(shared, runDir, env);
   return ledger;
 }

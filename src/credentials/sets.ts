@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isTree } from '../agents/home.ts';
+import { object, record, string } from 'zod/mini';
 import type { Env } from '../base/env.ts';
 import { SandmuxError, UsageError } from '../base/errors.ts';
 import { dataDir } from '../base/paths.ts';
-import { readStored, writeStored } from './stored.ts';
+import { refuseNewer, StoredFormat } from '../base/stored.ts';
 
 export const DEFAULT_SET = 'default';
 const SET_NAME = /^\w[\w.@+-]{0,63}$/;
@@ -20,6 +20,8 @@ export interface SavedSignIn {
   /** When a session wrote each file that has been refreshed, in milliseconds. */
   refreshedAt?: Record<string, number>;
 }
+
+const format = new StoredFormat<SavedSignIn>(() => object({ id: string(), files: record(string(), string()), env: record(string(), string()) }), { durable: true });
 
 export function storeFile(env: Env, set: string, agent: string): string {
   if (!SET_NAME.test(set)) {
@@ -42,17 +44,17 @@ export function listSets(env: Env, agent?: string): string[] {
 }
 
 export function readSignIn(store: string): SavedSignIn | undefined {
-  const saved = readStored<SavedSignIn>(store);
-  if (saved && typeof saved.id === 'string' && isTree(saved.files) && isTree(saved.env)) return saved;
-  if (!existsSync(store)) return undefined;
+  return format.read(store, (file, fault) => {
+refuseNewer(file, fault);
   throw new SandmuxError(`the saved sign-in ${store} is damaged`, 'Run `sandmux login` again, or `sandmux logout`.');
+});
 }
 
 export function writeSignIn(
   store: string,
   { id = randomUUID(), ...signIn }: Omit<SavedSignIn, 'id'> & { id?: string },
 ): void {
-  writeStored(store, { id, ...signIn }, { durable: true });
+  format.write(store, { id, ...signIn });
 }
 
 function setsDir(env: Env): string {

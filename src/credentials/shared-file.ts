@@ -9,9 +9,8 @@ import { Folder } from './folder.ts';
 import { shortHash } from './home-location.ts';
 import { ramHome, type SharedFile } from './home-plan.ts';
 import { isWhole } from './is-whole.ts';
-import { ledgerFile, type Ledger } from './ledger.ts';
+import { ledgerFile, ledgerFormat } from './ledger.ts';
 import { readSignIn, writeSignIn } from './sets.ts';
-import { readStored } from './stored.ts';
 
 /*
  * Refresh tokens work once, so all sessions of a set must hold the same credential file. Whichever sees its own change
@@ -64,7 +63,7 @@ function refreshIn(ram: Folder, path: string, last: string): Refresh | undefined
 
 function offer(refresh: Refresh, { id, path }: SharedFile, last: string, runDir: string): void {
   try {
-    if (!readStored<Ledger>(ledgerFile(runDir))?.shared.some((file) => file.id === id && file.path === path)) return;
+    if (!ledgerFormat.read(ledgerFile(runDir))?.shared.some((file) => file.id === id && file.path === path)) return;
     const ram = new Folder(ramHome(runDir));
     const hasSignedOut = !ram.stat(path);
     const hasNewer = (refreshIn(ram, path, last)?.at ?? 0) > refresh.at;

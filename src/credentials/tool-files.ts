@@ -1,6 +1,9 @@
+import { object, record as table, string } from 'zod/mini';
+import { StoredFormat } from '../base/stored.ts';
 import type { Folder } from './folder.ts';
 import { besideHome, shortHash } from './home-location.ts';
-import { readStored, writeStored } from './stored.ts';
+
+const format = new StoredFormat(() => object({ digests: table(string(), string()) }));
 
 /**
  * Brings the home's copies of the tools' settings up to date. A copy is written again only once the user's own file has
@@ -8,7 +11,7 @@ import { readStored, writeStored } from './stored.ts';
  */
 export function carryToolFiles(home: Folder, files: Record<string, string>): void {
   const record = besideHome(home.root, 'tools.json');
-  const before = readStored<{ digests: Record<string, string> }>(record)?.digests ?? {};
+  const before = format.read(record)?.digests ?? {};
   const digests = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, shortHash(text)]));
   const stale = Object.keys({ ...before, ...digests }).filter(
     (path) => before[path] !== digests[path] || !home.stat(path),
@@ -19,5 +22,5 @@ export function carryToolFiles(home: Folder, files: Record<string, string>): voi
     if (text === undefined) home.unlink(path);
     else home.write(path, text);
   }
-  if (stale.length > 0) writeStored(record, { digests });
+  if (stale.length > 0) format.update(record, { digests });
 }

@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { looseObject, object, record as table, string } from 'zod/mini';
 import type { Agent } from '../agents/agent.ts';
 import type { Tree } from '../agents/home.ts';
 import type { Env } from '../base/env.ts';
+import { StoredFormat } from '../base/stored.ts';
 import { readBoundedFile } from '../base/text-file.ts';
 import { writeBlocks } from './blocks.ts';
 import type { Folder } from './folder.ts';
 import { besideHome } from './home-location.ts';
 import { editSettings, parseSettings } from './settings-file.ts';
-import { readStored, writeStored } from './stored.ts';
 import { changesBetween, pickKeys } from '../agents/tree.ts';
 import { listUserFiles, userPath, type UserFile } from './user-paths.ts';
 
@@ -18,6 +19,8 @@ interface Carried {
   /** Each copy's stamp. */
   files: Record<string, string>;
 }
+
+const format = new StoredFormat<Carried>(() => object({ keys: table(string(), looseObject({})), files: table(string(), string()) }));
 
 export interface Carry {
   home: Folder;
@@ -33,11 +36,11 @@ export interface Carry {
 /** Brings the user's own prompt file, skills, commands and chosen settings into the lasting home. */
 export function carryUserSettings(agent: Agent, carry: Carry): void {
   const record = besideHome(carry.home.root, `${agent.name}.json`);
-  const before = readStored<Carried>(record) ?? { keys: {}, files: {} };
+  const before = format.read(record) ?? { keys: {}, files: {} };
   const keys = carryKeys(agent, before.keys, carry);
   const files = carryFiles(agent, before.files, carry);
   writeBlocks(carry.home, agent.home.promptFile, { 'user-instructions': carry.prompt });
-  writeStored(record, { keys, files } satisfies Carried);
+  format.update(record, { keys, files });
 }
 
 function carryKeys(agent: Agent, before: Carried['keys'], carry: Carry): Carried['keys'] {

@@ -1,12 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { array, boolean, object, optional, string } from 'zod/mini';
 import { foldersOf, noteModes, readModes, saveModes } from './modes.ts';
 import { filteredAmong } from './open-repository.ts';
 import { takeOverObjects } from './own-objects.ts';
 import { joinFields, pathOf } from './run.ts';
 import { entryAt } from './small-file.ts';
 import { applyPending, copyIndex, findPending, inspectEach, whileFilesMove } from './staging.ts';
-import { readNote, writeNote, type Store } from './store.ts';
+import { storeNote, type Store } from './store.ts';
 
 /** The workspace's files at one moment, byte for byte. */
 export interface Snapshot {
@@ -22,26 +23,26 @@ export interface Capture extends Snapshot {
   changedAt: number;
 }
 
+
 /** What goes with the store's index from one capture to the next. */
-interface Carried {
-  modes?: string;
-  unsettled: string[];
-}
+const indexNote = storeNote('index', () => object({ modes: optional(string()), unsettled: array(string()) }));
+const ownNote = storeNote('own', () => boolean());
+const treesNote = storeNote('checkpoints', () => array(object({ tree: string() })));
 
 /** Reads only what has changed since the last call. The caller holds the store's lock. */
 export async function capture(store: Store): Promise<Capture> {
   rmSync(join(store.dir, 'exact/index.lock'), { force: true });
-  const saved = readNote<Carried>(store.dir, 'index');
-  const carried = saved ?? { unsettled: await seedIndex(store) };
+  const saved = indexNote.read(store.dir);
+  const carried = saved ?? { modes: undefined, unsettled: await seedIndex(store) };
   if (saved) await stopBorrowing(store);
   const modes = readModes(store, carried.modes);
   return whileFilesMove(async () => {
     const pending = await findPending(store.exact, store);
     const touched = [...pending.changed, ...pending.removed];
     const unsettled = await noteModes(store, modes, [...carried.unsettled, ...touched]);
-    const next: Carried = { modes: saveModes(store, modes), unsettled };
+    const next = { modes: saveModes(store, modes), unsettled };
     // Saved before the index moves on, after which a crash would hide these files from the next capture.
-    if (JSON.stringify(next) !== JSON.stringify(saved)) writeNote(store.dir, 'index', next);
+    if (JSON.stringify(next) !== JSON.stringify(saved)) indexNote.write(store.dir, next);
     const changedAt = await newestChange(store, touched);
     const tree = await applyPending(saved ? store.own : store.exact, pending);
     return { tree, modes: next.modes, leftOut: pending.leftOut, changedAt };
@@ -51,14 +52,14 @@ export async function capture(store: Store): Promise<Capture> {
 /** Makes the index and the checkpoints so far safe from the repository's `git gc`. The caller holds the store's lock. */
 export async function stopBorrowing(store: Store): Promise<void> {
   if (!isBorrowing(store)) return;
-  const trees = (readNote<Snapshot[]>(store.dir, 'checkpoints') ?? []).map(({ tree }) => tree);
+  const trees = (treesNote.read(store.dir) ?? []).map(({ tree }) => tree);
   rmSync(join(store.dir, 'exact/index.lock'), { force: true });
   await takeOverObjects(store, [...trees, await store.exact.text(['write-tree', '--missing-ok'])]);
-  writeNote(store.dir, 'own', true);
+  ownNote.write(store.dir, true);
 }
 
 export function isBorrowing({ dir }: Store): boolean {
-  return !readNote<boolean>(dir, 'own') && entryAt(join(dir, 'index.json')) !== undefined;
+  return !ownNote.read(dir) && entryAt(join(dir, 'index.json')) !== undefined;
 }
 
 export function isSame(a: Snapshot, b: Snapshot): boolean {

@@ -1,7 +1,8 @@
+import { array, boolean, number, object, string, type ZodMiniType } from 'zod/mini';
 import { capture, isBorrowing, isSame, stopBorrowing, type Capture, type Snapshot } from './capture.ts';
 import { branchIn, readHead } from './head.ts';
 import { entryAt } from './small-file.ts';
-import { readNote, withStoreLock, writeNote, type Store } from './store.ts';
+import { storeNote, withStoreLock, type Store } from './store.ts';
 
 /** `edits` holds what changed outside any turn, and `undo` what an undo made of the files. */
 export type CheckpointKind = 'start' | 'turn' | 'exit' | 'edits' | 'undo';
@@ -23,17 +24,20 @@ export interface Step {
   after: Snapshot & Partial<Checkpoint>;
 }
 
+const checkpointsNote = storeNote('checkpoints', () => array(object({ number: number(), kind: string(), at: string(), tree: string() })) as ZodMiniType<Checkpoint[]>);
+const turnNote = storeNote('turn', () => boolean());
+
 export function listCheckpoints(store: Pick<Store, 'dir'>): Checkpoint[] {
-  return readNote<Checkpoint[]>(store.dir, 'checkpoints') ?? [];
+  return checkpointsNote.read(store.dir) ?? [];
 }
 
 /** Whether a turn has begun and has no checkpoint yet. It stays so if the supervisor is killed. */
 export function isMidTurn(store: Pick<Store, 'dir'>): boolean {
-  return readNote<boolean>(store.dir, 'turn') ?? false;
+  return turnNote.read(store.dir) ?? false;
 }
 
 export function setMidTurn(store: Store, midTurn: boolean): void {
-  writeNote(store.dir, 'turn', midTurn);
+  turnNote.write(store.dir, midTurn);
 }
 
 /** Adds a checkpoint, unless the files are as in the last one, or some changed after `unlessChangedAfter`. */
@@ -60,7 +64,7 @@ export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, 
   const merge = head && { head: head.commit, merging: head.merging };
   const branch = branchIn(store.repository);
   const added = { number: checkpoints.length + 1, kind, at: new Date().toISOString(), tree, modes, branch, merge };
-  writeNote(store.dir, 'checkpoints', [...checkpoints, added]);
+  checkpointsNote.write(store.dir, [...checkpoints, added]);
 }
 
 /**

@@ -1,8 +1,9 @@
+import { array, object, string } from 'zod/mini';
 import { changedNames } from './diff.ts';
 import { branchTip, resolveCommit, type Head } from './head.ts';
 import { isOn } from './open-repository.ts';
 import { readableName, splitFields, type Git } from './run.ts';
-import { readNote, writeNote, type Store } from './store.ts';
+import { storeNote, type Store } from './store.ts';
 
 export interface ThreeWay {
   /** With markers in the files that conflict. */
@@ -22,6 +23,9 @@ interface Squash {
   commit: string;
   of: string;
 }
+
+const startNote = storeNote('start', () => string());
+const squashesNote = storeNote<Squash[]>('squashes', () => array(object({ commit: string(), of: string() })));
 
 const STAND_IN_AUTHOR = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
@@ -80,7 +84,7 @@ export async function readBase(store: Store, git = store.normal): Promise<Base |
  */
 export async function readBaseFor(store: Store, commit: string, git = store.normal): Promise<Base | undefined> {
   const base = await readBase(store, git);
-  const start = readNote<string>(store.dir, 'start');
+  const start = startNote.read(store.dir);
   if (!base || !start || start === base.tip) return base;
   if ((await isAncestor(git, start, base.history)) || !(await isAncestor(git, start, commit))) return base;
   const history = await standInCommit(git, `${base.tip}^{tree}`, [base.history, start]);
@@ -92,12 +96,12 @@ export async function noteStart({ dir, repository, worktree }: Store): Promise<v
   if (!worktree) return;
   const branches = [worktree.base, worktree.branch].map((name) => `refs/heads/${name}`);
   const { code, stdout } = await repository.git.run(['merge-base', ...branches], { accept: [0, 1, 128] });
-  if (code === 0) writeNote(dir, 'start', stdout.toString().trim());
+  if (code === 0) startNote.write(dir, stdout.toString().trim());
 }
 
 /** Noted before the base moves. It counts only once the base has the commit. */
 export function noteSquash(store: Store, squash: Squash): void {
-  writeNote(store.dir, 'squashes', [...readSquashes(store), squash]);
+  squashesNote.write(store.dir, [...readSquashes(store), squash]);
 }
 
 /** The files in which git has left conflict markers that neither side had: for a merge, or for a stash that was applied. */
@@ -115,7 +119,7 @@ async function unmergedIn({ repository }: Store): Promise<string[]> {
 }
 
 function readSquashes(store: Store): Squash[] {
-  return readNote<Squash[]>(store.dir, 'squashes') ?? [];
+  return squashesNote.read(store.dir) ?? [];
 }
 
 function parentArgs(parents: string[]): string[] {

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fchmodSync, openSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { array, number, string, tuple } from 'zod/mini';
 import { pathOf } from './run.ts';
 import { entryAt } from './small-file.ts';
 import { inspectEach } from './staging.ts';
-import { readNote, writeNote, type Store } from './store.ts';
+import { storeNote, type Store } from './store.ts';
 
 /** git keeps only a file's execute bit. These are the full modes, by raw name, of what differs from the usual. */
 export type Modes = Map<string, number>;
@@ -12,8 +13,10 @@ export type Modes = Map<string, number>;
 /** git may compare times by the whole second, so it misses a `chmod` that soon after it last looked. */
 const SETTLING_MS = 2000;
 
+const modesNote = storeNote('modes', () => array(tuple([string(), number()])));
+
 export function readModes(store: Store, id: string | undefined): Modes {
-  return new Map(id ? readNote<[string, number][]>(join(store.dir, 'modes'), id) : []);
+  return new Map(id ? modesNote.read(store.dir, `modes/${id}`) : []);
 }
 
 /** Returns their id, which is the same for the same modes. */
@@ -21,7 +24,7 @@ export function saveModes(store: Store, modes: Modes): string | undefined {
   if (modes.size === 0) return undefined;
   const entries = [...modes].sort(([a], [b]) => (a < b ? -1 : 1));
   const id = createHash('sha1').update(JSON.stringify(entries)).digest('hex');
-  if (!entryAt(join(store.dir, 'modes', `${id}.json`))) writeNote(join(store.dir, 'modes'), id, entries);
+  if (!entryAt(join(store.dir, 'modes', `${id}.json`))) modesNote.write(store.dir, entries, `modes/${id}`);
   return id;
 }
 

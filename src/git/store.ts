@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
+import { object, string, type ZodMiniType } from 'zod/mini';
 import type { Env } from '../base/env.ts';
-import { errorCode, SandmuxError } from '../base/errors.ts';
+import { errorCode } from '../base/errors.ts';
 import { readIfExists, writeAtomic } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { dataDir } from '../base/paths.ts';
+import { refuse, StoredFormat } from '../base/stored.ts';
 import { lfsFilter } from './filters.ts';
 import { openRepository, settingOf, type OpenRepository, type Setting } from './open-repository.ts';
 import type { Repository } from './project.ts';
@@ -40,7 +42,7 @@ export interface StoreOwner {
   worktree?: Worktree;
 }
 
-const VERSION = 1;
+const identityNote = storeNote('repository', () => string());
 /** Links to the repository's files of the same name. */
 const LINKS = [
   'exact/info/exclude',
@@ -108,30 +110,24 @@ export async function withScratch<T>(store: Store, work: (dir: string) => Promis
   }
 }
 
-export function readNote<T>(dir: string, name: string): T | undefined {
-  const file = join(dir, `${name}.json`);
-  const text = readIfExists(file)?.toString();
-  if (text === undefined) return undefined;
-  const note = parseNote<T>(text);
-  if (note?.version === VERSION) return note.value;
-  throw new SandmuxError(
-    `${file} is damaged, or comes from a newer sandmux`,
-    `Upgrade sandmux, or remove ${dir} to go on without this session's checkpoints.`,
-  );
+interface StoreNote<T> {
+  read(dir: string, name?: string): T | undefined;
+  write(dir: string, value: T, name?: string): void;
 }
 
-/** It does not wait for the disk, which would hold up a supervisor's keys. Nor does git, for the objects it names. */
-export function writeNote(dir: string, name: string, value: unknown): void {
-  writeAtomic(join(dir, `${name}.json`), JSON.stringify({ version: VERSION, value }), { durable: false });
+/**
+ * Declares a value that a store keeps in `NAME.json`. A write does not wait for the disk, which would hold up a
+ * supervisor's keys. Nor does git, for the objects it names.
+ */
+export function storeNote<T>(usualName: string, schema: () => ZodMiniType<T>): StoreNote<T> {
+  const format = new StoredFormat<{ value: T }>(() => object({ value: schema() }) as ZodMiniType<{ value: T }>);
+  return {
+    read: (dir, name = usualName) => format.read(join(dir, `${name}.json`), (file) => refuse(file, `remove ${dir} to go on without this session's checkpoints`))?.value,
+    write: (dir, value, name = usualName) => format.write(join(dir, `${name}.json`), { value }),
+  };
 }
 
-function parseNote<T>(text: string): { version: number; value: T } | undefined {
-  try {
-    return JSON.parse(text) as { version: number; value: T };
-  } catch {
-    return undefined;
-  }
-}
+
 
 /** A signing program counts only from the user's own configuration, which no sandbox can have written. */
 export function isCarriedOver({ key, scope }: Setting): boolean {
@@ -140,7 +136,7 @@ export function isCarriedOver({ key, scope }: Setting): boolean {
 
 /** Whether this is the git folder that the store was last opened with, wherever it has been moved on its disk. */
 export function isStoreOf(dir: string, commonDir: string): boolean {
-  return readNote<string>(dir, 'repository') === identityOf(commonDir);
+  return identityNote.read(dir) === identityOf(commonDir);
 }
 
 /** A freed inode's number is soon used again, so the time of birth goes with it. */
@@ -160,7 +156,7 @@ function linkStore(dir: string, commonDir: string): void {
     symlinkSync(join(commonDir, link.replace(/^\w+\//, '')), draft);
     renameSync(draft, join(dir, link));
   }
-  writeNote(dir, 'repository', identityOf(commonDir));
+  identityNote.write(dir, identityOf(commonDir));
   writeAtomic(file, alternates, { durable: false });
 }
 

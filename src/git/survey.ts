@@ -1,3 +1,4 @@
+import { array, object, string } from 'zod/mini';
 import { capture } from './capture.ts';
 import { listCheckpoints } from './checkpoints.ts';
 import { changedFiles, changedNames, totalOf, type Range } from './diff.ts';
@@ -6,7 +7,7 @@ import { mergeThreeWay, readBaseFor, standInCommit, unresolvedIn, type Base } fr
 import { foldersOf } from './modes.ts';
 import { readableName } from './run.ts';
 import { stageAll } from './staging.ts';
-import { readNote, withStoreLock, writeNote, type Store } from './store.ts';
+import { storeNote, withStoreLock, type Store } from './store.ts';
 
 /** Another session, with the folder of its store. */
 export interface Neighbour {
@@ -21,15 +22,10 @@ export interface Survey {
   conflicts: { checkedAt: string; found: { session?: string; with: string; files: string[] }[] };
 }
 
-/** A session's work, committed or not, as it leaves it in its store for the others to merge with. */
-interface Work {
-  checkout: string;
-  commonDir: string;
-  commit: string;
-  /** Where it left its base. */
-  fork: string;
-  files: string[];
-}
+
+/** A session's work, committed or not, as it leaves it for the others to merge with. It left its base at `fork`. */
+const workNote = storeNote('work', () => object({ checkout: string(), commonDir: string(), commit: string(), fork: string(), files: array(string()) }));
+type Work = NonNullable<ReturnType<typeof workNote.read>>;
 
 /** Measures a session's work, and finds what it would conflict with. */
 export async function survey(store: Store, neighbours: () => Neighbour[]): Promise<Survey> {
@@ -37,7 +33,7 @@ export async function survey(store: Store, neighbours: () => Neighbour[]): Promi
   const { checkout, commonDir } = store.repository;
   const files = (await changedNames(store, { from: fork, to: commit })).map(readableName);
   const work: Work = { checkout, commonDir, commit, fork, files };
-  writeNote(store.dir, 'work', work);
+  workNote.write(store.dir, work);
   // Taken after the note is written, so that of two sessions the one with the later time has seen the other's work.
   const checkedAt = new Date().toISOString();
   const found: Survey['conflicts']['found'] = [];
@@ -80,7 +76,7 @@ async function locateWork(store: Store): Promise<{ head: Head; base?: Base; comm
 }
 
 async function conflictsWith(store: Store, ours: Work, other: Neighbour): Promise<string[]> {
-  const theirs = readNote<Work>(other.dir, 'work');
+  const theirs = workNote.read(other.dir);
   if (theirs?.commonDir !== ours.commonDir || theirs.checkout === ours.checkout) return [];
   const shared = new Set([...meeting(ours.files, theirs.files), ...meeting(theirs.files, ours.files)]);
   if (shared.size === 0) return [];

@@ -1,5 +1,5 @@
-import { SandmuxError } from '../base/errors.ts';
-import { readUtf8IfExists, writeAtomic } from '../base/files.ts';
+import { boolean, object, optional, record, string } from 'zod/mini';
+import { refuse, StoredFormat } from '../base/stored.ts';
 import { readSmallFile } from './small-file.ts';
 
 /** What sandmux remembers of a worktree. It lies beside the worktree, where no sandbox reaches. */
@@ -12,7 +12,7 @@ export interface WorktreeNote {
   copied: Record<string, string>;
 }
 
-const VERSION = 1;
+const format = new StoredFormat<WorktreeNote>(() => object({ finished: boolean(), origin: optional(string()), copied: record(string(), string()) }), { durable: true });
 
 export function noteFile(worktreePath: string): string {
   return `${worktreePath}.json`;
@@ -20,16 +20,11 @@ export function noteFile(worktreePath: string): string {
 
 /** A worktree from a release that wrote no notes has none. */
 export function readWorktreeNote(worktreePath: string): WorktreeNote | undefined {
-  const file = noteFile(worktreePath);
-  const text = readUtf8IfExists(file);
-  if (text === undefined) return undefined;
-  const { version, ...note } = parse(text);
-  if (version === VERSION) return note as WorktreeNote;
-  throw new SandmuxError(`${file} is damaged, or comes from a newer sandmux`, 'Upgrade sandmux, or remove that file.');
+  return format.read(noteFile(worktreePath), (file) => refuse(file));
 }
 
 export function writeWorktreeNote(worktreePath: string, note: WorktreeNote): void {
-  writeAtomic(noteFile(worktreePath), JSON.stringify({ version: VERSION, ...note }));
+  format.write(noteFile(worktreePath), note);
 }
 
 /** Whether the launch that was making the worktree is still at it, or was killed. */
@@ -39,14 +34,7 @@ export function isUnfinished(worktreePath: string): boolean {
 
 /** It is asked of any checkout, so the file beside it may be anything. */
 export function notedOrigin(checkout: string): string | undefined {
-  const { origin } = parse(readSmallFile(noteFile(checkout)) ?? '');
-  return typeof origin === 'string' ? origin : undefined;
+  const note = format.parse(readSmallFile(noteFile(checkout)) ?? '');
+  return typeof note === 'string' ? undefined : note.origin;
 }
 
-function parse(text: string): { version?: number } & Partial<WorktreeNote> {
-  try {
-    return { ...JSON.parse(text) };
-  } catch {
-    return {};
-  }
-}

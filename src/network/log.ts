@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { readIfExists, writeAtomic } from '../base/files.ts';
-import { SandmuxError } from '../base/errors.ts';
+import { array, number, object, string } from 'zod/mini';
+import { refuse, StoredFormat } from '../base/stored.ts';
 import type { Target } from './host.ts';
 
 /** All the connections to one host and port that had one outcome. Bytes are counted from the sandbox's side. */
@@ -19,18 +19,14 @@ export type Meter = (sent: number, received: number) => void;
 /** The host of the entry that gathers whatever no longer fits. Its port is 0. */
 export const OTHER_HOSTS = '(other hosts)';
 
-const VERSION = 1;
 /** For each outcome, so that a flood of refusals cannot crowd out what was allowed. */
 const MOST_ENTRIES = 500;
 const SAVE_AFTER_MS = { connection: 50, bytes: 1000 };
 
+const format = StoredFormat.partial<{ entries: LogEntry[] }>(() => object({ entries: array(object({ host: string(), port: number(), outcome: string(), connections: number() })) }));
+
 export function readNetworkLog(filesDir: string): LogEntry[] {
-  const file = logFile(filesDir);
-  const text = readIfExists(file)?.toString();
-  if (text === undefined) return [];
-  const entries = parseLog(text);
-  if (entries) return entries;
-  throw new SandmuxError(`${file} is damaged, or from a newer sandmux`, 'Upgrade sandmux, or remove that file.');
+  return format.read(logFile(filesDir), (file) => refuse(file))?.entries ?? [];
 }
 
 /** A session's totals for each host. It is kept in memory only where there is no folder to save it in. */
@@ -73,8 +69,7 @@ export class NetworkLog {
     clearTimeout(this.saving.timer);
     this.saving = undefined;
     try {
-      const content = JSON.stringify({ version: VERSION, entries: this.entries });
-      writeAtomic(logFile(this.filesDir), content, { durable: false });
+      format.write(logFile(this.filesDir), { entries: this.entries });
     } catch {
       // A full disk must not take the session's network down. The next save has everything.
     }
@@ -106,11 +101,3 @@ function logFile(filesDir: string): string {
   return join(filesDir, 'network.json');
 }
 
-function parseLog(text: string): LogEntry[] | undefined {
-  try {
-    const { version, entries } = JSON.parse(text) as { version: unknown; entries: unknown };
-    return version === VERSION && Array.isArray(entries) ? (entries as LogEntry[]) : undefined;
-  } catch {
-    return undefined;
-  }
-}

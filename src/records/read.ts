@@ -1,29 +1,17 @@
 import { renameSync } from 'node:fs';
-import { array, enum as oneOf, looseObject, nullable, number, string, type ZodMiniType } from 'zod/mini';
 import type { Env } from '../base/env.ts';
-import { readUtf8IfExists } from '../base/files.ts';
 import { isAlive } from '../base/process-identity.ts';
+import type { OnFault } from '../base/stored.ts';
 import { isCalledOff } from './call-off.ts';
 import { recordFile, stateFile } from './paths.ts';
-import { initialState, type Session, type SessionRecord, type SessionState, STATUSES } from './session.ts';
-import { RECORD_VERSION } from './write.ts';
-
-const recordShape = looseObject({
-  ...{ id: string(), name: string(), createdAt: string(), program: string(), profile: string() },
-  ...{ runtime: string(), dir: string(), project: string() },
-  request: looseObject({ command: array(string()), dir: string() }),
-});
-
-const stateShape = looseObject({
-  ...{ status: oneOf(STATUSES), since: string(), exitCode: nullable(number()), warnings: array(string()) },
-  ...{ ports: array(looseObject({})), inbox: array(looseObject({})) },
-});
+import { initialState, recordFormat, type Session, type SessionState, stateFormat } from './session.ts';
 
 /** Reads one session. What is wrong with its files goes to `problems`, so that one bad file hides no other session. */
 export function readSession(env: Env, id: string, problems: string[] = []): Session | undefined {
-  const record = readStored<SessionRecord>(recordFile(env, id), recordShape, problems);
+  const report: OnFault = (file, fault) => problems.push(fault === 'newer' ? leaveAlone(file) : setAside(file));
+  const record = recordFormat.read(recordFile(env, id), report);
   if (!record) return undefined;
-  const readState = (): SessionState | undefined => readStored<SessionState>(stateFile(env, id), stateShape, problems);
+  const readState = (): SessionState | undefined => stateFormat.read(stateFile(env, id), report);
   let state = readState();
   let running = isRunning(state);
   if (state && !running && !hasEnded(state)) {
@@ -56,26 +44,10 @@ function atRest(state: SessionState): SessionState {
 
 const KILLED = { status: 'stopped', interrupted: true } as const;
 
-function readStored<T>(file: string, shape: ZodMiniType, problems: string[]): T | undefined {
-  const text = readUtf8IfExists(file);
-  if (text === undefined) return undefined;
-  const { version, ...stored } = parseObject(text);
-  if (typeof version === 'number' && version > RECORD_VERSION) {
-    problems.push(`${file} was written by a newer sandmux, and is left as it is. Upgrade to use that session.`);
-  } else if (version === RECORD_VERSION && shape.safeParse(stored).success) {
-    return stored as T;
-  } else {
-    problems.push(setAside(file));
-  }
-  return undefined;
-}
 
-function parseObject(text: string): Record<string, unknown> {
-  try {
-    return { ...(JSON.parse(text) as object) };
-  } catch {
-    return {};
-  }
+
+function leaveAlone(file: string): string {
+  return `${file} was written by a newer sandmux, and is left as it is. Upgrade to use that session.`;
 }
 
 function setAside(file: string): string {

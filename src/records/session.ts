@@ -1,5 +1,7 @@
+import { array, nullable, number, object, string } from 'zod/mini';
 import type { AgentName } from '../agents/agent.ts';
 import type { ProcessIdentity } from '../base/process-identity.ts';
+import { StoredFormat } from '../base/stored.ts';
 import type { RuntimeName } from '../config/settings.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { ConversationPlan } from '../pipeline/conversation.ts';
@@ -104,6 +106,19 @@ export interface SessionState {
   /** The conflicts that were found when this session was last looked at. */
   conflicts?: { checkedAt: string; found: Conflict[] };
 }
+
+// A newer release may know more agents, runtimes and statuses, so these are checked only as text.
+
+export const recordFormat = StoredFormat.partial<SessionRecord>(() => object({
+  ...{ id: string(), name: string(), createdAt: string(), program: string(), profile: string() },
+  ...{ runtime: string(), dir: string(), project: string() },
+  request: object({ command: array(string()), dir: string() }),
+}), { durable: true });
+
+export const stateFormat = StoredFormat.partial<SessionState>(() => object({
+  ...{ status: string(), since: string(), exitCode: nullable(number()), warnings: array(string()) },
+  ...{ ports: array(object({})), inbox: array(object({})) },
+}));
 
 /** A record with its state, corrected for a supervisor that is gone. */
 export interface Session extends SessionRecord {

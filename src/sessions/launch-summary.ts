@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { array, boolean, object, string } from 'zod/mini';
 import type { Env } from '../base/env.ts';
-import { readIfExists, writeAtomic } from '../base/files.ts';
+import { StoredFormat } from '../base/stored.ts';
 import { loadConfig } from '../config/load.ts';
 import { resolveProfile } from '../config/profiles.ts';
 import type { Plan } from '../pipeline/plan.ts';
@@ -17,19 +18,19 @@ export interface LaunchSummary extends Omit<PlanSummary, 'env'> {
   fingerprint: string;
 }
 
+const format = StoredFormat.partial<LaunchSummary>(() => object({
+  ...{ argv: array(string()), variables: array(string()), fingerprint: string(), clipboard: boolean() },
+  ...{ mounts: array(object({ source: string(), target: string() })), network: object({ mode: string() }) },
+}));
+
 export function saveLaunchSummary(plan: Plan, request: LaunchRequest, env: Env): void {
   const { env: variables, ...summary } = summarise(plan);
   const fingerprint = fingerprintOf(env, { ...plan, request });
-  const stored = { version: 1, ...summary, variables: Object.keys(variables), fingerprint };
-  writeAtomic(fileOf(env, plan.id), JSON.stringify(stored), { durable: false });
+  format.write(fileOf(env, plan.id), { ...summary, variables: Object.keys(variables), fingerprint });
 }
 
 export function readLaunchSummary(session: Session, env: Env): LaunchSummary | undefined {
-  try {
-    return JSON.parse(readIfExists(fileOf(env, session.id))?.toString() ?? '') as LaunchSummary;
-  } catch {
-    return undefined;
-  }
+  return format.read(fileOf(env, session.id), () => undefined);
 }
 
 /** Whether a restart would get other settings than the session has. */

@@ -15,6 +15,8 @@ const STATUS_PAINTS: Record<Status, (line: Line) => Line> = {
 const NEARLY_USED_UP = 0.8;
 
 export function statusLabel(status: Status, text: string = status): Line {
+  // A newer release's supervisor may have a status of its own.
+  if (!(status in STATUS_PAINTS)) return text;
   return STATUS_PAINTS[status](`${STATUS_SYMBOLS[status]} ${text}`);
 }
 

@@ -38,7 +38,7 @@ export function outcomeOf(name: string, { kind, detail }: InboxItem, { key, labe
       x: `Stopped ${name}.`,
     },
   };
-  return outcomes[kind][key] ?? `Answered ${name}: ${label}`;
+  return outcomes[kind]?.[key] ?? `Answered ${name}: ${label}`;
 }
 
 /** A row that says more than its choice's label, such as an explanation, stays. */

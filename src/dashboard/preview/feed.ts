@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
-import { readIfExists } from '../../base/files.ts';
 import { connect, type Connection } from '../../records/control.ts';
+import { readLastScreen } from '../../records/last-screen.ts';
 import { filesDir } from '../../records/paths.ts';
 import type { Session } from '../../records/session.ts';
 
@@ -35,7 +34,7 @@ export class PreviewFeed {
       this.rows = rows;
       this.onChange();
     };
-    if (!session.running) return show(lastScreen(session, this.env));
+    if (!session.running) return show(readLastScreen(filesDir(this.env, session.id)));
     if (!session.state.launched) return;
     const connection = await connect(session);
     if (!source || this.source !== source) return connection.close();
@@ -45,7 +44,3 @@ export class PreviewFeed {
   }
 }
 
-function lastScreen({ id }: Session, env: Env): string[] {
-  const saved = readIfExists(join(filesDir(env, id), 'screen.json'));
-  return saved ? (JSON.parse(saved.toString()) as { rows: string[] }).rows : [];
-}

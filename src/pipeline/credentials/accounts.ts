@@ -1,6 +1,6 @@
+import { parseJson } from '../../base/stored.ts';
 import type { KeyChoice } from '../../credentials/choose-key.ts';
 import type { Account } from '../../credentials/cloud-accounts.ts';
-import { parseJson } from '../../credentials/stored.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
 import { type Context, type Plan, withEnv, withWarnings } from '../plan.ts';
 import { secretsIn, type UserAgent } from './own.ts';

@@ -1,8 +1,9 @@
+import { string } from 'zod/mini';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import { isMidTurn } from '../../git/checkpoints.ts';
-import { readNote, storeDir, writeNote } from '../../git/store.ts';
+import { storeNote, storeDir, } from '../../git/store.ts';
 import { findSession } from '../../records/list.ts';
 import { filesDir } from '../../records/paths.ts';
 import type { Session } from '../../records/session.ts';
@@ -39,9 +40,11 @@ export async function refuseUnfinished({ id, agent }: Session, env: Env): Promis
   );
 }
 
+const mendNote = storeNote('mend', () => string());
+
 /** A user who mends a stopped session by hand is not held up by sandmux's own request to the agent. */
 export function noteMendRequest({ id }: Session, env: Env, prompt: string): void {
-  writeNote(storeDir(env, id), 'mend', prompt);
+  mendNote.write(storeDir(env, id), prompt);
 }
 
 function reasonFor(session: Session, env: Env): { state: string; cure: string } | undefined {
@@ -50,7 +53,7 @@ function reasonFor(session: Session, env: Env): { state: string; cure: string } 
   if (session.agent && session.state.interrupted && isMidTurn({ dir })) return REASONS.interrupted;
   if (kind !== 'queued' || session.running) return kind && REASONS[kind];
   const queue = new PromptQueue(filesDir(env, session.id));
-  const request = readNote<string>(dir, 'mend');
+  const request = mendNote.read(dir);
   return request && queue.length === 1 && queue.first()?.text === request ? undefined : REASONS.queued;
 }
 

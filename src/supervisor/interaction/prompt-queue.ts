@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { object, string } from 'zod/mini';
 import { errorCode } from '../../base/errors.ts';
-import { writeAtomic } from '../../base/files.ts';
+import { StoredFormat } from '../../base/stored.ts';
 
-const VERSION = 1;
+const format = new StoredFormat(() => object({ text: string() }), { durable: true });
 /** Sorts before the digits. */
 const AHEAD = '+';
 const FAILED = 'failed.json';
@@ -36,7 +37,7 @@ export class PromptQueue {
 
   add(text: string, { ahead = false } = {}): void {
     const draft = join(this.dir, `${randomUUID()}.draft`);
-    writeAtomic(draft, JSON.stringify({ version: VERSION, text }));
+    format.write(draft, { text });
     const last = this.names().findLast((name) => isAhead(name) === ahead);
     let number = Number.parseInt(last ?? '0', 10) + 1;
     try {
@@ -74,7 +75,7 @@ export class PromptQueue {
   /** Keeps what to send for the turn that has failed, in case it is tried again after a restart. */
   keepFailed(text: string): void {
     rmSync(join(this.dir, FAILED), { force: true });
-    writeAtomic(join(this.dir, FAILED), JSON.stringify({ version: VERSION, text }));
+    format.write(join(this.dir, FAILED), { text });
   }
 
   failed(): string | undefined {
@@ -102,8 +103,7 @@ function linked(file: string, name: string): boolean {
 
 function readText(file: string): string | undefined {
   try {
-    const { version, text } = JSON.parse(readFileSync(file, 'utf8')) as { version: unknown; text: unknown };
-    return version === VERSION && typeof text === 'string' ? text : undefined;
+    return format.read(file)?.text;
   } catch {
     return undefined;
   }

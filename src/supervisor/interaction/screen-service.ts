@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describeError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { maskSecrets } from '../../credentials/mask.ts';
+import { writeLastScreen } from '../../records/last-screen.ts';
 import type { Client, Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 import { throttle } from './throttle.ts';
@@ -22,8 +23,7 @@ export function serveScreen(session: Supervised, monitor: Monitor, filesDir: str
     try {
       const log = maskSecrets(screen.text().split('\n'), session.plan).join('\n');
       writeAtomic(join(filesDir, 'log.txt'), log, { durable: false });
-      const picture = JSON.stringify({ version: 1, rows: maskSecrets(screen.lastRows(), session.plan) });
-      writeAtomic(join(filesDir, 'screen.json'), picture, { durable: false });
+      writeLastScreen(filesDir, maskSecrets(screen.lastRows(), session.plan));
     } catch (error) {
       session.warn(`The log could not be saved: ${describeError(error)}`);
     }
