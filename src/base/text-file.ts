@@ -22,15 +22,24 @@ export function readBoundedFile(file: string): Buffer | undefined {
 
 /** UTF-8 or UTF-16, with or without a byte order mark, as text with `\n` line ends. */
 export function decodeText(bytes: Buffer, file: string): string {
+  return decodeExactly(bytes, file).text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
+/** The text with its byte order mark and line ends, and a way back to bytes of the same encoding. */
+export function decodeExactly(bytes: Buffer, file: string): { text: string; encode(text: string): Buffer } {
   const encoding = detectEncoding(bytes);
   if (encoding === 'utf-8' && !isUtf8(bytes)) {
     const line = bytes.toString().split('\uFFFD')[0]?.split('\n').length;
     throw new UsageError(`${file}:${line}: this line is not UTF-8`, 'Save the file again with the UTF-8 encoding.');
   }
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+  return {
+    text: new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes),
+    encode: (text) => encoding === 'utf-16be' ? Buffer.from(text, 'utf16le').swap16() : Buffer.from(text, encoding),
+  };
 }
 
-function detectEncoding([first, second]: Buffer): string {
+/** Without a mark, UTF-16 shows in the zero byte of its first character. */
+function detectEncoding([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
   return 'utf-8';

@@ -1,15 +1,10 @@
-import { isUtf8 } from 'node:buffer';
+import { decodeExactly } from '../../base/text-file.ts';
 
 /** Encodes edited text as the file was: the same encoding, byte order mark and, line by line, the same line ends. */
-export function encodeLike(original: Buffer, text: string): Buffer {
-  const wide = original.includes(0) || !isUtf8(original);
-  const bigEndian = wide && (original[0] === 0xfe || original[0] === 0);
-  const before = new TextDecoder(bigEndian ? 'utf-16be' : wide ? 'utf-16le' : 'utf-8', { ignoreBOM: true }).decode(
-    original,
-  );
+export function encodeLike(original: Buffer, text: string, file: string): Buffer {
+  const { text: before, encode } = decodeExactly(original, file);
   const mark = before.startsWith('\uFEFF') ? '\uFEFF' : '';
-  const bytes = Buffer.from(mark + withLineEnds(before.slice(mark.length), text), wide ? 'utf16le' : 'utf8');
-  return bigEndian ? bytes.swap16() : bytes;
+  return encode(mark + withLineEnds(before.slice(mark.length), text));
 }
 
 function withLineEnds(before: string, text: string): string {

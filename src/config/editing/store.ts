@@ -49,7 +49,7 @@ export function rewrite(store: Store, change: (source: Source) => string): Promi
     const original = store.read() ?? Buffer.alloc(0);
     const before = decodeText(original, file);
     const after = change({ file, text: before });
-    const bytes = encodeLike(original, after);
+    const bytes = encodeLike(original, after, file);
     if (bytes.length > MAX_TEXT_FILE_BYTES) {
       throw new UsageError(`${file} would grow past 4 MB, the most that sandmux reads`, 'Give a shorter value.');
     }
