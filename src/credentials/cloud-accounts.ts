@@ -28,6 +28,8 @@ export interface Account {
   /** Where its tokens are issued. */
   hosts?: string[];
   warning?: string;
+  /** The AWS CLI, by the profile whose keys are still to be had from it. */
+  awsExports?: Record<string, string>;
 }
 
 export interface AccountSituation {
@@ -36,19 +38,19 @@ export interface AccountSituation {
   /** The home's path inside. */
   home: string;
   writablePlaces: string[];
-  /** A preview runs no program. */
-  isPreview: boolean;
+  /** What `exportAwsKeys` gave, by profile. */
+  awsKeys?: Record<string, unknown>;
   /** The provider has a key, so only its region is wanted. */
   hasKey: boolean;
 }
 
-export async function findAccount(provider: Provider, situation: AccountSituation): Promise<Account> {
+export function findAccount(provider: Provider, situation: AccountSituation): Account {
   if (provider.account === 'aws') return awsAccount(provider, situation);
   if (situation.hasKey) return {};
   return provider.account === 'google' ? googleAccount(situation) : azureAccount(situation);
 }
 
-async function awsAccount({ awsProfile }: Provider, situation: AccountSituation): Promise<Account> {
+function awsAccount({ awsProfile }: Provider, situation: AccountSituation): Account {
   const { sources, env, home } = situation;
   const name = awsProfile ?? lookUp(sources, 'AWS_PROFILE') ?? 'default';
   const read = (variable: string, usual: string): Tree =>
@@ -61,7 +63,7 @@ async function awsAccount({ awsProfile }: Provider, situation: AccountSituation)
   const variables = { AWS_REGION: region ?? 'us-east-1' };
   if (situation.hasKey) return { variables };
   const direct = awsProfile ? undefined : keysTogether(sources, AWS_KEYS);
-  const account = direct ?? (await awsProfileKeys(name, profile, situation));
+  const account = direct ?? awsProfileKeys(name, profile, situation);
   if (!awsProfile || !account.keys) return { ...account, variables };
   // The agent's settings name the profile, so it must find one of that name.
   const lines = Object.entries(account.keys).map(([key, value]) => `${key.toLowerCase()} = ${value}\n`);
@@ -72,8 +74,8 @@ async function awsAccount({ awsProfile }: Provider, situation: AccountSituation)
   };
 }
 
-async function awsProfileKeys(name: string, profile: Tree, situation: AccountSituation): Promise<Account> {
-  const { env, writablePlaces, isPreview } = situation;
+function awsProfileKeys(name: string, profile: Tree, situation: AccountSituation): Account {
+  const { env, writablePlaces, awsKeys } = situation;
   const from = `the AWS profile "${name}"`;
   const named = (values: (string | undefined)[]): Record<string, string> =>
     pickEnv(Object.fromEntries(AWS_KEYS.map((key, index) => [key, values[index]])));
@@ -85,24 +87,29 @@ async function awsProfileKeys(name: string, profile: Tree, situation: AccountSit
   // Single sign-on's token opens all of the user's accounts, so it stays on the host and only this role's keys go in.
   const aws = findHostProgram('aws', env, writablePlaces);
   if (!aws) return { warning: `The keys of ${from} are fetched with the AWS CLI. Install its version 2.` };
-  if (isPreview) return { from };
-  const args = ['configure', 'export-credentials', `--profile=${name}`];
-  const { run } = await import('../base/run.ts');
-  const result = await run(aws, args, { env, cwd: userHome(env), timeout: 60_000 });
-  const exported = parseJson(result.stdout);
+  const exported = awsKeys?.[name];
+  if (!exported) return { from, awsExports: { [name]: aws } };
   const keys = named(['AccessKeyId', 'SecretAccessKey', 'SessionToken'].map((key) => textAt(exported, key)));
-  if (result.failed || !keys.AWS_ACCESS_KEY_ID) {
-    throw new SandmuxError(
-      `${from} gave no keys: ${result.stderr.trim()}`,
-      `Sign in, as with \`aws sso login --profile ${name}\`.`,
-    );
-  }
   const expiry = textAt(exported, 'Expiration');
   return {
     from,
     keys,
     warning: expiry && `The keys of ${from} expire at ${expiry}. Restart the session to renew them.`,
   };
+}
+
+export async function exportAwsKeys(aws: string, name: string, env: Env): Promise<unknown> {
+  const args = ['configure', 'export-credentials', `--profile=${name}`];
+  const { run } = await import('../base/run.ts');
+  const result = await run(aws, args, { env, cwd: userHome(env), timeout: 60_000 });
+  const exported = parseJson(result.stdout);
+  if (result.failed || !textAt(exported, 'AccessKeyId')) {
+    throw new SandmuxError(
+      `the AWS profile "${name}" gave no keys: ${result.stderr.trim()}`,
+      `Sign in, as with \`aws sso login --profile ${name}\`.`,
+    );
+  }
+  return exported;
 }
 
 function googleAccount({ sources, env, home, writablePlaces }: AccountSituation): Account {

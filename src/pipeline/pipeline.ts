@@ -1,4 +1,9 @@
-import type { Context, Plan, Stage } from './plan.ts';
+import { shortenHome } from '../base/paths.ts';
+import type { Prompter } from '../base/prompter.ts';
+import { UntrustedError } from '../config/trust.ts';
+import type { SignInContext } from './credentials/sign-in.ts';
+import { askForSource } from './credentials/source.ts';
+import { type Context, isSandboxed, type Plan, type Stage } from './plan.ts';
 import { addCredentials } from './stages/credentials.ts';
 import { injectInstruction } from './stages/instruction.ts';
 import { nameLeftOut } from './stages/left-out.ts';
@@ -37,9 +42,32 @@ const stages: Stage[] = [
   runSetup,
 ];
 
-/** The attach pipeline. Every start, restart, `run` and `plan` goes through it. It decides, and starts nothing. */
-export async function planLaunch(context: Context): Promise<Plan> {
-  return applyStages(await planFromSettings(context), context);
+/**
+ * The attach pipeline. Every start, restart, `run` and `plan` goes through it. All asking, of the user or of a program
+ * that holds credentials, is done here, so that the stages only decide. `prompter` is absent without a terminal.
+ */
+export async function planLaunch({ prompter, ...given }: SignInContext & { prompter?: Prompter }): Promise<Plan> {
+  const first = await planTrusted(given, prompter);
+  const source = isSandboxed(first) && !given.signingIn ? await askForSource(first, given, prompter) : undefined;
+  const context = { ...given, source };
+  const plan = await applyStages(first, context);
+  if (!plan.awsExports || context.purpose === 'preview') return plan;
+  // Only the stages can tell which profiles the agents' own settings lead to.
+  const { exportAwsKeys } = await import('../credentials/cloud-accounts.ts');
+  const awsKeys: Context['awsKeys'] = {};
+  for (const [name, aws] of Object.entries(plan.awsExports)) awsKeys[name] = await exportAwsKeys(aws, name, given.env);
+  return applyStages(first, { ...context, awsKeys });
+}
+
+/** The first stage, after asking whether to trust the project's settings if they are new. */
+export function planTrusted(context: Context, prompter?: Prompter): Promise<Plan> {
+  return planFromSettings(context).catch(async (error: unknown) => {
+    if (!(error instanceof UntrustedError) || !prompter) throw error;
+    const details = [`${shortenHome(error.file, context.env)} is new or has changed. It says:`, '', ...error.changes];
+    if (!(await prompter.confirm("Trust this project's sandbox.toml?", details))) throw error;
+    await error.trust();
+    return planFromSettings(context);
+  });
 }
 
 /** All but the first stage, for a caller that changes what the settings gave. */

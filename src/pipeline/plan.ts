@@ -1,6 +1,5 @@
 import type { AgentName } from '../agents/agent.ts';
 import type { Env } from '../base/env.ts';
-import type { Prompter } from '../base/prompter.ts';
 import type { Settings } from '../config/settings.ts';
 import type { HomePlan } from '../credentials/home-plan.ts';
 import type { Project } from '../git/project.ts';
@@ -9,6 +8,7 @@ import type { NetworkPlan } from '../network/network-plan.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
 import type { ConversationPlan } from './conversation.ts';
 import type { ToolsPlan } from '../tools/tools-plan.ts';
+import type { Source } from './credentials/source.ts';
 import type { LaunchRequest } from './request.ts';
 
 /** All that one launch will do. Plain data: stages add to it, and only the supervisor and the runtime act on it. */
@@ -44,6 +44,8 @@ export interface Plan extends SandboxSpec {
   /** Holds the workspace of a trial, and is deleted after it. */
   trialDir?: string;
   homePlan?: HomePlan;
+  /** The AWS CLI to ask, by profile, for keys that the context lacks. A launch then plans again with them. */
+  awsExports?: Record<string, string>;
   tools?: ToolsPlan;
   /** Where the copy of a throwaway workspace is to be made. */
   workspaceCopy?: string;
@@ -61,8 +63,10 @@ export interface Context {
   request: LaunchRequest;
   /** The caller's environment. */
   env: Env;
-  /** Absent without a terminal, and for `plan`. */
-  prompter?: Prompter;
+  /** What `credentials` stands for, where that took asking. Absent means the saved set of that name. */
+  source?: Source;
+  /** What the AWS CLI printed for each profile that the plan's `awsExports` named. */
+  awsKeys?: Record<string, unknown>;
   /** `window` is a session in tmux, `inline` is `run`, and `preview` is `plan`, which must change nothing. */
   purpose: 'window' | 'inline' | 'preview';
   /** The session's id, where it has one already. */

@@ -11,7 +11,7 @@ export async function withAccounts(
   start: Plan,
   { user, sources }: UserAgent,
   choices: KeyChoice[],
-  { env, purpose }: Context,
+  { env, awsKeys }: Context,
 ): Promise<{ plan: Plan; choices: KeyChoice[] }> {
   let plan = start;
   const completed: KeyChoice[] = [];
@@ -21,11 +21,12 @@ export async function withAccounts(
       continue;
     }
     const { findAccount } = await import('../../credentials/cloud-accounts.ts');
-    const account = await findAccount(choice.provider, {
-      ...{ sources, env, home: plan.home, writablePlaces: user.places, isPreview: purpose === 'preview' },
+    const account = findAccount(choice.provider, {
+      ...{ sources, env, home: plan.home, writablePlaces: user.places, awsKeys },
       hasKey: choice.isPair || choice.from !== undefined,
     });
     plan = withAccount(plan, account);
+    if (account.awsExports) plan = { ...plan, awsExports: { ...plan.awsExports, ...account.awsExports } };
     completed.push({ ...choice, from: choice.from ?? account.from });
   }
   return { plan, choices: completed };

@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
 import { findHostProgram } from '../../base/programs.ts';
+import type { Prompter } from '../../base/prompter.ts';
 import type { Cfg, Exported } from '../../credentials/cfg.ts';
 import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
+import { defaultWorktreeDir } from '../../git/worktree-place.ts';
 import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { Context, Plan } from '../plan.ts';
 
@@ -19,10 +21,15 @@ export interface Source {
   pending?: boolean;
 }
 
-export async function findSource(plan: Plan, context: Context): Promise<Source> {
+export function savedSource(name: string): Source {
+  return { name, set: name, exported: { env: {}, files: {} } };
+}
+
+/** Runs `cfg` and its picker where the launch needs them. It comes before the stages, which only read its result. */
+export async function askForSource(plan: Plan, context: Context, prompter?: Prompter): Promise<Source> {
   const { env, request } = context;
   const name = request.credentials ?? plan.settings.credentials;
-  const saved = { name, set: name, exported: { env: {}, files: {} } };
+  const saved = savedSource(name);
   const isNamed = request.credentials !== undefined || name !== DEFAULT_SET;
   if (plan.agents.length === 0 || (isNamed && (name === DEFAULT_SET || listSets(env).includes(name)))) return saved;
 
@@ -32,21 +39,22 @@ export async function findSource(plan: Plan, context: Context): Promise<Source> 
     return saved;
   }
   if (context.purpose === 'preview') return { ...saved, set: DEFAULT_SET, pending: true };
-  const profiles = isNamed ? name.split(',') : await pickProfiles(cfg, prefixes, context);
+  const profiles = isNamed ? name.split(',') : await pickProfiles(cfg, prefixes, prompter);
   const chosen = profiles.join() || DEFAULT_SET;
   const exported = await exportProfiles(cfg, profiles, plan, env);
   return { name: chosen, set: DEFAULT_SET, exported, picked: isNamed ? undefined : chosen };
 }
 
-async function findCfg(plan: Plan, { env }: Context): Promise<{ cfg?: Cfg; prefixes: string[] }> {
-  const program = plan.settings.cfg && findHostProgram('cfg', env, [plan.dir, plan.project.root]);
+async function findCfg(plan: Plan, { env, previous }: Context): Promise<{ cfg?: Cfg; prefixes: string[] }> {
+  const worktrees = previous?.worktree?.path ?? plan.worktreeDir ?? defaultWorktreeDir(env);
+  const program = plan.settings.cfg && findHostProgram('cfg', env, [plan.dir, plan.project.root, worktrees]);
   if (!program) return { prefixes: [] };
   const cfg = new (await import('../../credentials/cfg.ts')).Cfg(program, env);
   const answers = await Promise.all(plan.agents.map((agent) => cfg.hasProfiles(agent)));
   return { cfg, prefixes: plan.agents.filter((_, index) => answers[index]) };
 }
 
-function pickProfiles(cfg: Cfg, prefixes: string[], { prompter }: Context): Promise<string[]> {
+function pickProfiles(cfg: Cfg, prefixes: string[], prompter?: Prompter): Promise<string[]> {
   if (!prompter) {
     throw new UsageError(
       `cfg has profiles for ${prefixes.join(' and ')}, and there is no terminal on which to pick one`,

@@ -7,7 +7,7 @@ import { withAgents } from '../credentials/agents.ts';
 import { withHome } from '../credentials/home.ts';
 import { withHostKeys } from '../credentials/host.ts';
 import { forSigningIn, type SignInContext } from '../credentials/sign-in.ts';
-import { findSource, type Source } from '../credentials/source.ts';
+import { savedSource, type Source } from '../credentials/source.ts';
 import { markSecrets, unsetPassedNames, withSecrets } from '../credentials/variables.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
 import { withWarnings, type Plan, type Stage } from '../plan.ts';
@@ -26,7 +26,7 @@ export const addCredentials: Stage = async (start, context: SignInContext) => {
   let plan = withSecrets(withWarnings(start, ...warnings, ...unset), passed);
   if (!isSandboxed(plan)) return markSecrets(await withHostKeys(plan, sources, env));
 
-  const source = await findSource(plan, context);
+  const source = context.source ?? savedSource(plan.settings.credentials);
   plan = withHome(
     plan,
     homeDir(env, { project: plan.project.root, profile: plan.profile, credentials: source.name }),

@@ -3,12 +3,11 @@ import { basename, resolve } from 'node:path';
 import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
 import { findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
-import { expandHome, realPath, shortenHome } from '../../base/paths.ts';
+import { expandHome, realPath } from '../../base/paths.ts';
 import { newSessionId, runDirOf } from '../../base/run-dir.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import type { RuntimeName, Settings } from '../../config/settings.ts';
-import { UntrustedError } from '../../config/trust.ts';
 import { findProject } from '../../git/project.ts';
 import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
 import type { Context, Plan } from '../plan.ts';
@@ -21,7 +20,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
   const { request, env } = context;
   const dir = existingDir(request.dir);
   const project = findProject(dir);
-  const config = await loadTrustedConfig(context, dir);
+  const config = loadConfig(env, dir);
   const profile = resolveProfile(config, request.profile);
   const settings = withFlags(profile.settings, request);
   const chosen = settings.runtime === 'auto' ? await chooseRuntime(env) : undefined;
@@ -65,24 +64,6 @@ function existingDir(path: string): string {
   const dir = realPath(path);
   if (statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return dir;
   throw new UsageError(`${path} is not a directory`, 'Create it, or choose another with --dir.');
-}
-
-async function loadTrustedConfig({ env, prompter }: Context, dir: string): Promise<Config> {
-  try {
-    return loadConfig(env, dir);
-  } catch (error) {
-    if (!(error instanceof UntrustedError) || !prompter) throw error;
-    if (
-      !(await prompter.confirm("Trust this project's sandbox.toml?", [
-        `${shortenHome(error.file, env)} is new or has changed. It says:`,
-        '',
-        ...error.changes,
-      ]))
-    )
-      throw error;
-    await error.trust();
-    return loadConfig(env, dir);
-  }
 }
 
 function withFlags(settings: Settings, request: LaunchRequest): Settings {

@@ -1,7 +1,8 @@
 import { SandmuxError } from '../../base/errors.ts';
+import type { Prompter } from '../../base/prompter.ts';
 import type { RuntimeName } from '../../config/settings.ts';
-import { type Context, type Plan } from '../../pipeline/plan.ts';
-import { planFromSettings } from '../../pipeline/stages/settings.ts';
+import { planTrusted } from '../../pipeline/pipeline.ts';
+import type { Context, Plan } from '../../pipeline/plan.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { Bench } from './bench.ts';
 import { probeFiles } from './files.ts';
@@ -19,8 +20,11 @@ export interface ProfileReport {
 }
 
 /** Tries each promise of a profile from inside real sandboxes. */
-export async function probeProfile(context: Context): Promise<ProfileReport> {
-  const base = await planFromSettings(context);
+export async function probeProfile({
+  prompter,
+  ...context
+}: Context & { prompter?: Prompter }): Promise<ProfileReport> {
+  const base = await planTrusted(context, prompter);
   const { profile, runtime, warnings } = base;
   if (!isSandboxed(base)) {
     throw new SandmuxError(
