@@ -22,7 +22,9 @@ export function readBoundedFile(file: string): Buffer | undefined {
 
 /** UTF-8 or UTF-16, with or without a byte order mark, as text with `\n` line ends. */
 export function decodeText(bytes: Buffer, file: string): string {
-  return decodeExactly(bytes, file).text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  return decodeExactly(bytes, file)
+    .text.replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n');
 }
 
 /** The text with its byte order mark and line ends, and a way back to bytes of the same encoding. */
@@ -34,7 +36,7 @@ export function decodeExactly(bytes: Buffer, file: string): { text: string; enco
   }
   return {
     text: new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes),
-    encode: (text) => encoding === 'utf-16be' ? Buffer.from(text, 'utf16le').swap16() : Buffer.from(text, encoding),
+    encode: (text) => (encoding === 'utf-16be' ? Buffer.from(text, 'utf16le').swap16() : Buffer.from(text, encoding)),
   };
 }
 

@@ -53,7 +53,6 @@ function recordFile(env: Env, root: string): string {
   return join(stateDir(env), 'trust', `${digest(root)}.json`);
 }
 
-
 function digest(text: string): string {
   // Loaded here, since most launches have no project file and need not pay for it.
   return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex');

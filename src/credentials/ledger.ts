@@ -21,11 +21,13 @@ export interface Ledger {
   settings: Record<string, { base: Tree; fleetingKeys: string[] }>;
 }
 
-export const ledgerFormat = StoredFormat.partial<Ledger>(() => object({
-  ...{ dir: string(), ramFolders: array(string()), fleeting: array(string()), credentialFiles: array(string()) },
-  ...{ secrets: array(string()), shared: array(object({ path: string(), store: string(), id: string() })) },
-  settings: record(string(), object({ base: object({}), fleetingKeys: array(string()) })),
-}));
+export const ledgerFormat = StoredFormat.partial<Ledger>(() =>
+  object({
+    ...{ dir: string(), ramFolders: array(string()), fleeting: array(string()), credentialFiles: array(string()) },
+    ...{ secrets: array(string()), shared: array(object({ path: string(), store: string(), id: string() })) },
+    settings: record(string(), object({ base: object({}), fleetingKeys: array(string()) })),
+  }),
+);
 
 export function ledgerFile(runDir: string): string {
   return join(runDir, 'home.json');

@@ -21,7 +21,10 @@ export interface SavedSignIn {
   refreshedAt?: Record<string, number>;
 }
 
-const format = new StoredFormat<SavedSignIn>(() => object({ id: string(), files: record(string(), string()), env: record(string(), string()) }), { durable: true });
+const format = new StoredFormat<SavedSignIn>(
+  () => object({ id: string(), files: record(string(), string()), env: record(string(), string()) }),
+  { durable: true },
+);
 
 export function storeFile(env: Env, set: string, agent: string): string {
   if (!SET_NAME.test(set)) {
@@ -45,9 +48,9 @@ export function listSets(env: Env, agent?: string): string[] {
 
 export function readSignIn(store: string): SavedSignIn | undefined {
   return format.read(store, (file, fault) => {
-refuseNewer(file, fault);
-  throw new SandmuxError(`the saved sign-in ${store} is damaged`, 'Run `sandmux login` again, or `sandmux logout`.');
-});
+    refuseNewer(file, fault);
+    throw new SandmuxError(`the saved sign-in ${store} is damaged`, 'Run `sandmux login` again, or `sandmux logout`.');
+  });
 }
 
 export function writeSignIn(

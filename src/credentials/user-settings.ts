@@ -20,7 +20,9 @@ interface Carried {
   files: Record<string, string>;
 }
 
-const format = new StoredFormat<Carried>(() => object({ keys: table(string(), looseObject({})), files: table(string(), string()) }));
+const format = new StoredFormat<Carried>(() =>
+  object({ keys: table(string(), looseObject({})), files: table(string(), string()) }),
+);
 
 export interface Carry {
   home: Folder;

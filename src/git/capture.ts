@@ -23,7 +23,6 @@ export interface Capture extends Snapshot {
   changedAt: number;
 }
 
-
 /** What goes with the store's index from one capture to the next. */
 const indexNote = storeNote('index', () => object({ modes: optional(string()), unsettled: array(string()) }));
 const ownNote = storeNote('own', () => boolean());

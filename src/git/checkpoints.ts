@@ -24,7 +24,10 @@ export interface Step {
   after: Snapshot & Partial<Checkpoint>;
 }
 
-const checkpointsNote = storeNote('checkpoints', () => array(object({ number: number(), kind: string(), at: string(), tree: string() })) as ZodMiniType<Checkpoint[]>);
+const checkpointsNote = storeNote(
+  'checkpoints',
+  () => array(object({ number: number(), kind: string(), at: string(), tree: string() })) as ZodMiniType<Checkpoint[]>,
+);
 const turnNote = storeNote('turn', () => boolean());
 
 export function listCheckpoints(store: Pick<Store, 'dir'>): Checkpoint[] {

@@ -122,12 +122,13 @@ interface StoreNote<T> {
 export function storeNote<T>(usualName: string, schema: () => ZodMiniType<T>): StoreNote<T> {
   const format = new StoredFormat<{ value: T }>(() => object({ value: schema() }) as ZodMiniType<{ value: T }>);
   return {
-    read: (dir, name = usualName) => format.read(join(dir, `${name}.json`), (file) => refuse(file, `remove ${dir} to go on without this session's checkpoints`))?.value,
+    read: (dir, name = usualName) =>
+      format.read(join(dir, `${name}.json`), (file) =>
+        refuse(file, `remove ${dir} to go on without this session's checkpoints`),
+      )?.value,
     write: (dir, value, name = usualName) => format.write(join(dir, `${name}.json`), { value }),
   };
 }
-
-
 
 /** A signing program counts only from the user's own configuration, which no sandbox can have written. */
 export function isCarriedOver({ key, scope }: Setting): boolean {

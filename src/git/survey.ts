@@ -22,9 +22,10 @@ export interface Survey {
   conflicts: { checkedAt: string; found: { session?: string; with: string; files: string[] }[] };
 }
 
-
 /** A session's work, committed or not, as it leaves it for the others to merge with. It left its base at `fork`. */
-const workNote = storeNote('work', () => object({ checkout: string(), commonDir: string(), commit: string(), fork: string(), files: array(string()) }));
+const workNote = storeNote('work', () =>
+  object({ checkout: string(), commonDir: string(), commit: string(), fork: string(), files: array(string()) }),
+);
 type Work = NonNullable<ReturnType<typeof workNote.read>>;
 
 /** Measures a session's work, and finds what it would conflict with. */

@@ -12,7 +12,10 @@ export interface WorktreeNote {
   copied: Record<string, string>;
 }
 
-const format = new StoredFormat<WorktreeNote>(() => object({ finished: boolean(), origin: optional(string()), copied: record(string(), string()) }), { durable: true });
+const format = new StoredFormat<WorktreeNote>(
+  () => object({ finished: boolean(), origin: optional(string()), copied: record(string(), string()) }),
+  { durable: true },
+);
 
 export function noteFile(worktreePath: string): string {
   return `${worktreePath}.json`;
@@ -37,4 +40,3 @@ export function notedOrigin(checkout: string): string | undefined {
   const note = format.parse(readSmallFile(noteFile(checkout)) ?? '');
   return typeof note === 'string' ? undefined : note.origin;
 }
-

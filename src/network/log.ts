@@ -23,7 +23,9 @@ export const OTHER_HOSTS = '(other hosts)';
 const MOST_ENTRIES = 500;
 const SAVE_AFTER_MS = { connection: 50, bytes: 1000 };
 
-const format = StoredFormat.partial<{ entries: LogEntry[] }>(() => object({ entries: array(object({ host: string(), port: number(), outcome: string(), connections: number() })) }));
+const format = StoredFormat.partial<{ entries: LogEntry[] }>(() =>
+  object({ entries: array(object({ host: string(), port: number(), outcome: string(), connections: number() })) }),
+);
 
 export function readNetworkLog(filesDir: string): LogEntry[] {
   return format.read(logFile(filesDir), (file) => refuse(file))?.entries ?? [];
@@ -100,4 +102,3 @@ function keyOf({ host, port }: Target, outcome: string): string {
 function logFile(filesDir: string): string {
   return join(filesDir, 'network.json');
 }
-

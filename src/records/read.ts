@@ -44,8 +44,6 @@ function atRest(state: SessionState): SessionState {
 
 const KILLED = { status: 'stopped', interrupted: true } as const;
 
-
-
 function leaveAlone(file: string): string {
   return `${file} was written by a newer sandmux, and is left as it is. Upgrade to use that session.`;
 }

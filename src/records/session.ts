@@ -109,16 +109,22 @@ export interface SessionState {
 
 // A newer release may know more agents, runtimes and statuses, so these are checked only as text.
 
-export const recordFormat = StoredFormat.partial<SessionRecord>(() => object({
-  ...{ id: string(), name: string(), createdAt: string(), program: string(), profile: string() },
-  ...{ runtime: string(), dir: string(), project: string() },
-  request: object({ command: array(string()), dir: string() }),
-}), { durable: true });
+export const recordFormat = StoredFormat.partial<SessionRecord>(
+  () =>
+    object({
+      ...{ id: string(), name: string(), createdAt: string(), program: string(), profile: string() },
+      ...{ runtime: string(), dir: string(), project: string() },
+      request: object({ command: array(string()), dir: string() }),
+    }),
+  { durable: true },
+);
 
-export const stateFormat = StoredFormat.partial<SessionState>(() => object({
-  ...{ status: string(), since: string(), exitCode: nullable(number()), warnings: array(string()) },
-  ...{ ports: array(object({})), inbox: array(object({})) },
-}));
+export const stateFormat = StoredFormat.partial<SessionState>(() =>
+  object({
+    ...{ status: string(), since: string(), exitCode: nullable(number()), warnings: array(string()) },
+    ...{ ports: array(object({})), inbox: array(object({})) },
+  }),
+);
 
 /** A record with its state, corrected for a supervisor that is gone. */
 export interface Session extends SessionRecord {

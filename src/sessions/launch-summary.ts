@@ -18,10 +18,12 @@ export interface LaunchSummary extends Omit<PlanSummary, 'env'> {
   fingerprint: string;
 }
 
-const format = StoredFormat.partial<LaunchSummary>(() => object({
-  ...{ argv: array(string()), variables: array(string()), fingerprint: string(), clipboard: boolean() },
-  ...{ mounts: array(object({ source: string(), target: string() })), network: object({ mode: string() }) },
-}));
+const format = StoredFormat.partial<LaunchSummary>(() =>
+  object({
+    ...{ argv: array(string()), variables: array(string()), fingerprint: string(), clipboard: boolean() },
+    ...{ mounts: array(object({ source: string(), target: string() })), network: object({ mode: string() }) },
+  }),
+);
 
 export function saveLaunchSummary(plan: Plan, request: LaunchRequest, env: Env): void {
   const { env: variables, ...summary } = summarise(plan);

@@ -43,4 +43,3 @@ export class PreviewFeed {
     await connection.request('watchScreen', true);
   }
 }
-

@@ -3,7 +3,7 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import { isMidTurn } from '../../git/checkpoints.ts';
-import { storeNote, storeDir, } from '../../git/store.ts';
+import { storeNote, storeDir } from '../../git/store.ts';
 import { findSession } from '../../records/list.ts';
 import { filesDir } from '../../records/paths.ts';
 import type { Session } from '../../records/session.ts';
