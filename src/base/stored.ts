@@ -7,6 +7,8 @@ type Fault = 'damaged' | 'newer';
 /** Says what a file that cannot be used means: it throws, or returns, and the file then counts as missing. */
 export type OnFault = (file: string, fault: Fault) => void;
 
+export type Content<Format> = Format extends StoredFormat<infer T> ? T : never;
+
 interface Options {
   /** Each turns one version's content into the next one's, from version 1 on. Their count sets the current version. */
   migrations?: ((older: object) => object)[];

@@ -4,7 +4,7 @@ import { looseObject, object, record as table, string } from 'zod/mini';
 import type { Agent } from '../agents/agent.ts';
 import type { Tree } from '../agents/home.ts';
 import type { Env } from '../base/env.ts';
-import { StoredFormat } from '../base/stored.ts';
+import { type Content, StoredFormat } from '../base/stored.ts';
 import { readBoundedFile } from '../base/text-file.ts';
 import { writeBlocks } from './blocks.ts';
 import type { Folder } from './folder.ts';
@@ -14,15 +14,14 @@ import { changesBetween, pickKeys } from '../agents/tree.ts';
 import { listUserFiles, userPath, type UserFile } from './user-paths.ts';
 
 /** What came along last time. Only what the user has changed since is carried, so the agent's own changes stay. */
-interface Carried {
-  keys: Record<string, Tree>;
-  /** Each copy's stamp. */
-  files: Record<string, string>;
-}
-
-const format = new StoredFormat<Carried>(() =>
-  object({ keys: table(string(), looseObject({})), files: table(string(), string()) }),
+const format = new StoredFormat(() =>
+  object({
+    keys: table(string(), looseObject({})),
+    /** Each copy's stamp. */
+    files: table(string(), string()),
+  }),
 );
+type Carried = Content<typeof format>;
 
 export interface Carry {
   home: Folder;

@@ -19,13 +19,10 @@ export interface Base {
   lostStart?: string;
 }
 
-interface Squash {
-  commit: string;
-  of: string;
-}
+type Squash = { commit: string; of: string };
 
 const startNote = storeNote('start', () => string());
-const squashesNote = storeNote<Squash[]>('squashes', () => array(object({ commit: string(), of: string() })));
+const squashesNote = storeNote('squashes', () => array(object({ commit: string(), of: string() })));
 
 const STAND_IN_AUTHOR = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
