@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { checkout, tests, World } from '../../fixtures/harness/index.ts';
@@ -30,6 +30,7 @@ function released() {
   const world = new World({ git: false });
   const places = { state: world.stateDir, share: world.dataDir, run: join(world.runtimeDir, 'sandmux') };
   for (const [name, place] of Object.entries(places)) {
+    mkdirSync(place, { recursive: true, mode: 0o700 });
     cpSync(join(checkout, 'fixtures/stored/0.1.0', name), place, { recursive: true });
   }
   const content = (file) => {
