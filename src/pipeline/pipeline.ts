@@ -1,9 +1,10 @@
 import { shortenHome } from '../base/paths.ts';
 import type { Prompter } from '../base/prompter.ts';
 import { UntrustedError } from '../config/trust.ts';
+import { isSandboxed } from '../runtimes/traits.ts';
 import type { SignInContext } from './credentials/sign-in.ts';
 import { askForSource } from './credentials/source.ts';
-import { type Context, isSandboxed, type Plan, type Stage } from './plan.ts';
+import { type Context, type Plan, type Stage } from './plan.ts';
 import { addCredentials } from './stages/credentials.ts';
 import { injectInstruction } from './stages/instruction.ts';
 import { nameLeftOut } from './stages/left-out.ts';

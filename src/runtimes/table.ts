@@ -13,7 +13,8 @@ const loaders: Record<RuntimeName, () => Promise<Runtime>> = {
 /** In the order in which `auto` tries them. `host` is never among them. */
 export const SANDBOX_RUNTIMES = ['bwrap', 'podman', 'docker'] as const;
 
-export function loadRuntime(name: RuntimeName): Promise<Runtime> {
+export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
+  if (!(name in loaders)) throw new SandmuxError(`the runtime ${name} is from a newer sandmux`, 'Upgrade sandmux.');
   return loaders[name]();
 }
 
