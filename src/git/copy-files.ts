@@ -4,8 +4,7 @@ import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { UsageError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
-import type { OpenRepository } from './open-repository.ts';
-import { pathOf, readableName } from './run.ts';
+import { type OpenRepository, pathOf, readableName } from './run.ts';
 import { entryAt } from './small-file.ts';
 import { readWorktreeNote, writeWorktreeNote } from './worktree-note.ts';
 

@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { distFile, realPath } from '../base/paths.ts';
 import { LFS_POINTER, MAX_POINTER_BYTES } from '../guest/lfs-pointer.ts';
-import type { OpenRepository } from './open-repository.ts';
-import { joinFields, pathOf, readableName, type ConfigPair } from './run.ts';
+import { type ConfigPair, joinFields, type OpenRepository, pathOf, readableName } from './run.ts';
 import { entryAt } from './small-file.ts';
 
 type Configured = Pick<OpenRepository, 'settings' | 'commonDir'>;

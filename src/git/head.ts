@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { OpenRepository } from './open-repository.ts';
+import type { OpenRepository } from './run.ts';
 import { readSmallFile } from './small-file.ts';
 
 export interface Head {

@@ -4,10 +4,11 @@ import { realPath } from '../base/paths.ts';
 import { changedNames } from './diff.ts';
 import { unfilteredWarnings } from './filters.ts';
 import { branchTip, checkoutOf, readHead, setMerging } from './head.ts';
-import { continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBaseFor, type Base } from './history.ts';
-import { openRepository, refuseLinks, type OpenRepository } from './open-repository.ts';
+import { type Base, continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBaseFor } from './history.ts';
+import { openRepository, refuseLinks } from './open-repository.ts';
 import { findProject } from './project.ts';
 import { replayCommits } from './replay.ts';
+import type { OpenRepository } from './run.ts';
 import type { Store } from './store.ts';
 import { refuseOperationOn, refuseUnderWay } from './under-way.ts';
 

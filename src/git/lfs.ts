@@ -7,7 +7,7 @@ import { SandmuxError } from '../base/errors.ts';
 import { contains, realPath } from '../base/paths.ts';
 import { lfsStorage } from './filters.ts';
 import { entriesOf, gitFoldersIn, subfolders } from './git-folders.ts';
-import type { OpenRepository } from './open-repository.ts';
+import type { OpenRepository } from './run.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
 
 export function usesLfs(checkout: string, commonDir: string): boolean {

@@ -6,21 +6,8 @@ import { realPath } from '../base/paths.ts';
 import { filtersOf, lfsFilter } from './filters.ts';
 import { entriesOf } from './git-folders.ts';
 import type { Repository } from './project.ts';
-import { Git, type ConfigPair } from './run.ts';
+import { type ConfigPair, Git, type OpenRepository, type Setting } from './run.ts';
 import { entryAt } from './small-file.ts';
-
-export interface Setting {
-  /** `system`, `global`, `local` or `worktree`. */
-  scope: string;
-  key: string;
-  value: string;
-}
-
-export interface OpenRepository extends Repository {
-  /** Acts on the user's repository, with every filter and hook of its configuration switched off; see `lfsFilter`. */
-  git: Git;
-  settings: Setting[];
-}
 
 export async function openRepository(repository: Repository, env: Env): Promise<OpenRepository> {
   const { checkout, gitDir, commonDir } = repository;

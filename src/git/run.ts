@@ -1,8 +1,9 @@
-import { pickEnv, type Env } from '../base/env.ts';
+import { type Env, pickEnv } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { contains } from '../base/paths.ts';
 import { findHostProgram, pathDirs } from '../base/programs.ts';
 import { run } from '../base/run.ts';
+import type { Repository } from './project.ts';
 
 export type ConfigPair = readonly [key: string, value: string];
 
@@ -129,4 +130,17 @@ export function readableName(raw: string): string {
 
 export function pathOf(checkout: string, raw: string): Buffer {
   return Buffer.concat([Buffer.from(`${checkout}/`), Buffer.from(raw, 'latin1')]);
+}
+
+export interface Setting {
+  /** `system`, `global`, `local` or `worktree`. */
+  scope: string;
+  key: string;
+  value: string;
+}
+
+export interface OpenRepository extends Repository {
+  /** Acts on the user's repository, with every filter and hook of its configuration switched off; see `lfsFilter`. */
+  git: Git;
+  settings: Setting[];
 }

@@ -10,9 +10,9 @@ import { withLock } from '../base/lock.ts';
 import { dataDir } from '../base/paths.ts';
 import { refuse, StoredFormat } from '../base/stored.ts';
 import { lfsFilter } from './filters.ts';
-import { openRepository, settingOf, type OpenRepository, type Setting } from './open-repository.ts';
+import { openRepository, settingOf } from './open-repository.ts';
 import type { Repository } from './project.ts';
-import { Git, type ConfigPair } from './run.ts';
+import { type ConfigPair, Git, type OpenRepository, type Setting } from './run.ts';
 import { entryAt } from './small-file.ts';
 import type { Worktree } from './worktree.ts';
 

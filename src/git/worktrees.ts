@@ -5,7 +5,7 @@ import { SandmuxError } from '../base/errors.ts';
 import { realPath } from '../base/paths.ts';
 import { partialCopy } from './copy-files.ts';
 import { entriesOf, subfolders } from './git-folders.ts';
-import type { OpenRepository } from './open-repository.ts';
+import type { OpenRepository } from './run.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
 import { noteFile, writeWorktreeNote } from './worktree-note.ts';
 import { setupFolder, type Worktree } from './worktree.ts';

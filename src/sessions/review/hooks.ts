@@ -12,7 +12,6 @@ import { settingOf } from '../../git/open-repository.ts';
 import { entryAt } from '../../git/small-file.ts';
 import { withScratch, type Store } from '../../git/store.ts';
 import { setupFolder } from '../../git/worktree.ts';
-import { hasHostPrograms } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
 import type { Mount } from '../../runtimes/runtime.ts';
 import { TRAITS } from '../../runtimes/traits.ts';
