@@ -9,13 +9,34 @@ import { removeSession, UnsavedWorkError } from '../sessions/remove.ts';
 import { renameSession } from '../sessions/rename.ts';
 import { openShell } from '../sessions/shell.ts';
 import { stopSession } from '../sessions/stop.ts';
-import { counted } from './board/facts.ts';
-import type { Controls } from './controls.ts';
+import type { Board } from './board/board.ts';
+import { counted } from './board/labels.ts';
 import { FormView } from './launch/form-view.ts';
-import { askLine, choose, confirm, editText, muted } from './ui/index.ts';
+import type { Launcher } from './launch/launcher.ts';
+import type { Merges } from './review/merges.ts';
+import { choose, confirm } from './ui/dialogs.ts';
+import { askLine, editText } from './ui/editor.ts';
+import { muted } from './ui/text.ts';
+import type { Ui } from './ui/ui.ts';
+
+/** What the main screen's keys and actions work on. */
+export interface MainScreen {
+  readonly ui: Ui;
+  readonly cwd: string;
+  readonly board: Board;
+  readonly merges: Merges;
+  readonly launcher: Launcher;
+  checkSettings(): void;
+  openInbox(): Promise<void>;
+  /** Does slow work while the keys stay live, with a line for its start and one for its end. */
+  runInBackground(start: string, work: () => Promise<string | undefined>): void;
+  /** Called once the user is in another window, which a popup would cover. */
+  closeIfPopup(): void;
+  quit(): Promise<void>;
+}
 
 /** Goes to the session's window, restarting it first if it had stopped. */
-export async function attach(dashboard: Controls, session: Session): Promise<void> {
+export async function attach(dashboard: MainScreen, session: Session): Promise<void> {
   const { ui, board, launcher } = dashboard;
   board.select(session.id);
   if (!session.running) {
@@ -23,28 +44,28 @@ export async function attach(dashboard: Controls, session: Session): Promise<voi
     if ((await restarted).length === 0) return;
   }
   await attachSession(session, ui.env);
-  dashboard.wentAway();
+  dashboard.closeIfPopup();
 }
 
-export async function attachNext(dashboard: Controls): Promise<void> {
+export async function attachNext(dashboard: MainScreen): Promise<void> {
   const session = longestWaiting(dashboard.board.all);
   if (session) await attach(dashboard, session);
   else dashboard.ui.flash(muted('No session waits for you.'));
 }
 
-export async function newSession(dashboard: Controls): Promise<void> {
+export async function newSession(dashboard: MainScreen): Promise<void> {
   const { ui, cwd, board, launcher } = dashboard;
   // The home cannot be a workspace, so the selected session's project is a better guess.
   const dir = cwd === userHome(ui.env) ? (board.selected?.project ?? cwd) : cwd;
-  await ui.open(new FormView(ui, dir, launcher));
+  await new FormView(ui, dir, launcher).open();
   dashboard.checkSettings();
 }
 
-export function stop(dashboard: Controls): void {
+export function stop(dashboard: MainScreen): void {
   const { ui, board } = dashboard;
   const sessions = board.targets.filter(isStoppable);
   board.clearMarks();
-  dashboard.report(`Stopping ${named(sessions)}…`, async () => {
+  dashboard.runInBackground(`Stopping ${named(sessions)}…`, async () => {
     await Promise.all(sessions.map((session) => stopSession(session, ui.env)));
     return `Stopped ${named(sessions)}.`;
   });
@@ -59,33 +80,33 @@ export function hasFailedTurn({ running, state }: Session): boolean {
   return running && state.failedTurn !== undefined;
 }
 
-export function retry(dashboard: Controls): void {
+export function retry(dashboard: MainScreen): void {
   const sessions = dashboard.board.targets.filter(hasFailedTurn);
   dashboard.board.clearMarks();
-  dashboard.report(`Continuing ${named(sessions)}…`, async () => {
+  dashboard.runInBackground(`Continuing ${named(sessions)}…`, async () => {
     await Promise.all(sessions.map((session) => request(session, 'retry')));
     return `Trying the turn again in ${named(sessions)}.`;
   });
 }
 
-export async function restart(dashboard: Controls, sessions: Session[], fresh = false): Promise<void> {
+export async function restart(dashboard: MainScreen, sessions: Session[], fresh = false): Promise<void> {
   const { ui, board, launcher } = dashboard;
   const lines = ['It starts a new conversation. The files stay as they are.'];
   if (fresh && !(await confirm(ui, { title: `Restart ${named(sessions)} afresh?`, lines, yes: 'restart' }))) return;
   board.clearMarks();
   const { restarted } = await launcher.restart(sessions, fresh);
-  dashboard.report(`Restarting ${named(sessions)}…`, async () => {
+  dashboard.runInBackground(`Restarting ${named(sessions)}…`, async () => {
     const started = await restarted;
     return started.length > 0 ? `Restarted ${named(started)}.` : undefined;
   });
 }
 
-export async function rename({ ui }: Controls, session: Session): Promise<void> {
+export async function rename({ ui }: MainScreen, session: Session): Promise<void> {
   const accept = (name: string): unknown => renameSession(session, name.trim(), ui.env);
   await askLine(ui, { title: `Rename ${session.name}`, text: session.name, accept });
 }
 
-export async function remove(dashboard: Controls): Promise<void> {
+export async function remove(dashboard: MainScreen): Promise<void> {
   const { ui, board } = dashboard;
   const sessions = board.targets;
   const lines = [
@@ -94,14 +115,14 @@ export async function remove(dashboard: Controls): Promise<void> {
   ];
   if (!(await confirm(ui, { title: `Delete ${named(sessions)}?`, lines, yes: 'delete' }))) return;
   board.clearMarks();
-  dashboard.report(`Deleting ${named(sessions)}…`, async () => {
+  dashboard.runInBackground(`Deleting ${named(sessions)}…`, async () => {
     const removed: Session[] = [];
     for (const session of sessions) if (await removeOne(dashboard, session)) removed.push(session);
     return removed.length > 0 ? `Deleted ${counted(removed.length, 'session')}.` : undefined;
   });
 }
 
-export async function prompt({ ui, board }: Controls): Promise<void> {
+export async function prompt({ ui, board }: MainScreen): Promise<void> {
   const sessions = board.targets.filter(({ running }) => running);
   const unsent = [...sessions];
   let queued = false;
@@ -120,24 +141,24 @@ export async function prompt({ ui, board }: Controls): Promise<void> {
   ui.flash(`${queued ? 'Queued for' : 'Sent to'} ${named(sessions)}.`);
 }
 
-export async function shell(dashboard: Controls, session: Session): Promise<void> {
+export async function shell(dashboard: MainScreen, session: Session): Promise<void> {
   await openShell(session, dashboard.ui.env);
-  dashboard.wentAway();
+  dashboard.closeIfPopup();
 }
 
-export async function review({ ui, merges }: Controls, session: Session): Promise<void> {
+export async function review({ ui, merges }: MainScreen, session: Session): Promise<void> {
   const { openReview } = await import('./review/screen.ts');
-  await openReview(ui, session, ui.env, merges);
+  await openReview(ui, session, merges);
 }
 
-export async function settings(dashboard: Controls): Promise<void> {
+export async function settings(dashboard: MainScreen): Promise<void> {
   const { ui, cwd } = dashboard;
   const { openSettings } = await import('./settings/screen.ts');
-  await openSettings(ui, { env: ui.env, projectRoot: cwd });
+  await openSettings(ui, cwd);
   dashboard.checkSettings();
 }
 
-async function removeOne({ ui }: Controls, session: Session): Promise<boolean> {
+async function removeOne({ ui }: MainScreen, session: Session): Promise<boolean> {
   try {
     await removeSession(session, ui.env);
   } catch (error) {

@@ -1,25 +1,31 @@
 import { describeError } from '../base/errors.ts';
 import { inspectConfig } from '../config/load.ts';
 import type { Listing } from '../records/list.ts';
-import { attach } from './actions.ts';
+import type { Session } from '../records/session.ts';
+import { attach, type MainScreen } from './actions.ts';
 import { Board } from './board/board.ts';
-import { drawBoard } from './board/draw.ts';
-import { SessionList } from './board/list.ts';
 import { notices } from './board/summary.ts';
-import type { Controls } from './controls.ts';
+import { BoardView } from './board/view.ts';
 import { InboxView } from './inbox/screen.ts';
 import { mainKeys } from './keys.ts';
 import { Launcher } from './launch/launcher.ts';
 import { PreviewFeed } from './preview/feed.ts';
 import { Merges } from './review/merges.ts';
-import { bind, type Canvas, type Key, type Mouse, movementKeys, muted, type Ui, wheelRows } from './ui/index.ts';
+import type { Mouse } from './ui/input.ts';
+import { bind, type Key } from './ui/keys.ts';
+import { muted } from './ui/text.ts';
+import type { Ui } from './ui/ui.ts';
+import type { View } from './ui/view.ts';
+import { type Box, wheelRows } from './ui/widgets.ts';
 
 /** The main screen. It shows and commands the sessions, and owns none of them. */
-export class Dashboard implements Controls {
+export class Dashboard implements MainScreen, View {
   readonly board = new Board();
+  readonly movable = this.board;
   readonly merges = new Merges();
   readonly launcher: Launcher;
-  private readonly list: SessionList;
+  readonly element: Box;
+  private readonly view: BoardView;
   private readonly preview: PreviewFeed;
   private readonly tasks = new Set<Promise<unknown>>();
   private inbox: InboxView | undefined;
@@ -29,29 +35,25 @@ export class Dashboard implements Controls {
     readonly ui: Ui,
     readonly cwd: string,
     private readonly popup: boolean,
+    private readonly close: () => void,
   ) {
     this.launcher = new Launcher(ui, this.board);
-    this.list = new SessionList(this.board, ui.env);
+    this.view = new BoardView(this.board, ui.env);
+    this.element = this.view.element;
     this.preview = new PreviewFeed(ui.env, () => ui.render());
   }
 
   keys(): Key[] {
-    return [...bind(mainKeys, this), ...bind(movementKeys, this.board)];
+    return bind(mainKeys, this);
   }
 
-  draw(canvas: Canvas): void {
-    const { board, list, preview } = this;
-    preview.follow(board.selected);
-    drawBoard(canvas, {
-      board,
-      list,
-      notices: [...notices(board, this.settingsProblem), ...this.merges.notices()],
-      screen: preview.rows,
-    });
+  draw(): void {
+    this.preview.follow(this.board.selected);
+    this.view.draw([...notices(this.board, this.settingsProblem), ...this.merges.notices()], this.preview.rows);
   }
 
   async onMouse(mouse: Mouse): Promise<void> {
-    const session = this.list.sessionAt(mouse);
+    const session = this.view.sessionAt(mouse);
     if (wheelRows(mouse)) return this.board.move(Math.sign(wheelRows(mouse)));
     if (session) this.board.select(session.id);
     if (session && mouse.action === 'double-click') await attach(this, session);
@@ -81,12 +83,12 @@ export class Dashboard implements Controls {
   }
 
   async openInbox(): Promise<void> {
-    this.inbox = new InboxView(this.ui, this.board.all, (session) => attach(this, session));
-    await this.ui.open(this.inbox);
+    const goTo = (session: Session): Promise<void> => attach(this, session);
+    await this.ui.open((close) => (this.inbox = new InboxView(this.ui, this.board.all, goTo, close)));
     this.inbox = undefined;
   }
 
-  report(start: string, work: () => Promise<string | undefined>): void {
+  runInBackground(start: string, work: () => Promise<string | undefined>): void {
     this.ui.flash(muted(start));
     const task = work().finally(() => {
       this.tasks.delete(task);
@@ -96,8 +98,7 @@ export class Dashboard implements Controls {
     this.ui.background(async () => this.ui.flash(await task));
   }
 
-  /** A popup would cover the window that the user went to. */
-  wentAway(): void {
+  closeIfPopup(): void {
     if (this.popup) this.ui.background(() => this.quit());
   }
 
@@ -106,6 +107,6 @@ export class Dashboard implements Controls {
     this.ui.flash(muted('Finishing what was started…'));
     await Promise.allSettled([this.launcher.settled(), ...this.tasks]);
     this.preview.follow(undefined);
-    this.ui.close(this);
+    this.close();
   }
 }

@@ -2,6 +2,7 @@ import type { Env } from '../base/env.ts';
 import { shortenHome } from '../base/paths.ts';
 import type { Session } from '../records/session.ts';
 import { type LaunchSummary, readLaunchSummary, settingsChanged } from '../sessions/launch-summary.ts';
+import type { MainScreen } from './actions.ts';
 import {
   branchOf,
   changesLabel,
@@ -9,32 +10,16 @@ import {
   dotted,
   duration,
   endingLabel,
+  keyTo,
   portLabels,
   runtimeLabel,
   size,
   statusLabel,
   useLabels,
-} from './board/facts.ts';
-import { keyTo } from './board/summary.ts';
-import type { Controls } from './controls.ts';
-import {
-  accent,
-  attention,
-  bad,
-  bind,
-  bold,
-  clip,
-  fit,
-  joined,
-  type KeyTable,
-  type Line,
-  movementKeys,
-  muted,
-  Pager,
-  plainText,
-  type View,
-  wrap,
-} from './ui/index.ts';
+} from './board/labels.ts';
+import { type Page, textScreen } from './ui/dialogs.ts';
+import { bind, type KeyTable } from './ui/keys.ts';
+import { attention, bad, bold, clip, fit, heading, joined, type Line, muted, plainText, wrap } from './ui/text.ts';
 
 type Section = [label: string, lines: Line[]];
 
@@ -47,30 +32,18 @@ export const detailKeys: KeyTable<() => void> = {
 };
 
 /** Shows what the session really got at its last start. */
-export function openDetails({ ui, board }: Controls, opened: Session): Promise<void> {
+export function openDetails({ ui, board }: MainScreen, opened: Session): Promise<void> {
   const summary = readLaunchSummary(opened, ui.env);
-  const changed = settingsChanged(opened, ui.env);
-  const pager = new Pager();
-  const view: View = {
-    keys: () => [...bind(detailKeys, () => ui.close(view)), ...bind(movementKeys, pager)],
-    draw(screen) {
-      const canvas = screen.part({ x: 1, width: screen.width - 2 });
-      const session = board.all.find(({ id }) => id === opened.id) ?? opened;
-      const sections = [...stateSections(session, ui.env), ...(summary ? launchSections(summary, ui.env) : [])];
-      canvas.line(0, [bold(accent('sandmux')), '  ', bold(session.name)]);
-      if (changed)
-        canvas.line(1, [
-          attention('! Settings have changed since launch. '),
-          keyTo('e', 'on the main screen applies them.'),
-        ]);
-      pager.draw(
-        canvas.part({ y: 2 }),
-        sections.flatMap((section) => layOut(section, canvas.width)),
-      );
-    },
-    onMouse: (mouse) => pager.onMouse(mouse),
+  const changed = settingsChanged(opened, ui.env) && [
+    attention('! Settings have changed since launch. '),
+    keyTo('e', 'on the main screen applies them.'),
+  ];
+  const read = (width: number): Page => {
+    const session = board.all.find(({ id }) => id === opened.id) ?? opened;
+    const sections = [...stateSections(session, ui.env), ...(summary ? launchSections(summary, ui.env) : [])];
+    return { header: [heading(bold(session.name)), changed], text: sections.flatMap((it) => layOut(it, width)) };
   };
-  return ui.open(view);
+  return ui.open((close) => textScreen(bind(detailKeys, close), read));
 }
 
 function stateSections(session: Session, env: Env): Section[] {

@@ -1,15 +1,15 @@
 import type { Session } from '../records/session.ts';
 import * as actions from './actions.ts';
+import type { MainScreen } from './actions.ts';
 import { openFilter } from './board/filter.ts';
-import type { Controls } from './controls.ts';
 import { openDetails } from './details.ts';
-import type { Binding, KeyTable } from './ui/index.ts';
+import type { Binding, KeyTable } from './ui/keys.ts';
 
-type Rule = Pick<Binding<Controls>, 'when' | 'run'>;
+type Rule = Pick<Binding<MainScreen>, 'when' | 'run'>;
 
-const anyShown = ({ board }: Controls): boolean => board.shown.length > 0;
+const anyShown = ({ board }: MainScreen): boolean => board.shown.length > 0;
 
-function onSelected(run: (dashboard: Controls, session: Session) => unknown, { running = false } = {}): Rule {
+function onSelected(run: (dashboard: MainScreen, session: Session) => unknown, { running = false } = {}): Rule {
   return {
     when: ({ board: { selected } }) => selected !== undefined && (selected.running || !running),
     run: (dashboard) => dashboard.board.selected && run(dashboard, dashboard.board.selected),
@@ -17,7 +17,7 @@ function onSelected(run: (dashboard: Controls, session: Session) => unknown, { r
 }
 
 /** In the order of the hint bar, whose end is cut first. */
-export const mainKeys: KeyTable<Controls> = {
+export const mainKeys: KeyTable<MainScreen> = {
   title: 'Main screen',
   bindings: [
     { keys: ['Enter'], help: 'attach', hint: 'attach', ...onSelected(actions.attach) },
@@ -69,7 +69,13 @@ export const mainKeys: KeyTable<Controls> = {
     { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
     { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
     { keys: ['w'], help: 'next that waits', hint: 'next', when: anyShown, run: actions.attachNext },
-    { keys: ['/'], help: 'filter', hint: 'filter', when: ({ board }) => board.all.length > 0, run: openFilter },
+    {
+      keys: ['/'],
+      help: 'filter',
+      hint: 'filter',
+      when: ({ board }) => board.all.length > 0,
+      run: ({ ui, board }) => openFilter(ui, board),
+    },
     { keys: ['r'], help: 'rename', hint: 'rename', ...onSelected(actions.rename) },
     { keys: ['t'], help: 'shell in the sandbox', hint: 'shell', ...onSelected(actions.shell, { running: true }) },
     { keys: ['Space'], help: 'mark', hint: 'mark', when: anyShown, run: ({ board }) => board.toggleMark() },

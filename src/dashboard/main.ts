@@ -1,7 +1,7 @@
 import type { Env } from '../base/env.ts';
 import { watchSessions } from '../sessions/watch.ts';
 import { Dashboard } from './dashboard.ts';
-import { Ui } from './ui/index.ts';
+import { Ui } from './ui/ui.ts';
 
 const TICK_MS = 30_000;
 
@@ -9,14 +9,18 @@ const TICK_MS = 30_000;
 export async function runDashboard(env: Env, cwd: string, { popup = false } = {}): Promise<void> {
   const ui = new Ui(env);
   try {
-    const dashboard = new Dashboard(ui, cwd, popup);
-    const watch = watchSessions(env, (listing) => dashboard.update(listing));
-    const clock = setInterval(() => dashboard.tick(), TICK_MS);
-    // After the first frame, which does not need the settings.
-    setImmediate(() => dashboard.checkSettings());
-    await ui.open(dashboard);
-    clearInterval(clock);
-    watch.close();
+    await ui.open((close) => {
+      const dashboard = new Dashboard(ui, cwd, popup, () => {
+        clearInterval(clock);
+        watch.close();
+        close();
+      });
+      const watch = watchSessions(env, (listing) => dashboard.update(listing));
+      const clock = setInterval(() => dashboard.tick(), TICK_MS);
+      // After the first frame, which does not need the settings.
+      setImmediate(() => dashboard.checkSettings());
+      return dashboard;
+    });
   } finally {
     ui.destroy();
   }

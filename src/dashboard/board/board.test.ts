@@ -2,7 +2,7 @@ import * as assert from 'uvu/assert';
 import { tests } from '../../../fixtures/harness/index.ts';
 import { sampleSession } from '../../../fixtures/sample-session.ts';
 import { remarksOn } from '../preview/pane.ts';
-import { lineWidth, plainText } from '../ui/index.ts';
+import { lineWidth, plainText } from '../ui/text.ts';
 import { Board } from './board.ts';
 import { tableRows } from './columns.ts';
 import { notices, statusCounts } from './summary.ts';

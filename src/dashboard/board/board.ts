@@ -1,5 +1,5 @@
 import type { Session } from '../../records/session.ts';
-import { clamp } from '../ui/index.ts';
+import { clamp } from '../ui/widgets.ts';
 
 /** The sessions as the main screen has them: in order, filtered, some marked and one selected. */
 export class Board {

@@ -1,6 +1,6 @@
 import type { Session } from '../../records/session.ts';
-import { attention, bad, fit, joined, type Line, lineWidth, muted } from '../ui/index.ts';
-import { age, branchOf, changesLabel, dotted, endingLabel, runtimeLabel, statusLabel, useLabels } from './facts.ts';
+import { attention, bad, fit, joined, type Line, lineWidth, muted } from '../ui/text.ts';
+import { age, branchOf, changesLabel, dotted, endingLabel, runtimeLabel, statusLabel, useLabels } from './labels.ts';
 
 interface Column {
   cell(session: Session, now: number): Line;

@@ -1,8 +1,11 @@
-import type { Controls } from '../controls.ts';
-import { accent, bind, fieldKeys, type Key, type KeyTable, TextField, type View } from '../ui/index.ts';
+import { bind, type KeyTable } from '../ui/keys.ts';
+import { fieldKeys, TextField } from '../ui/text-field.ts';
+import { accent } from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
+import { box, show } from '../ui/widgets.ts';
 import type { Board } from './board.ts';
 
-export const filterKeys: KeyTable<{ board: Board; field: TextField; close(): void }> = {
+export const filterKeys: KeyTable<{ board: Board; close(): void }> = {
   title: 'Filter',
   bindings: [
     { keys: ['Enter'], help: 'keep the filter', hint: 'keep', run: ({ close }) => close() },
@@ -10,8 +13,8 @@ export const filterKeys: KeyTable<{ board: Board; field: TextField; close(): voi
       keys: ['Escape'],
       help: 'drop the filter',
       hint: 'cancel',
-      run: ({ field, close }) => {
-        field.text = '';
+      run: ({ board, close }) => {
+        board.setFilter('');
         close();
       },
     },
@@ -19,29 +22,20 @@ export const filterKeys: KeyTable<{ board: Board; field: TextField; close(): voi
   ],
 };
 
-/** The main screen with a field in its second row. The list follows each key. */
-export function openFilter(dashboard: Controls): Promise<void> {
-  const { ui, board } = dashboard;
-  const field = new TextField(board.filter, { placeholder: 'name, status, agent, profile, branch or project' });
-  const filtering = (key: Key): Key => ({
-    ...key,
-    run(name) {
-      key.run(name);
-      board.setFilter(field.text);
+/** Puts a field over the main screen's second row. The list follows each key. */
+export function openFilter(ui: Ui, board: Board): Promise<void> {
+  const placeholder = 'name, status, agent, profile, branch or project';
+  const field = new TextField(board.filter, { placeholder, onChange: (text) => board.setFilter(text) });
+  const element = box({ top: 1, height: 1 });
+  const input = box({ parent: element, left: 3 });
+  return ui.open((close) => ({
+    element,
+    overlay: true,
+    keys: () => [...bind(filterKeys, { board, close }), ...bind(fieldKeys, field)],
+    draw() {
+      show(element, [accent(' /')]);
+      return field.draw(input);
     },
-  });
-  const close = (): void => ui.close(view);
-  const view: View = {
-    keys: () => [...bind(filterKeys, { board, field, close }), ...bind(fieldKeys, field)].map(filtering),
-    draw(canvas) {
-      dashboard.draw(canvas);
-      canvas.line(1, [accent(' / '), ' '.repeat(Math.max(0, canvas.width - 3))]);
-      field.draw(canvas.part({ x: 3, y: 1, height: 1 }));
-    },
-    onText(text) {
-      field.insert(text);
-      board.setFilter(field.text);
-    },
-  };
-  return ui.open(view);
+    onText: (text) => field.insert(text),
+  }));
 }

@@ -1,8 +1,8 @@
 import type { Session, Status } from '../../records/session.ts';
 import { inboxEntries } from '../inbox/cursor.ts';
-import { accent, attention, bad, bold, joined, type Line, muted } from '../ui/index.ts';
+import { attention, bad, bold, joined, type Line, muted } from '../ui/text.ts';
 import type { Board } from './board.ts';
-import { counted, statusLabel, withShortPath } from './facts.ts';
+import { counted, keyTo, oneLine, statusLabel, withShortPath } from './labels.ts';
 
 const COUNTED: Status[] = ['waiting', 'paused', 'failed', 'working', 'starting', 'idle', 'stopped'];
 
@@ -40,10 +40,6 @@ export function notices(board: Board, settingsProblem: string | undefined): Noti
   return all.flatMap((notice) => notice || []);
 }
 
-export function keyTo(key: string, action: string): Line {
-  return [bold(accent(key)), ' ', action];
-}
-
 /** A session with a blocked host may be working or idle, and still needs the user. */
 function countedAs({ running, state }: Session): Status {
   return running && state.inbox.length > 0 && state.status !== 'paused' ? 'waiting' : state.status;
@@ -51,8 +47,4 @@ function countedAs({ running, state }: Session): Status {
 
 function more(count: number): string {
   return count > 1 ? `and ${count - 1} more` : '';
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\n\s*/g, '. ');
 }

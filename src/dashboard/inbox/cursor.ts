@@ -1,5 +1,5 @@
 import type { InboxItem, Session } from '../../records/session.ts';
-import { clamp } from '../ui/index.ts';
+import { clamp } from '../ui/widgets.ts';
 
 export interface Entry {
   session: Session;

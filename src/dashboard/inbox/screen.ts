@@ -1,29 +1,28 @@
 import { describeError } from '../../base/errors.ts';
 import { request } from '../../records/control.ts';
 import type { Session } from '../../records/session.ts';
-import { age } from '../board/facts.ts';
-import { keyTo } from '../board/summary.ts';
+import { age, keyTo, oneLine } from '../board/labels.ts';
+import type { Mouse } from '../ui/input.ts';
+import { bind, type Key, type KeyTable } from '../ui/keys.ts';
 import {
-  accent,
   attention,
   bad,
-  bind,
   bold,
-  type Canvas,
+  centred,
   fit,
   good,
-  type Key,
-  type KeyTable,
+  heading,
   type Line,
-  lineWidth,
-  List,
-  type Mouse,
-  movementKeys,
   muted,
-  type Ui,
-  type View,
+  rule,
+  type Size,
+  spread,
+  widest,
   wrap,
-} from '../ui/index.ts';
+} from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
+import type { View } from '../ui/view.ts';
+import { box, INSET, inside, List, place, show } from '../ui/widgets.ts';
 import { type Entry, InboxCursor, SETTLE_MS } from './cursor.ts';
 import { bodyOf, type Choice, hintFor, outcomeOf } from './wording.ts';
 
@@ -46,7 +45,10 @@ export const inboxKeys: KeyTable<InboxView> = {
 /** All that waits for the user. The keys that answer are the selected item's own. */
 export class InboxView implements View {
   readonly cursor: InboxCursor;
-  private readonly list = new List(() => this.cursor.entries);
+  readonly movable: InboxCursor;
+  readonly element = box(INSET);
+  private readonly list = new List(() => this.cursor.entries, { parent: this.element });
+  private readonly detail = box({ parent: this.element });
   /** The sessions to which an answer is on its way. */
   private readonly answering = new Set<string>();
   private settling: NodeJS.Timeout | undefined;
@@ -55,8 +57,9 @@ export class InboxView implements View {
     private readonly ui: Ui,
     sessions: Session[],
     private readonly goTo: (session: Session) => Promise<void>,
+    readonly close: () => void,
   ) {
-    this.cursor = new InboxCursor(sessions);
+    this.cursor = this.movable = new InboxCursor(sessions);
   }
 
   keys(): Key[] {
@@ -69,21 +72,23 @@ export class InboxView implements View {
       enabled: true,
       run: () => entry && this.answer(entry, choice),
     }));
-    return [...answers, ...bind(inboxKeys, this), ...bind(movementKeys, this.cursor)];
+    return [...answers, ...bind(inboxKeys, this)];
   }
 
-  draw(screen: Canvas): void {
-    const canvas = screen.part({ x: 1, width: screen.width - 2 });
-    const { entries, selected } = this.cursor;
-    canvas.line(0, [bold(accent('sandmux')), '  ', bold('Inbox')]);
-    if (!selected) return canvas.centre(Math.floor(canvas.height / 2.5), muted('Nothing waits for you.'));
-    const height = Math.min(entries.length, Math.floor(canvas.height / 3));
-    const nameWidth = Math.min(NAME_WIDTH, Math.max(...entries.map(({ session }) => lineWidth(session.name))));
-    canvas.right(0, muted(`${this.cursor.index + 1} of ${entries.length}`));
-    this.list.index = this.cursor.index;
-    this.list.draw(canvas.part({ y: 2, height }), (entry) => row(entry, nameWidth));
-    canvas.rule(height + 3, bold(selected.session.name));
-    this.drawItem(canvas.part({ y: height + 4 }), selected);
+  draw(): void {
+    const { element, list, detail } = this;
+    const { entries, selected, index } = this.cursor;
+    const height = Math.min(entries.length, Math.floor(element.height / 3));
+    place(list.element, { top: 2, height });
+    place(detail, { top: selected ? height + 3 : 1 });
+    const position = selected && muted(`${index + 1} of ${entries.length}`);
+    show(element, [spread(heading(bold('Inbox')), position, element.width)]);
+    const nameWidth = Math.min(NAME_WIDTH, widest(entries.map(({ session }) => session.name)));
+    list.index = index;
+    list.draw((entry) => row(entry, nameWidth));
+    const size = inside(detail);
+    if (!selected) return show(detail, centred([muted('Nothing waits for you.')], size));
+    show(detail, [rule(size.width, bold(selected.session.name)), ...this.itemLines(selected, size)]);
   }
 
   onMouse(mouse: Mouse): void {
@@ -97,21 +102,16 @@ export class InboxView implements View {
     if (session) await this.goTo(session);
   }
 
-  close(): void {
-    clearTimeout(this.settling);
-    this.ui.close(this);
-  }
-
-  private drawItem(canvas: Canvas, { item, gone }: Entry): void {
-    if (gone) return canvas.line(1, [muted('This no longer waits.  '), keyTo('↓', 'next')]);
+  private itemLines({ item, gone }: Entry, { width, height }: Size): Line[] {
+    if (gone) return ['', [muted('This no longer waits.  '), keyTo('↓', 'next')]];
     const settled = this.cursor.isSettled(Date.now());
     clearTimeout(this.settling);
     if (!settled) this.settling = setTimeout(() => this.ui.render(), SETTLE_MS / 4);
     const choices = item.choices.length > 0 ? item.choices : [{ key: 'Enter', label: 'answer in its window' }];
-    const answers = choices.flatMap(({ key, label }) => wrap(keyTo(key, label), canvas.width));
-    const body = bodyOf(item).flatMap((line) => wrap(line, canvas.width));
-    const room = Math.max(1, canvas.height - answers.length - 1);
-    canvas.lines([...abridged(body, room), '', ...(settled ? answers : [])]);
+    const answers = choices.flatMap(({ key, label }) => wrap(keyTo(key, label), width));
+    const body = bodyOf(item).flatMap((line) => wrap(line, width));
+    const room = Math.max(1, height - answers.length - 2);
+    return [...abridged(body, room), '', ...(settled ? answers : [])];
   }
 
   /** The answer goes in the background, so that a supervisor that is slow to take it holds up no other key. */
@@ -130,7 +130,7 @@ export class InboxView implements View {
       this.cursor.finish(entry, Date.now());
       this.ui.flash(good(outcomeOf(entry.session.name, entry.item, choice)));
     } catch (error) {
-      this.ui.flash(bad(describeError(error).replace(/\n\s*/g, '. ')));
+      this.ui.flash(bad(oneLine(describeError(error))));
     }
   }
 }

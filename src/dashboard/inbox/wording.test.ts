@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert';
 import { tests } from '../../../fixtures/harness/index.ts';
 import { readQuestion } from '../../supervisor/interaction/question.ts';
-import { plainText } from '../ui/index.ts';
+import { plainText } from '../ui/text.ts';
 import { bodyOf, hintFor, outcomeOf } from './wording.ts';
 
 const test = tests('the wording of the inbox');

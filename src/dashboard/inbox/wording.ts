@@ -1,5 +1,5 @@
 import type { InboxItem } from '../../records/session.ts';
-import { bold, clip, type Line, plainText } from '../ui/index.ts';
+import { bold, clip, type Line, plainText } from '../ui/text.ts';
 
 export type Choice = InboxItem['choices'][number];
 

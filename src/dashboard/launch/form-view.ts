@@ -1,28 +1,20 @@
+import blessed, { type Widgets } from 'blessed';
 import { describeError } from '../../base/errors.ts';
 import { UntrustedError } from '../../config/trust.ts';
-import {
-  bad,
-  bind,
-  type Canvas,
-  completed,
-  completeFolders,
-  fieldKeys,
-  type Key,
-  type KeyTable,
-  type Line,
-  listRow,
-  type Mouse,
-  muted,
-  type Size,
-  TextField,
-  type Ui,
-  type View,
-  wheelRows,
-  wrap,
-} from '../ui/index.ts';
-import { ChoiceField } from './choice-field.ts';
-import { Form, type Row } from './form.ts';
+import { DialogFrame, dialogLook } from '../ui/dialog-frame.ts';
+import type { Mouse, Point } from '../ui/input.ts';
+import { bind, type Key, type KeyTable } from '../ui/keys.ts';
+import { fieldKeys, TextField } from '../ui/text-field.ts';
+import { bad, bold, type Line, muted, pointer, wrap } from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
+import type { View } from '../ui/view.ts';
+import { type Box, locate, place, show, wheelRows } from '../ui/widgets.ts';
+import { completed, folderCandidates } from './completion.ts';
+import { ChoiceField, Form, type Row } from './form.ts';
 import type { Launcher } from './launcher.ts';
+
+/** `_selected` is the input that has the focus in the form, also while a dialog is in front of it. */
+type FormElement = Box & Widgets.FormElement<unknown> & { _selected?: Box };
 
 const DECLINED = "Not started, since you did not trust the project's sandbox.toml. Enter asks again.";
 const WIDTH = 72;
@@ -62,14 +54,17 @@ export const formKeys: KeyTable<FormView> = {
 
 /** The new-session form. Where a launch fails, it shows why, with all that was typed. */
 export class FormView implements View {
+  readonly element = blessed.form(dialogLook()) as FormElement;
+  readonly overlay = true;
   readonly form: Form;
   /** From `Enter` until the launch is planned, unless the form is left before that. */
   planning = false;
-  private focus = 0;
+  private readonly frame = new DialogFrame(this.element, 'New session');
+  /** One for each of the form's rows. */
+  private readonly inputs: Box[];
   private problem: string | undefined;
   private completing = false;
-  private footer: Line[] = [];
-  private places: Canvas[] = [];
+  private dismiss: (() => void) | undefined;
 
   constructor(
     private readonly ui: Ui,
@@ -77,10 +72,28 @@ export class FormView implements View {
     private readonly launcher: Launcher,
   ) {
     this.form = new Form(ui.env, cwd);
+    this.inputs = this.form.rows.map(({ field }) => {
+      const widget = field === this.form.worktree ? blessed.checkbox : blessed.input;
+      return Object.assign(widget({ parent: this.element, noOverflow: true }) as Box, { keyable: true });
+    });
+    this.element._selected = this.inputs[0];
   }
 
   get field(): Row['field'] | undefined {
     return this.form.rows[this.focus]?.field;
+  }
+
+  /** Resolves when the form has been left, or its launch has begun. */
+  open(): Promise<void> {
+    return this.ui.open((close) => {
+      this.dismiss = close;
+      return this;
+    });
+  }
+
+  close(): void {
+    this.planning = false;
+    this.dismiss?.();
   }
 
   keys(): Key[] {
@@ -88,30 +101,24 @@ export class FormView implements View {
     return [...bind(formKeys, this), ...(field instanceof TextField ? bind(fieldKeys, field) : [])];
   }
 
-  dialog(room: Size): Size & { title: string } {
-    const problem = this.problem ?? this.form.settingsProblem;
-    const note = this.planning ? 'Starting…' : (this.folderNames() ?? this.form.rows[this.focus]?.note);
-    const width = Math.min(WIDTH, room.width);
-    const warning = this.form.runtime.value === 'host' ? [bad(HOST_WARNING)] : [];
-    this.footer = problem ? wrap(bad(problem), width) : [...warning, ...wrap(muted(note), width)].slice(0, 2);
-    const fields = this.form.rows.length + PROMPT_ROWS - 1;
-    return { title: 'New session', width: WIDTH, height: fields + 2 + Math.max(2, this.footer.length) };
-  }
-
-  draw(canvas: Canvas): void {
-    let y = 1;
-    this.places = this.form.rows.map(({ label, field }, index) => {
-      const place = canvas.part({ y, height: field === this.form.prompt ? PROMPT_ROWS : 1 });
-      const focused = index === this.focus;
-      const value = place.part({ x: LABEL_WIDTH });
-      place.line(0, listRow(focused ? label : muted(label), focused));
-      if (field instanceof TextField) field.draw(value, focused);
-      else if (field === this.form.worktree) value.line(0, field.value === 'yes' ? '[x]' : '[ ]');
-      else value.line(0, field.line(value.width, focused));
-      y += place.height;
-      return place;
+  /** The labels and the footer are the form's own content, beside and below its inputs. */
+  draw(): Point | undefined {
+    const rows = this.showRows();
+    const lines: Line[] = [''];
+    for (const { label, field, input, focused } of rows) {
+      const height = field === this.form.prompt ? PROMPT_ROWS : 1;
+      place(input, { left: LABEL_WIDTH, top: lines.length, height });
+      lines.push([pointer(focused), focused ? bold(label) : muted(label)], ...Array<Line>(height - 1).fill(''));
+    }
+    const footer = this.footer(Math.min(WIDTH, this.frame.room.width));
+    this.frame.resize({ width: WIDTH, height: lines.length + 1 + Math.max(2, footer.length) });
+    show(this.element, [...lines, '', ...footer]);
+    const cursors = rows.map(({ field, input, focused }) => {
+      if (field instanceof TextField) return field.draw(input);
+      if (field === this.form.worktree) Object.assign(input, { checked: field.value === 'yes' });
+      else show(input, [field.line(input.width, focused)]);
     });
-    canvas.lines(this.footer, y + 1);
+    return cursors[rows.findIndex(({ focused }) => focused)];
   }
 
   onText(text: string): void {
@@ -122,11 +129,11 @@ export class FormView implements View {
   }
 
   onMouse(mouse: Mouse): void {
-    const index = this.places.findIndex((place) => place.locate(mouse));
-    if (index < 0 || wheelRows(mouse)) return;
-    const { field } = this;
-    if (index === this.focus && field instanceof ChoiceField) field.step(1);
-    else this.moveFocus(index - this.focus);
+    const row = this.showRows().find(({ input }) => locate(input, { x: input.aleft, y: mouse.y }));
+    if (!row || !locate(this.element, mouse) || wheelRows(mouse)) return;
+    if (row.focused && row.field instanceof ChoiceField) return row.field.step(1);
+    this.leaveField();
+    this.element._selected = row.input;
   }
 
   /** A directory that was not typed in is whole already, so `Tab` passes through it. */
@@ -138,18 +145,15 @@ export class FormView implements View {
     dir.text = longer;
   }
 
-  moveFocus(by: number): void {
-    if (this.field === this.form.dir) this.form.readSettings();
-    const count = this.form.rows.length;
-    this.focus = (this.focus + by + count) % count;
-    this.completing = false;
-    this.problem = undefined;
+  moveFocus(by: 1 | -1): void {
+    this.leaveField();
+    this.showRows();
+    if (by > 0) this.element.focusNext();
+    else this.element.focusPrevious();
   }
 
   async submit(): Promise<void> {
-    if (this.field === this.form.agent && this.form.rows[1]?.field === this.form.command && !this.form.command.text) {
-      return this.moveFocus(1);
-    }
+    if (this.field === this.form.agent && this.form.isCustom && !this.form.command.text) return this.moveFocus(1);
     this.form.readSettings();
     this.problem = undefined;
     this.planning = true;
@@ -166,16 +170,37 @@ export class FormView implements View {
 
   private reopen(error: unknown): void {
     this.problem = describeError(error);
-    void this.ui.open(this);
+    void this.open();
   }
 
-  close(): void {
-    this.planning = false;
-    this.ui.close(this);
+  private get focus(): number {
+    return this.inputs.findIndex((input) => input === this.element._selected);
+  }
+
+  private leaveField(): void {
+    if (this.field === this.form.dir) this.form.readSettings();
+    this.completing = false;
+    this.problem = undefined;
+  }
+
+  /** Hides the inputs of the other rows, which the focus then passes over. */
+  private showRows(): (Row & { input: Box; focused: boolean })[] {
+    return this.form.rows.flatMap((row, index) => {
+      const input = Object.assign(this.inputs[index] as Box, { hidden: row.hidden ?? false });
+      return input.hidden ? [] : [{ ...row, input, focused: index === this.focus }];
+    });
+  }
+
+  private footer(width: number): Line[] {
+    const problem = this.problem ?? this.form.settingsProblem;
+    if (problem) return wrap(bad(problem), width);
+    const note = this.planning ? 'Starting…' : (this.folderNames() ?? this.form.rows[this.focus]?.note);
+    const warning = this.form.runtime.value === 'host' ? [bad(HOST_WARNING)] : [];
+    return [...warning, ...wrap(muted(note), width)].slice(0, 2);
   }
 
   private complete(): string[] {
-    return completeFolders(this.ui.env, this.form.cwd)(this.form.dir.text);
+    return folderCandidates(this.form.dir.text, this.form.cwd, this.ui.env);
   }
 
   private folderNames(): string | undefined {

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import { AGENT_NAMES } from '../../agents/agent.ts';
@@ -8,17 +7,60 @@ import { expandHome, shortenHome } from '../../base/paths.ts';
 import { type Config, inspectConfig } from '../../config/load.ts';
 import { listProfiles, resolveProfile } from '../../config/profiles.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
-import { TextField } from '../ui/index.ts';
-import { ChoiceField } from './choice-field.ts';
+import { TextField } from '../ui/text-field.ts';
+import { accent, bold, joined, type Line, lineWidth, muted } from '../ui/text.ts';
+import { isFolder } from './completion.ts';
 
 export interface Row {
   label: string;
   field: TextField | ChoiceField;
   note?: string;
+  hidden?: boolean;
 }
 
 const CUSTOM = 'custom';
 const RUNTIMES = ['sandbox', 'host', 'bwrap', 'podman', 'docker'];
+
+/** One of a few words, chosen with the arrows or by typing its start. */
+export class ChoiceField {
+  /** Absent until the user has chosen, so that the settings still decide. */
+  chosen: string | undefined;
+  private typed = '';
+
+  constructor(private readonly source: () => { options: string[]; preset: string }) {}
+
+  get value(): string {
+    return this.chosen ?? this.source().preset;
+  }
+
+  step(by: number): void {
+    const { options } = this.source();
+    this.chosen = options.at((options.indexOf(this.value) + by) % options.length);
+    this.typed = '';
+  }
+
+  type(text: string): void {
+    for (const start of [this.typed + text, text].map((typed) => typed.toLowerCase())) {
+      const match = this.source().options.find((option) => option.toLowerCase().startsWith(start));
+      if (!match) continue;
+      [this.chosen, this.typed] = [match, start];
+      return;
+    }
+  }
+
+  /** With the focus it shows its neighbours too, as many as fit. */
+  line(columns: number, focused: boolean): Line {
+    if (!focused) return this.value;
+    const shown = [...this.source().options];
+    const draw = (): Line =>
+      joined(
+        shown.map((option) => (option === this.value ? bold(accent(`‹${option}›`)) : muted(option))),
+        '  ',
+      );
+    while (lineWidth(draw()) > columns && shown.indexOf(this.value) > 1) shown.shift();
+    return draw();
+  }
+}
 
 /** What has been entered for a new session. */
 export class Form {
@@ -53,14 +95,14 @@ export class Form {
     const { description } = this.profiles.find(({ name }) => name === this.profile.value) ?? {};
     return [
       { label: 'Agent', field: this.agent },
-      ...(this.agent.value === CUSTOM ? [{ label: 'Command', field: this.command }] : []),
+      { label: 'Command', field: this.command, hidden: !this.isCustom },
       { label: 'Directory', field: this.dir },
       { label: 'Profile', field: this.profile, note: description },
       { label: 'Runs in', field: this.runtime },
       { label: 'Name', field: this.name },
       { label: 'Prompt', field: this.prompt, note: 'Sent as soon as it is ready. Ctrl-J starts a new line.' },
       { label: 'Worktree', field: this.worktree, note: 'A checkout of its own, on a branch of its own.' },
-      ...(this.worktree.value === 'yes' ? [{ label: 'Branch', field: this.branch }] : []),
+      { label: 'Branch', field: this.branch, hidden: this.worktree.value !== 'yes' },
     ];
   }
 
@@ -74,17 +116,17 @@ export class Form {
     }
   }
 
+  get isCustom(): boolean {
+    return this.agent.value === CUSTOM;
+  }
+
   get dirExists(): boolean {
-    try {
-      return statSync(this.path).isDirectory();
-    } catch {
-      return false;
-    }
+    return isFolder(this.path);
   }
 
   request(): LaunchRequest {
     return {
-      command: this.agent.value === CUSTOM ? splitCommand(this.command.text) : [this.agent.chosen ?? []].flat(),
+      command: this.isCustom ? splitCommand(this.command.text) : [this.agent.chosen ?? []].flat(),
       dir: this.path,
       name: this.name.text.trim() || undefined,
       profile: this.profile.chosen,

@@ -3,7 +3,9 @@ import type { LaunchRequest } from '../../pipeline/request.ts';
 import type { Session } from '../../records/session.ts';
 import { type Caller, type Launch, planRestart, planSession, startSession } from '../../sessions/start.ts';
 import type { Board } from '../board/board.ts';
-import { choose, confirm, message, muted, type Ui } from '../ui/index.ts';
+import { choose, confirm, message } from '../ui/dialogs.ts';
+import { muted } from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
 
 /** Starts and restarts sessions, with the boxes that a launch may need on the way. */
 export class Launcher {

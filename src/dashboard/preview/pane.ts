@@ -1,11 +1,13 @@
 import { instructionRefusal } from '../../agents/instruction.ts';
 import type { Session } from '../../records/session.ts';
-import { branchOf, changesLabel, conflictLabels, dotted, endingLabel, portLabels, useLabels } from '../board/facts.ts';
-import { attention, bad, bold, type Canvas, type Line, muted, plainText, wrap } from '../ui/index.ts';
-import { parseRow } from './sgr.ts';
+import { branchOf, changesLabel, conflictLabels, dotted, endingLabel, portLabels, useLabels } from '../board/labels.ts';
+import { attention, bad, bold, clip, COLOURS, type Line, muted, plainText, rule, type Size, wrap } from '../ui/text.ts';
+
+/** The one form of SGR sequence in the rows that a supervisor sends. Each gives the whole style. */
+const STYLE = /\x1b\[(0(?:;[1-47])*(?:;[34]8;5;\d{1,3})*)m/;
 
 /** The selected session: its facts in the rule, what it must tell the user, and the end of its screen. */
-export function drawPreview(canvas: Canvas, session: Session, rows: string[], now: number): void {
+export function previewLines(session: Session, rows: string[], { width, height }: Size, now: number): Line[] {
   const facts = [
     bold(session.name),
     session.runtime === 'host' && bold(bad('no sandbox')),
@@ -15,11 +17,8 @@ export function drawPreview(canvas: Canvas, session: Session, rows: string[], no
     ...useLabels(session, now).map(({ long }) => long),
     branchOf(session) !== session.name && muted(branchOf(session)),
   ];
-  canvas.rule(0, dotted(facts));
-  const body = canvas.part({ y: 1 });
-  const remarks = fitRemarks(remarksOn(session), body);
-  body.part({ x: 1 }).lines(remarks);
-  drawScreen(body.part({ y: remarks.length }), rows);
+  const remarks = fitRemarks(remarksOn(session), { width, height: height - 1 });
+  return [rule(width, dotted(facts)), ...remarks, ...fitScreen(rows, { width, height: height - 1 - remarks.length })];
 }
 
 /** Launch warnings go when the session ends, since they would then read as forecasts about its next start. */
@@ -34,19 +33,26 @@ export function remarksOn(session: Session): Line[] {
   ];
 }
 
-function fitRemarks(remarks: Line[], { width, height }: Canvas): Line[] {
+function fitRemarks(remarks: Line[], { width, height }: Size): Line[] {
   const rows = remarks.flatMap((remark) =>
-    wrap(remark, width - 4).map((row, index) => [index === 0 ? attention('! ') : '  ', row]),
+    wrap(remark, width - 4).map((row, index) => [index === 0 ? attention(' ! ') : '   ', row]),
   );
   const room = Math.ceil(height * 0.6);
-  return rows.length <= room ? rows : [...rows.slice(0, room - 1), muted('  v shows the rest')];
+  return rows.length <= room ? rows : [...rows.slice(0, room - 1), muted('   v shows the rest')];
 }
 
 /** An agent's screen is as tall as the terminal, so where it does not fit its runs of blank rows go first. */
-function drawScreen(canvas: Canvas, rows: string[]): void {
+function fitScreen(rows: string[], { width, height }: Size): Line[] {
   const lines = rows.map(parseRow);
   const blank = lines.map((line) => plainText(line).trim() === '');
   const used = lines.slice(0, blank.lastIndexOf(false) + 1);
-  const shown = used.length > canvas.height ? used.filter((_, y) => !(blank[y] && blank[y - 1])) : used;
-  shown.slice(Math.max(0, shown.length - canvas.height)).forEach((line, y) => canvas.crop(y, line));
+  const shown = used.length > height ? used.filter((_, y) => !(blank[y] && blank[y - 1])) : used;
+  return shown.slice(Math.max(0, shown.length - height)).map((line) => clip(line, width, ''));
+}
+
+/** Any other control code stays in the text, where it is harmless. blessed has no faint text, so that is grey. */
+export function parseRow(row: string): Line {
+  const parts = row.split(STYLE);
+  const styleOf = (codes?: string): string | undefined => codes?.replace(/^(0|0;1);2\b/, `$1;38;5;${COLOURS.muted}`);
+  return parts.map((text, index) => index % 2 === 0 && { text, style: styleOf(parts[index - 1]) });
 }

@@ -9,7 +9,9 @@ import {
   planUndo,
   summariseCheckpoints,
 } from '../../sessions/review/undo.ts';
-import { askLine, attention, bad, busy, confirm, editText, fit, good, message, muted, pick } from '../ui/index.ts';
+import { busy, confirm, message, pick } from '../ui/dialogs.ts';
+import { askLine, editText } from '../ui/editor.ts';
+import { attention, bad, fit, good, muted } from '../ui/text.ts';
 import type { Review } from './model.ts';
 
 const QUOTED_LINES = 80;
@@ -17,7 +19,7 @@ const QUOTED_COLUMNS = 300;
 const LISTED_FILES = 200;
 
 export async function comment(review: Review): Promise<void> {
-  const { ui, env, list, pane } = review;
+  const { ui, list, pane } = review;
   const path = list.selected?.path;
   const hunk = pane?.selectedHunk ?? [];
   const sent = await editText(ui, {
@@ -26,14 +28,14 @@ export async function comment(review: Review): Promise<void> {
     enterSends: true,
     async accept(text) {
       if (!text.trim()) throw new UsageError('the comment is empty', 'Type something, or leave with Esc.');
-      await sendPrompt(env, review.currentSession(), printable(commentPrompt(path ?? '', hunk, text)));
+      await sendPrompt(ui.env, review.currentSession(), printable(commentPrompt(path ?? '', hunk, text)));
     },
   });
   if (sent !== undefined) ui.flash(good(`Sent the comment to ${review.session.name}.`));
 }
 
 export async function commit(review: Review): Promise<void> {
-  const { ui, env, session } = review;
+  const { ui, session } = review;
   const note = session.worktree ? undefined : 'This commits all that is open in the workspace, your own changes too.';
   const text = await askLine(ui, {
     title: `Commit ${session.name}`,
@@ -42,16 +44,18 @@ export async function commit(review: Review): Promise<void> {
     accept: checkMessage,
   });
   if (text === undefined) return;
-  const result = await busy(ui, `Committing ${session.name}`, () => commitSession(review.currentSession(), env, text));
+  const result = await busy(ui, `Committing ${session.name}`, () =>
+    commitSession(review.currentSession(), ui.env, text),
+  );
   ui.flash(result.commit ? good(`Committed ${result.commit.slice(0, 8)}.`) : 'There is nothing to commit.');
   await review.reload();
   if (result.warnings.length > 0) await message(ui, { title: 'Not everything was committed', lines: result.warnings });
 }
 
 export async function undo(review: Review, checkpoint?: number): Promise<void> {
-  const { ui, env } = review;
+  const { ui } = review;
   const session = review.currentSession();
-  const planned = await busy(ui, 'Comparing the files', () => planUndo(session, env, checkpoint));
+  const planned = await busy(ui, 'Comparing the files', () => planUndo(session, ui.env, checkpoint));
   const { files, target, caution, kept, overlaps } = planned;
   if (files.length === 0) return ui.flash(`The files are already as at ${describeTarget(planned)}.`);
   const lines = [
@@ -62,15 +66,15 @@ export async function undo(review: Review, checkpoint?: number): Promise<void> {
     ...(kept.length > 0 ? ['', muted(`Later changes stay, in ${kept.slice(0, LISTED_FILES).join(', ')}.`)] : []),
   ];
   if (!(await confirm(ui, { title: `Return the files to checkpoint ${target.number}?`, lines, yes: 'undo' }))) return;
-  await busy(ui, 'Undoing', () => applyUndo(session, env, planned));
+  await busy(ui, 'Undoing', () => applyUndo(session, ui.env, planned));
   ui.flash(good(`The files are as at ${describeTarget(planned)}. Press u to take that back.`));
   await review.reload();
 }
 
 export async function undoToCheckpoint(review: Review): Promise<void> {
-  const { ui, env } = review;
+  const { ui } = review;
   const checkpoints = await busy(ui, 'Reading the checkpoints', () =>
-    summariseCheckpoints(review.currentSession(), env),
+    summariseCheckpoints(review.currentSession(), ui.env),
   );
   const options = checkpoints.toReversed().map(({ number, kind, at, changes }) => ({
     label: `${String(number).padStart(3)}  ${kind}`,

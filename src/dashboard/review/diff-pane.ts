@@ -1,4 +1,5 @@
-import { accent, bad, clamp, good, muted, type Canvas, type Line } from '../ui/index.ts';
+import { accent, bad, good, type Line, muted, type Size } from '../ui/text.ts';
+import { clamp } from '../ui/widgets.ts';
 
 interface Row {
   text: string;
@@ -7,7 +8,7 @@ interface Row {
   hunk: number;
 }
 
-/** One file's diff. It draws only the rows that show, so its length does not matter. */
+/** One file's diff. blessed gets only the rows that show, since it takes 300 ms to scroll a text of 200,000 by one. */
 export class DiffPane {
   pageRows = 1;
   private readonly rows: Row[] = [];
@@ -65,18 +66,16 @@ export class DiffPane {
     return true;
   }
 
-  draw(canvas: Canvas): void {
-    this.pageRows = Math.max(1, canvas.height);
+  lines({ width, height }: Size): Line[] {
+    this.pageRows = Math.max(1, height);
     this.scroll(0);
-    const shown = this.rows.slice(this.top, this.top + canvas.height);
+    const shown = this.rows.slice(this.top, this.top + height);
     const digits = Math.max(3, ...shown.map(({ number }) => String(number ?? '').length));
-    canvas.lines(
-      shown.map((row) => [
-        row.hunk === this.hunk ? accent('▌') : ' ',
-        muted(`${String(row.number ?? '').padStart(digits)} `),
-        this.paint(row.text, canvas.width),
-      ]),
-    );
+    return shown.map((row) => [
+      row.hunk === this.hunk ? accent('▌') : ' ',
+      muted(`${String(row.number ?? '').padStart(digits)} `),
+      this.paint(row.text, width),
+    ]);
   }
 
   private paint(text: string, width: number): Line {

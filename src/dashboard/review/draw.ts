@@ -1,17 +1,23 @@
 import { ABSENT, SUBMODULE, totalOf, type ChangedFile } from '../../git/diff.ts';
+import { counted, lineCounts } from '../board/labels.ts';
 import {
   accent,
   attention,
   bad,
   bold,
+  centred,
   fit,
   good,
+  heading,
   joined,
+  type Line,
   lineWidth,
   muted,
-  type Canvas,
-  type Line,
-} from '../ui/index.ts';
+  rule,
+  type Size,
+  spread,
+} from '../ui/text.ts';
+import { type Box, INSET, inside, place, show } from '../ui/widgets.ts';
 import type { Review } from './model.ts';
 
 const SIDE_BY_SIDE_FROM = 120;
@@ -22,65 +28,48 @@ const STATUS_MARKS: Record<ChangedFile['status'], Line> = {
   renamed: accent('R'),
 };
 
-export function drawReview(canvas: Canvas, review: Review): void {
+/** The list of files and the diff lie in `element`, side by side where it is wide enough. */
+export function drawReview(review: Review, element: Box, diff: Box): void {
+  const { list, files } = review;
   const conflicts = (review.session.state.conflicts?.found ?? [])
     .slice(0, 3)
     .map((conflict) => attention(` ! conflicts with ${conflict.with}: ${conflict.files.join(', ')}`));
-  drawHeader(canvas, review);
-  canvas.lines(conflicts, 1);
-  const body = canvas.part({ y: 2 + conflicts.length });
-  if (review.files.length === 0) return drawNothing(body, review);
-  if (canvas.width >= SIDE_BY_SIDE_FROM) {
-    const width = Math.min(56, Math.floor(canvas.width / 3));
-    drawFiles(body.part({ x: 1, width: width - 3 }), review);
-    return drawDiff(body.part({ x: width }), review);
-  }
-  const height = Math.min(review.files.length, Math.max(1, Math.floor(body.height / 4)));
-  drawFiles(body.part({ x: 1, width: body.width - 2, height }), review);
-  return drawDiff(body.part({ y: height }), review);
+  show(element, [header(review, element.width), ...conflicts]);
+  const top = 2 + conflicts.length;
+  const beside = files.length > 0 && element.width >= SIDE_BY_SIDE_FROM;
+  const left = Math.min(56, Math.floor(element.width / 3));
+  const height = Math.min(files.length, Math.max(1, Math.floor((element.height - top) / 4)));
+  place(list.element, beside ? { top, left: 1, width: left - 3 } : { top, ...INSET, height });
+  place(diff, beside ? { top, left } : { top: top + height });
+  list.draw((file) => fileRow(file, list.element.width));
+  const size = inside(diff);
+  show(diff, list.selected ? diffLines(review, list.selected, size) : centred(emptyText(review), size));
 }
 
-function drawHeader(canvas: Canvas, { session, files, extent }: Review): void {
-  const { name, worktree } = session;
-  const count = `${files.length} ${files.length === 1 ? 'file' : 'files'}`;
-  const summary = [
-    joined([extent === 'all' ? 'all changes' : 'last turn', muted(count), countsOf(totalOf(files))], '  '),
-    ' ',
-  ];
-  const branches = worktree && muted(`${worktree.branch} → ${worktree.base}`);
-  const title = [' ', joined([bold(accent('sandmux')), bold(`Review ${name}`), branches], '  ')];
-  canvas.part({ width: canvas.width - lineWidth(summary) - 1 }).line(0, title);
-  canvas.right(0, summary);
+function header({ session: { name, worktree }, files, extent }: Review, width: number): Line {
+  const summary = [extent === 'all' ? 'all changes' : 'last turn', muted(counted(files.length, 'file'))];
+  const title = heading(bold(`Review ${name}`), worktree && muted(`${worktree.branch} → ${worktree.base}`));
+  return [' ', spread(title, joined([...summary, lineCounts(totalOf(files))], '  '), width - 2)];
 }
 
-function drawNothing(canvas: Canvas, { session: { name, worktree }, extent }: Review): void {
+function emptyText({ session: { name, worktree }, extent }: Review): Line[] {
   const whole = worktree ? `${name} has nothing that ${worktree.base} lacks.` : `${name} has changed nothing.`;
-  const y = Math.floor(canvas.height / 3);
-  canvas.centre(y, extent === 'all' ? whole : `No turn of ${name} has changed a file yet.`);
-  canvas.centre(y + 2, muted('Press r to look again, or Esc to go back.'));
+  const text = extent === 'all' ? whole : `No turn of ${name} has changed a file yet.`;
+  return [text, '', muted('Press r to look again, or Esc to go back.')];
 }
 
-function drawFiles(canvas: Canvas, { list }: Review): void {
-  list.draw(canvas, (file) => {
-    const counts = file.added === null ? muted('binary') : countsOf(file);
-    const room = canvas.width - 5 - lineWidth(counts);
-    const path = file.path.length > room ? `…${file.path.slice(-Math.max(1, room - 1))}` : file.path;
-    return [STATUS_MARKS[file.status], ' ', fit(path, room), ' ', counts];
-  });
+function fileRow(file: ChangedFile, width: number): Line {
+  const counts = file.added === null ? muted('binary') : lineCounts(file);
+  const room = width - 5 - lineWidth(counts);
+  const path = file.path.length > room ? `…${file.path.slice(-Math.max(1, room - 1))}` : file.path;
+  return [STATUS_MARKS[file.status], ' ', fit(path, room), ' ', counts];
 }
 
-function drawDiff(canvas: Canvas, { list, files, pane }: Review): void {
-  const file = list.selected;
-  if (!file) return;
+function diffLines({ list, files, pane }: Review, file: ChangedFile, { width, height }: Size): Line[] {
+  const body = pane?.isEmpty ? ['', ['  ', muted(whyEmpty(file))]] : (pane?.lines({ width, height: height - 1 }) ?? []);
   const name = file.oldPath ? `${file.oldPath} → ${file.path}` : file.path;
   const notes = [modeNote(file), `file ${list.index + 1} of ${files.length}`, pane?.position];
-  canvas.rule(0, [bold(name), '  ', muted(joined(notes, ' · '))]);
-  if (pane?.isEmpty) canvas.line(2, muted(whyEmpty(file)), 2);
-  else pane?.draw(canvas.part({ y: 1 }));
-}
-
-function countsOf({ added, removed }: Pick<ChangedFile, 'added' | 'removed'>): Line {
-  return [good(`+${added}`), ' ', bad(`-${removed}`)];
+  return [rule(width, [bold(name), '  ', muted(joined(notes, ' · '))]), ...body];
 }
 
 function modeNote({ before, after }: ChangedFile): string | undefined {

@@ -1,20 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import {
-  accent,
-  bad,
-  bind,
-  bold,
-  joined,
-  muted,
-  Pager,
-  movementKeys,
-  wrap,
-  type Key,
-  type KeyTable,
-  type Line,
-  type Ui,
-  type View,
-} from '../ui/index.ts';
+import { type Page, textScreen } from '../ui/dialogs.ts';
+import { bind, type KeyTable } from '../ui/keys.ts';
+import { bad, bold, heading, type Line, muted, rule, wrap } from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
 import type { MergeJob } from './merges.ts';
 
 export const mergeKeys: KeyTable<{ job: MergeJob; close(): void }> = {
@@ -40,58 +28,31 @@ export const failedMergeKeys: KeyTable<(mend: boolean) => void> = {
 };
 
 /** Shows a merge and its check's output, until it ends or the user leaves. */
-export async function watchMerge(ui: Ui, job: MergeJob): Promise<void> {
-  const close = (): void => ui.close(view);
-  const view = outputView(
-    `Merging ${job.name}`,
-    () => bind(mergeKeys, { job, close }),
-    () => ({
-      heading: muted(job.cancel.signal.aborted ? 'cancelling…' : job.progress),
-      output: job.output.toString(),
-    }),
-  );
-  void job.ended.then(close);
-  await ui.open(view);
+export function watchMerge(ui: Ui, job: MergeJob): Promise<void> {
+  const read = (width: number): Page => ({
+    header: [
+      heading(bold(`Merging ${job.name}`)),
+      rule(width, muted(job.cancel.signal.aborted ? 'cancelling…' : job.progress)),
+    ],
+    text: rowsOf(job.output.toString(), width),
+  });
+  return ui.open((close) => {
+    void job.ended.then(close);
+    return textScreen(bind(mergeKeys, { job, close }), read, { follow: true });
+  });
 }
 
 /** Shows what a check or a hook printed before it failed. Resolves with whether the agent should mend it. */
-export async function showFailedOutput(ui: Ui, title: string, cause: string, output: string): Promise<boolean> {
-  let mend = false;
-  const close = (answer: boolean): void => {
-    mend = answer;
-    ui.close(view);
-  };
-  const view = outputView(
-    title,
-    () => bind(failedMergeKeys, close),
-    () => ({ heading: bad(cause), output }),
-  );
-  await ui.open(view);
-  return mend;
-}
-
-/** It shows the end of the output and follows it, unless the user has scrolled up. */
-function outputView(title: string, keys: () => Key[], read: () => { heading: Line; output: string }): View {
-  const pager = new Pager();
-  let lastTop = 0;
-  return {
-    keys: () => [...keys(), ...bind(movementKeys, pager)],
-    draw(canvas) {
-      const { heading, output } = read();
-      canvas.line(0, [' ', joined([bold(accent('sandmux')), bold(title)], '  ')]);
-      canvas.rule(1, heading);
-      const body = canvas.part({ x: 1, y: 2, width: canvas.width - 2 });
-      const rows = linesOf(output).flatMap((line) => wrap(line, body.width));
-      if (pager.top >= lastTop) pager.move(Infinity);
-      pager.draw(body, rows);
-      lastTop = rows.length - pager.pageRows;
-    },
-    onMouse: (mouse) => pager.onMouse(mouse),
-  };
+export function showFailedOutput(ui: Ui, title: string, cause: string, output: string): Promise<boolean | undefined> {
+  const read = (width: number): Page => ({
+    header: [heading(bold(title)), rule(width, bad(cause))],
+    text: rowsOf(output, width),
+  });
+  return ui.open<boolean>((close) => textScreen(bind(failedMergeKeys, close), read, { follow: true }));
 }
 
 /** A progress bar draws over its own line, so only what follows the last return shows. */
-function linesOf(output: string): string[] {
+function rowsOf(output: string, width: number): Line[] {
   const lines = stripVTControlCharacters(output).trimEnd().split(/\r*\n/);
-  return lines.map((line) => line.slice(line.lastIndexOf('\r') + 1));
+  return lines.flatMap((line) => wrap(line.slice(line.lastIndexOf('\r') + 1), width));
 }

@@ -11,7 +11,9 @@ import {
   type MergeOptions,
 } from '../../sessions/review/merge.ts';
 import { describeUnfinished } from '../../sessions/review/unfinished.ts';
-import { attention, busy, choose, confirm, good, message, type Line, type Ui } from '../ui/index.ts';
+import { busy, choose, confirm, message } from '../ui/dialogs.ts';
+import { attention, good, type Line } from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
 import { showFailedOutput, watchMerge } from './merge-view.ts';
 import type { MergeJob, Merges } from './merges.ts';
 import type { Review } from './model.ts';
@@ -19,10 +21,10 @@ import type { Review } from './model.ts';
 const KEPT_OUTPUT_BYTES = 64 * 1024;
 
 export async function merge(review: Review): Promise<void> {
-  const { ui, env, merges } = review;
+  const { ui, merges } = review;
   const session = withBranch(review.currentSession());
   const { name, worktree } = session;
-  const unfinished = describeUnfinished(session, env);
+  const unfinished = describeUnfinished(session, ui.env);
   if (unfinished) {
     const lines = [attention(`${name} ${unfinished}, so its work may be half done.`)];
     if (!(await confirm(ui, { title: 'Merge unfinished work?', lines, yes: 'go on' }))) return;

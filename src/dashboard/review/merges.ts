@@ -1,6 +1,9 @@
 import type { MergeResult } from '../../sessions/review/merge.ts';
-import { keyTo, type Notice } from '../board/summary.ts';
-import { attention, bad, confirm, muted, type Ui } from '../ui/index.ts';
+import { keyTo } from '../board/labels.ts';
+import type { Notice } from '../board/summary.ts';
+import { confirm } from '../ui/dialogs.ts';
+import { attention, bad, muted } from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
 
 /** A merge that runs behind the dashboard's screens, or has ended with something that the user has not seen yet. */
 export interface MergeJob {

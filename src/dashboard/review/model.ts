@@ -1,10 +1,10 @@
-import type { Env } from '../../base/env.ts';
 import { changedFiles, hunksOf, type ChangedFile } from '../../git/diff.ts';
 import type { Store } from '../../git/store.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { rangeOf, type Extent } from '../../sessions/review/changes.ts';
-import { List, type Ui } from '../ui/index.ts';
+import type { Ui } from '../ui/ui.ts';
+import { List } from '../ui/widgets.ts';
 import { DiffPane } from './diff-pane.ts';
 import type { Merges } from './merges.ts';
 
@@ -15,20 +15,20 @@ export class Review {
   readonly list = new List(() => this.files);
   /** The selected file's diff. Absent until it has been read. */
   pane: DiffPane | undefined;
+  /** Leaves the screen, once it is open. */
+  close = (): void => {};
   private shown: ChangedFile | undefined;
 
   constructor(
     readonly ui: Ui,
-    readonly env: Env,
     readonly store: Store,
     readonly merges: Merges,
     public session: Session,
-    readonly close: () => void,
   ) {}
 
   /** The session as it is now, since it may have stopped or ended a turn while the screen was open. */
   currentSession(): Session {
-    this.session = findSession(this.env, this.session.id);
+    this.session = findSession(this.ui.env, this.session.id);
     return this.session;
   }
 

@@ -8,13 +8,8 @@ import { inspectConfig, loadConfig } from '../../config/load.ts';
 import { listProfiles, type ProfileSummary } from '../../config/profiles.ts';
 import type { Sheet } from '../../config/stack.ts';
 import { ownValue, valueAt } from '../../config/view.ts';
-import { withShortPath } from '../board/facts.ts';
-import { List } from '../ui/index.ts';
-
-export interface Place {
-  env: Env;
-  projectRoot?: string;
-}
+import { withShortPath } from '../board/labels.ts';
+import { List } from '../ui/widgets.ts';
 
 /** One row of the screen. */
 export interface Field extends Address {
@@ -36,8 +31,11 @@ export class SettingsModel {
   profile: ProfileSummary | undefined;
   private fields: Field[] = [];
 
-  constructor(readonly place: Place) {
-    this.file = userSettingsFile(place.env);
+  constructor(
+    private readonly env: Env,
+    private readonly projectRoot: string,
+  ) {
+    this.file = userSettingsFile(env);
     this.config = this.load();
     this.show(undefined);
   }
@@ -82,7 +80,7 @@ export class SettingsModel {
   }
 
   private load(): Config {
-    const { env, projectRoot } = this.place;
+    const { env, projectRoot } = this;
     try {
       const { config, untrusted } = inspectConfig(env, projectRoot);
       this.notice = untrusted && "The project's sandbox.toml is left out until you trust it: sandmux trust";

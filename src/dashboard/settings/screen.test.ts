@@ -8,7 +8,7 @@ import { setSetting } from '../../config/edit.ts';
 import { loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import { parseInput } from '../ui/input.ts';
-import { TextField } from '../ui/index.ts';
+import { TextField } from '../ui/text-field.ts';
 
 const test = tests('the Settings screen');
 

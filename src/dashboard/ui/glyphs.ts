@@ -1,7 +1,7 @@
 import { eastAsianWidth } from 'get-east-asian-width';
 
 /** How one code point appears on the screen. Width 0 with text is a mark that joins the cell before it. */
-export interface Glyph {
+interface Glyph {
   text: string;
   width: number;
 }

@@ -1,3 +1,5 @@
+import { accent, type Line, lineWidth, muted } from './text.ts';
+
 /** One row of a key table. It gives dispatch, the hint bar, the help screen and the keys page. */
 export interface Binding<T> {
   /** By tmux's names; see `Input`. */
@@ -54,4 +56,21 @@ export function keyLabel(key: string): string {
 
 export function keyLabels(keys: string[]): string[] {
   return keys.join('') === '123456789' ? ['1–9'] : keys.map(keyLabel);
+}
+
+export const HINT_GAP = '  ';
+
+/** The hints of the keys that apply. Where they do not fit, the last that are not pinned give way. */
+export function hintsFor(keys: Key[], columns: number): { key: string; line: Line }[] {
+  const hints = keys
+    .filter((key) => key.enabled && key.hint)
+    .map(({ keys: [key = ''], hint, pinned }) => ({ key, pinned, line: [accent(keyLabel(key)), ' ', muted(hint)] }));
+  while (
+    hints.length > 1 &&
+    hints.reduce((sum, hint) => sum + lineWidth([hint.line, HINT_GAP]), -HINT_GAP.length) > columns
+  ) {
+    const spare = hints.findLastIndex((hint) => !hint.pinned);
+    hints.splice(Math.max(0, spare), 1);
+  }
+  return hints;
 }

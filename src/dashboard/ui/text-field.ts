@@ -1,30 +1,33 @@
-import type { Canvas } from './canvas.ts';
 import * as edit from './draft.ts';
-import type { Mouse } from './input.ts';
+import type { Mouse, Point } from './input.ts';
 import type { Binding, KeyTable } from './keys.ts';
-import { scrollToShow, wheelRows } from './scrolling.ts';
-import { muted } from './text.ts';
+import { fit, muted, type Size } from './text.ts';
+import { type Box, clamp, inside, locate, show, wheelRows } from './widgets.ts';
 
 const UNDO_STEPS = 100;
 
-export interface FieldOptions {
+interface FieldOptions {
   multiline?: boolean;
   /** Shown while the text is empty. */
   placeholder?: string;
+  onChange?(text: string): void;
 }
 
-/** Editable text in a part of a view. Bind `fieldKeys` to it, and pass it the view's `onText`. */
+/**
+ * Editable text, since blessed's textarea cannot move its cursor. Bind `fieldKeys` to it, and pass it the view's
+ * `onText`.
+ */
 export class TextField {
   private draft: edit.Draft;
   private readonly history: edit.Draft[] = [];
-  private canvas: Canvas | undefined;
+  private size: Size = { width: Infinity, height: 1 };
   private top = 0;
   /** The column that moves up and down aim for, across shorter rows. */
   private goal: number | undefined;
 
   constructor(
     text = '',
-    readonly options: FieldOptions = {},
+    private readonly options: FieldOptions = {},
   ) {
     this.draft = edit.draftOf(text);
   }
@@ -38,7 +41,7 @@ export class TextField {
   }
 
   get pageRows(): number {
-    return this.canvas?.height ?? 1;
+    return this.size.height;
   }
 
   insert(text: string): void {
@@ -64,35 +67,40 @@ export class TextField {
 
   undo(): void {
     this.draft = this.history.pop() ?? this.draft;
+    this.options.onChange?.(this.text);
   }
 
-  onMouse(mouse: Mouse): void {
-    const point = this.canvas?.locate(mouse);
+  onMouse(element: Box, mouse: Mouse): void {
+    const point = locate(element, mouse);
     if (wheelRows(mouse)) this.moveRows(wheelRows(mouse));
     else if (point) this.move(edit.toPlace(point.x, this.top + point.y, this.columns));
   }
 
-  /** A canvas of one row shows the row that has the cursor. */
-  draw(canvas: Canvas, focused = true): void {
-    this.canvas = canvas;
+  /** Shows the rows around the cursor in the element, and returns the cursor's place on the screen. */
+  draw(element: Box): Point {
+    const area = inside(element);
+    this.size = area;
     const { rows, x, y } = edit.layOut(this.draft, this.columns);
-    this.top = scrollToShow(y, this.top, canvas.height, rows.length);
-    const shown = rows.slice(this.top, this.top + canvas.height).map(({ start, end }) => this.text.slice(start, end));
-    canvas.lines(this.text ? shown : [muted(this.options.placeholder)]);
-    if (this.top > 0) canvas.right(0, muted('↑'));
-    if (this.top + canvas.height < rows.length) canvas.right(canvas.height - 1, muted('↓'));
-    if (focused) canvas.cursor(x, y - this.top);
+    this.top = clamp(clamp(this.top, y - area.height + 1, y), 0, rows.length - area.height);
+    const end = this.top + area.height;
+    const lines = rows.slice(this.top, end).map((row, index) => {
+      const arrow = index === area.height - 1 && end < rows.length ? '↓' : index === 0 && this.top > 0 && '↑';
+      return [fit(this.text.slice(row.start, row.end), this.columns), muted(arrow)];
+    });
+    show(element, this.text ? lines : [muted(this.options.placeholder)]);
+    return { x: area.x + x, y: area.y + y - this.top };
   }
 
   /** One column is kept for the cursor at a row's end. */
   private get columns(): number {
-    return Math.max(1, (this.canvas?.width ?? Infinity) - 1);
+    return Math.max(1, this.size.width - 1);
   }
 
   private change(draft: edit.Draft): void {
     if (draft.text !== this.text && this.history.push(this.draft) > UNDO_STEPS) this.history.shift();
     this.draft = draft;
     this.goal = undefined;
+    this.options.onChange?.(this.text);
   }
 }
 

@@ -1,54 +1,55 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Env } from '../../base/env.ts';
-import { Display } from './display.ts';
-import { helpKey } from './help.ts';
-import { type Hint, hintAt, layOutHints } from './hints.ts';
-import { type Input, typedText } from './input.ts';
-import { Keyboard } from './keyboard.ts';
-import type { Key } from './keys.ts';
-import { showError } from './message.ts';
-import type { Line } from './text.ts';
-import type { View } from './view.ts';
+import { keysOf, showError } from './dialogs.ts';
+import { type Input, Keyboard, typedText } from './input.ts';
+import { HINT_GAP, hintsFor, type Key } from './keys.ts';
+import { openScreen, type Screen } from './screen.ts';
+import { joined, type Line, lineWidth } from './text.ts';
+import type { View, ViewStack } from './view.ts';
+import { type Box, box, INSET, inside, locate, show, wheelRows } from './widgets.ts';
 
 const FLASH_MS = 8000;
 /** How long keys that were typed ahead wait for an action to open its next view. */
 const TYPE_AHEAD_MS = 3000;
 
-/** The terminal, showing a stack of views. */
-export class Ui {
-  private readonly display: Display;
+/** A blessed screen that shows a stack of views, above a line for news and the hint bar. */
+export class Ui implements ViewStack {
+  private readonly screen: Screen;
+  private readonly body: Box;
+  private readonly footer: Box;
   private readonly keyboard = new Keyboard(process.stdin, process.stdout, (input) => this.enqueue(input));
-  private readonly stack: { view: View; closed(): void }[] = [];
+  private readonly stack: View[] = [];
   /** The actions that are under way, each with the depth of the stack at its start. */
   private readonly actions = new Set<{ depth: number }>();
   private inputs = Promise.resolve();
   private wake: (() => void) | undefined;
   private flashed: { line: Line; timer: NodeJS.Timeout } | undefined;
-  private hints: Hint[] = [];
+  private hints: ReturnType<typeof hintsFor> = [];
   private drawing: NodeJS.Immediate | undefined;
   private active = true;
 
   constructor(readonly env: Env) {
-    this.display = new Display(!env.NO_COLOR);
+    this.screen = openScreen(process.stdout, !env.NO_COLOR);
+    this.body = box({ parent: this.screen, bottom: 2 });
+    this.footer = box({ parent: this.screen, bottom: 0, height: 2, padding: INSET });
     this.keyboard.start();
     process.stdout.on('resize', this.resize);
     process.on('exit', this.destroy);
   }
 
-  /** Puts a view on top. Resolves once it has been closed. */
-  open(view: View): Promise<void> {
-    return new Promise((closed) => {
-      if (!view.dialog) this.flash(undefined);
-      this.stack.push({ view, closed });
-      this.changed();
+  open<T = void>(build: (close: (answer?: T) => void) => View): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      const view = build((answer) => {
+        if (!this.stack.includes(view)) return;
+        this.stack.splice(this.stack.indexOf(view), 1);
+        view.element.destroy();
+        resolve(answer);
+        this.restack(view);
+      });
+      this.stack.push(view);
+      this.body.append(view.element);
+      this.restack(view);
     });
-  }
-
-  close(view: View): void {
-    const index = this.stack.findIndex((entry) => entry.view === view);
-    if (index >= 0 && !view.dialog) this.flash(undefined);
-    if (index >= 0) this.stack.splice(index, 1)[0]?.closed();
-    this.changed();
   }
 
   /** Asks for a new frame. Needed only for a change that no input caused. */
@@ -75,12 +76,12 @@ export class Ui {
     process.on('SIGINT', ignore).on('SIGQUIT', ignore);
     this.active = false;
     this.keyboard.stop();
-    this.display.leave();
+    this.screen.leave();
     try {
       return await work();
     } finally {
       this.active = true;
-      this.display.enter();
+      this.screen.enter();
       this.keyboard.start();
       process.off('SIGINT', ignore).off('SIGQUIT', ignore);
       this.render();
@@ -91,25 +92,49 @@ export class Ui {
     process.off('exit', this.destroy).stdout.off('resize', this.resize);
     this.active = false;
     this.keyboard.stop();
-    this.display.destroy();
+    this.screen.destroy();
   };
 
   private readonly resize = (): void => {
-    if (this.active) this.display.reset();
+    if (!this.active) return;
+    this.screen.program.csr(0, this.screen.rows - 1);
+    this.screen.realloc();
     this.render();
   };
 
+  private restack({ overlay }: View): void {
+    if (!overlay) this.flash(undefined);
+    const base = this.stack.findLastIndex((view) => !view.overlay);
+    this.stack.forEach(({ element }, index) => (element.hidden = index < base));
+    this.changed();
+  }
+
   private draw(): void {
     this.drawing = undefined;
-    const views = this.stack.map((entry) => entry.view);
-    if (!this.active || views.length === 0) return;
-    this.hints = layOutHints(this.keys(), this.display.size.width - 2);
-    this.display.draw(views, this.flashed?.line, this.hints);
+    if (!this.active || this.stack.length === 0) return;
+    const cursor = this.stack.map((view) => (view.element.hidden ? undefined : view.draw())).at(-1);
+    this.hints = hintsFor(this.keys(), inside(this.footer).width);
+    const hints = this.hints.map(({ line }) => line);
+    show(this.footer, [this.flashed?.line, joined(hints, HINT_GAP)]);
+    this.screen.render();
+    const { program } = this.screen;
+    if (cursor) program.cup(cursor.y, cursor.x);
+    if (cursor) program.showCursor();
+    else program.hideCursor();
   }
 
   private keys(): Key[] {
-    const view = this.stack.at(-1)?.view;
-    return view ? [...view.keys(), ...helpKey(this, view)].filter((key) => key.enabled) : [];
+    const view = this.stack.at(-1);
+    return view ? keysOf(this, view).filter((key) => key.enabled) : [];
+  }
+
+  private hintAt(x: number): string | undefined {
+    let left = 0;
+    for (const { key, line } of this.hints) {
+      if (x >= left && x < left + lineWidth(line)) return key;
+      left += lineWidth([line, HINT_GAP]);
+    }
+    return undefined;
   }
 
   private enqueue(input: Input): void {
@@ -117,12 +142,13 @@ export class Ui {
   }
 
   private async dispatch(input: Input): Promise<void> {
-    const view = this.stack.at(-1)?.view;
+    const view = this.stack.at(-1);
     if (input.type === 'key') return this.press(input.key, view);
     if (input.type === 'paste') return this.act(() => view?.onText?.(input.text));
-    const hint =
-      input.y === this.display.size.height - 1 && input.action === 'click' && hintAt(this.hints, input.x - 1);
-    return hint ? this.press(hint.key, view) : this.act(() => view?.onMouse?.(input));
+    const point = locate(this.footer, input);
+    const key = point?.y === 1 && input.action === 'click' && this.hintAt(point.x);
+    if (key) return this.press(key, view);
+    return this.act(() => (view?.onMouse ? view.onMouse(input) : view?.movable?.move(wheelRows(input))));
   }
 
   private async press(key: string, view: View | undefined): Promise<void> {

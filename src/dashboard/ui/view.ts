@@ -1,14 +1,19 @@
-import type { Canvas, Size } from './canvas.ts';
-import type { Mouse } from './input.ts';
+import type { Mouse, Point } from './input.ts';
 import type { Key } from './keys.ts';
+import type { Box, Movable } from './widgets.ts';
 
 /** A screen or a dialog. Only the view on top gets input, and all that show are drawn again after each input. */
 export interface View {
+  /** The blessed element that holds all its others. */
+  readonly element: Box;
+  /** Leaves the view below it in sight, as a dialog does. */
+  readonly overlay?: boolean;
+  /** What the movement keys move, and the wheel too unless it has `onMouse`. */
+  readonly movable?: Movable;
   /** The first enabled row that has a key wins. */
   keys(): Key[];
-  draw(canvas: Canvas): void;
-  /** Makes it a box over the view below. It is given the most room that it can have, and says what it needs. */
-  dialog?(room: Size): Size & { title: string };
+  /** Brings its elements up to date for the next frame. Returns the place of the terminal's cursor, to show it. */
+  draw(): Point | void;
   /** Takes what is pasted, and what is typed and is no key of the table. */
   onText?(text: string): void;
   onMouse?(mouse: Mouse): unknown;
@@ -16,7 +21,6 @@ export interface View {
 
 /** What a dialog needs in order to show itself. */
 export interface ViewStack {
-  /** Resolves when the view has been closed. */
-  open(view: View): Promise<void>;
-  close(view: View): void;
+  /** Shows the view that `build` makes, until it calls `close`. Resolves with the answer that it gives there. */
+  open<T = void>(build: (close: (answer?: T) => void) => View): Promise<T | undefined>;
 }

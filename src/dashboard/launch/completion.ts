@@ -3,9 +3,6 @@ import { join, resolve } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { expandHome } from '../../base/paths.ts';
 
-/** Gives the whole texts that this one could become. */
-export type Completer = (text: string) => string[];
-
 /** As much as all candidates share, which is what `Tab` fills in. */
 export function completed(text: string, candidates: string[]): string {
   const [first = text, ...others] = candidates;
@@ -17,18 +14,16 @@ export function completed(text: string, candidates: string[]): string {
   return shared.length > text.length ? shared : text;
 }
 
-/** Completes the paths of folders. Hidden ones are offered once the dot is typed. */
-export function completeFolders(env: Env, cwd: string): Completer {
-  return (text) => {
-    if (text === '~') return ['~/'];
-    const parent = text.slice(0, text.lastIndexOf('/') + 1);
-    const start = text.slice(parent.length);
-    const folder = resolve(cwd, expandHome(parent, env));
-    return namesIn(folder)
-      .filter((name) => name.startsWith(start) && (start !== '' || !name.startsWith('.')))
-      .filter((name) => isFolder(join(folder, name)))
-      .map((name) => `${parent}${name}/`);
-  };
+/** The paths of folders that the text could become. Hidden ones are offered once the dot is typed. */
+export function folderCandidates(text: string, cwd: string, env: Env): string[] {
+  if (text === '~') return ['~/'];
+  const parent = text.slice(0, text.lastIndexOf('/') + 1);
+  const start = text.slice(parent.length);
+  const folder = resolve(cwd, expandHome(parent, env));
+  return namesIn(folder)
+    .filter((name) => name.startsWith(start) && (start !== '' || !name.startsWith('.')))
+    .filter((name) => isFolder(join(folder, name)))
+    .map((name) => `${parent}${name}/`);
 }
 
 function namesIn(folder: string): string[] {
@@ -39,7 +34,7 @@ function namesIn(folder: string): string[] {
   }
 }
 
-function isFolder(path: string): boolean {
+export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
   } catch {

@@ -1,6 +1,6 @@
 import type { Session, Status } from '../../records/session.ts';
 import { STATUS_SYMBOLS } from '../../records/status-symbols.ts';
-import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/index.ts';
+import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/text.ts';
 
 const STATUS_PAINTS: Record<Status, (line: Line) => Line> = {
   starting: muted,
@@ -43,7 +43,11 @@ export function size(megabytes: number): string {
 export function changesLabel({ state: { changes } }: Session): Line {
   if (!changes || changes.files === 0) return undefined;
   if (changes.added + changes.removed === 0) return muted(counted(changes.files, 'file'));
-  return [good(`+${changes.added}`), ' ', bad(`-${changes.removed}`)];
+  return lineCounts(changes);
+}
+
+export function lineCounts({ added, removed }: Record<'added' | 'removed', number | null>): Line {
+  return [good(`+${added}`), ' ', bad(`-${removed}`)];
 }
 
 export function branchOf({ state, worktree }: Session): string | undefined {
@@ -94,10 +98,18 @@ export function withShortPath(fault: string): string {
   return fault.replace(/^\/.*?\/([^/]+\/sandbox\.toml)/, '…/$1');
 }
 
+export function keyTo(key: string, action: string): Line {
+  return [bold(accent(key)), ' ', action];
+}
+
 export function dotted(parts: Line[]): Line {
   return joined(parts, muted(' · '));
 }
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\n\s*/g, '. ');
 }

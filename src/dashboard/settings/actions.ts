@@ -1,10 +1,16 @@
-import { setSetting, unsetSetting } from '../../config/edit.ts';
+import { UsageError } from '../../base/errors.ts';
+import { checkProfileName } from '../../config/address.ts';
+import { saveProfiles, setSetting, unsetSetting } from '../../config/edit.ts';
 import { profileName } from '../../config/entry-types.ts';
 import { formatValue } from '../../config/format-value.ts';
+import { profileId } from '../../config/layer.ts';
 import { listProfiles } from '../../config/profiles.ts';
 import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { inheritedValue, withUnit } from '../../config/view.ts';
-import { askLine, confirm, editText, good, pick, type Ui } from '../ui/index.ts';
+import { confirm, pick } from '../ui/dialogs.ts';
+import { askLine, editText } from '../ui/editor.ts';
+import { good } from '../ui/text.ts';
+import type { Ui } from '../ui/ui.ts';
 import { type Field, labelOf, oneLine, type SettingsModel } from './model.ts';
 
 /** Opens the editor that suits the selected setting. Leaving it empty removes the setting, which then inherits. */
@@ -47,6 +53,48 @@ export async function saveField(ui: Ui, model: SettingsModel, value: false | und
     if (!(await confirm(ui, question))) return;
   }
   await store(ui, model, value);
+}
+
+export async function pickScope(ui: Ui, model: SettingsModel): Promise<void> {
+  const options = model.scopes.map((scope) => ({
+    label: scope?.name ?? 'Global',
+    note: scope ? scope.description : 'For every sandboxed session',
+    value: scope?.name ?? '',
+  }));
+  const chosen = await pick(ui, { title: 'Settings of', options, initial: model.profile?.name ?? '' });
+  if (chosen !== undefined) model.show(chosen);
+}
+
+/** The new profile extends the one that is shown, or the default one, so that it starts out usable. */
+export async function createProfile(ui: Ui, model: SettingsModel): Promise<void> {
+  const parent = model.profile?.name ?? 'default';
+  const accept = async (typed: string): Promise<void> => {
+    const name = checkProfileName(typed.trim());
+    model.reload();
+    const taken = model.config.profiles.get(profileId(name));
+    if (taken) throw new UsageError(`${name} already stands for the profile ${taken.name}`, 'Choose another name.');
+    await saveProfiles(model.file, new Map([[name, { extends: parent }]]));
+    model.reload(name);
+    ui.flash(good(`✓ Created the profile ${name}.`));
+  };
+  await askLine(ui, { title: 'Name of the new profile', note: `It extends ${parent}. You can change that.`, accept });
+}
+
+export async function deleteProfile(ui: Ui, model: SettingsModel): Promise<void> {
+  model.reload();
+  if (!model.profile || !model.hasOwnTable) return;
+  const { name, builtIn } = model.profile;
+  const question = builtIn
+    ? { title: `Drop your changes to ${name}?`, lines: ['The built-in profile stays.'], yes: 'drop them' }
+    : {
+        title: `Delete the profile ${name}?`,
+        lines: ['Sessions that use it cannot restart without it.'],
+        yes: 'delete',
+      };
+  if (!(await confirm(ui, question))) return;
+  await unsetSetting(model.file, ['profiles', name]);
+  model.reload();
+  ui.flash(good(builtIn ? `✓ ${name} is as it was shipped.` : `✓ Deleted the profile ${name}.`));
 }
 
 async function store(ui: Ui, model: SettingsModel, value: unknown): Promise<void> {
