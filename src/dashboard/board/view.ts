@@ -4,7 +4,7 @@ import type { Session } from '../../records/session.ts';
 import { previewLines } from '../preview/pane.ts';
 import type { Mouse } from '../ui/input.ts';
 import { accent, bold, centred, heading, type Line, muted, pointer, spread } from '../ui/text.ts';
-import { box, INSET, inside, List, place, show } from '../ui/widgets.ts';
+import { box, group, INSET, List, place, show } from '../ui/widgets.ts';
 import type { Board } from './board.ts';
 import { tableRows } from './columns.ts';
 import { dotted, keyTo } from './labels.ts';
@@ -22,7 +22,7 @@ const NUMBERED = 9;
 
 /** The preview lies below the list and not beside it, because a session's screen is as wide as the terminal. */
 export class BoardView {
-  readonly element = box();
+  readonly element = group();
   private readonly header = box({ parent: this.element, ...INSET, height: HEADER_ROWS });
   private readonly list = new List(() => this.rows, { parent: this.element });
   private readonly preview = box({ parent: this.element });
@@ -43,7 +43,6 @@ export class BoardView {
     this.rows = rowsOf(board.shown);
     const height = Math.min(this.rows.length, room < 2 * LEAST_PREVIEW_ROWS ? room : Math.floor(room * LIST_SHARE));
     place(list.element, { ...INSET, top: HEADER_ROWS, height });
-    place(preview, { top: HEADER_ROWS + height, bottom: notices.length });
     place(footer, { ...INSET, bottom: 0, height: notices.length });
 
     show(this.header, [heading(statusCounts(board)), selection(board)]);
@@ -54,11 +53,13 @@ export class BoardView {
     );
     // The row above is brought along, as it may be the project's heading.
     list.drawRows((shown) => this.lines(shown, now), 1);
-    const size = inside(preview);
+    const size = { width: this.element.width, height: room - height };
     const hidden = board.shown.length - list.shown.filter(({ session }) => session).length;
     const more = hidden > 0 && spread('', muted(`${hidden} more`), size.width - 1);
     const below = { ...size, height: size.height - 1 };
-    show(preview, selected ? [more, ...previewLines(selected, screen, below, now)] : centred(emptyText(board), size));
+    const lines = selected ? [more, ...previewLines(selected, screen, below, now)] : centred(emptyText(board), size);
+    place(preview, { top: HEADER_ROWS + height, height: Math.min(lines.length, size.height) });
+    show(preview, lines);
     show(
       footer,
       notices.map(({ text, action }) => spread(text, action, footer.width)),

@@ -14,7 +14,7 @@ const CONTROL = /[\p{Control}\p{Bidi_Control}\p{Surrogate}\p{Line_Separator}\p{P
 const JOINER = /[\p{Default_Ignorable_Code_Point}\p{Format}\p{Emoji_Modifier}]/u;
 /** Korean vowels and finals that are written apart join their syllable as marks do. */
 const MARK = /[\p{Nonspacing_Mark}\p{Enclosing_Mark}\u1160-\u11ff]/u;
-const ONE_COLUMN_EACH = /^[\x20-\x7e·…↑↓\u2500-\u25fc]*$/;
+export const ONE_COLUMN_EACH = /^[\x20-\x7e·…↑↓\u2500-\u25fc]*$/;
 
 export function glyphOf(char: string): Glyph {
   if (ONE_COLUMN_EACH.test(char)) return { text: char, width: 1 };
@@ -33,6 +33,7 @@ export function textWidth(text: string): number {
 
 /** The longest start of the text that fits. */
 export function takeColumns(text: string, columns: number): string {
+  if (columns > 0 && ONE_COLUMN_EACH.test(text.slice(0, columns + 1))) return text.slice(0, columns);
   let end = 0;
   let used = 0;
   for (const char of text) {

@@ -1,7 +1,7 @@
 import blessed, { type Widgets } from 'blessed';
 import { createRequire } from 'node:module';
 import { PassThrough } from 'node:stream';
-import { glyphOf } from './glyphs.ts';
+import { glyphOf, ONE_COLUMN_EACH } from './glyphs.ts';
 import { clip, COLOURS, type Line } from './text.ts';
 
 /** blessed packs a cell's flags, foreground and background into nine bits each. */
@@ -24,7 +24,7 @@ Element.prototype._wrapContent = function (content) {
   return wrapContent.call(this, content, Infinity);
 };
 unicode.chars.all = /(?!)/;
-unicode.charWidth = ([char = ' ']) => glyphOf(char).width;
+unicode.charWidth = (cell) => (cell < '\u1100' ? 1 : glyphOf(String.fromCodePoint(cell.codePointAt(0) ?? 0)).width);
 
 /** Opens a blessed screen that only draws. `Keyboard` reads the input. */
 export function openScreen(output: Widgets.IScreenOptions['output'], colour: boolean): Screen {
@@ -45,7 +45,7 @@ export function openScreen(output: Widgets.IScreenOptions['output'], colour: boo
   screen.program.removeAllListeners('resize');
   const draw = screen.draw.bind(screen);
   screen.draw = (start, end) => {
-    for (const row of screen.lines) row.forEach((cell, x) => finishCell(cell, x, colour));
+    for (const row of screen.lines) finishRow(row, colour);
     draw(start, end);
   };
   return screen;
@@ -66,24 +66,31 @@ export function fade(screen: Widgets.Screen): void {
 
 function encode(line: Line, columns: number): string {
   let content = '';
-  // A mark at the start would have no cell to join.
-  let marks = MAX_MARKS;
-  for (const span of clip(line, columns)) {
-    let cells = '';
-    for (const char of span.text) {
-      const { text, width } = glyphOf(char);
-      marks = width === 0 ? marks + 1 : 0;
-      if (char > '~') unicode.combining[char.codePointAt(0) ?? 0] = width === 0;
-      // blessed skips the cell after a wide character.
-      if (marks <= MAX_MARKS) cells += width === 2 ? `${text} ` : text;
-    }
-    content += cells && span.style ? `\x1b[${span.style}m${cells}\x1b[m` : cells;
+  for (const { text, style } of clip(line, columns)) {
+    const cells = ONE_COLUMN_EACH.test(text) ? text : cellsOf(text);
+    content += cells && style ? `\x1b[${style}m${cells}\x1b[m` : cells;
   }
   return content;
 }
 
-function finishCell(cell: Cell, x: number, colour: boolean): void {
-  if (!colour) cell[0] |= (DEFAULT_COLOUR << 9) | DEFAULT_COLOUR;
-  // A terminal that takes a wide character for a narrow one would shift the rest of the row.
-  if (cell[1] > '~' && unicode.charWidth(cell[1]) === 2) cell[1] += `\x1b[${x + 3}G`;
+function cellsOf(unsafe: string): string {
+  let cells = '';
+  // A mark at the start may have no cell to join.
+  let marks = MAX_MARKS;
+  for (const char of unsafe) {
+    const { text, width } = glyphOf(char);
+    marks = width === 0 ? marks + 1 : 0;
+    unicode.combining[char.codePointAt(0) ?? 0] = width === 0;
+    // blessed skips the cell after a wide character.
+    if (marks <= MAX_MARKS) cells += width === 2 ? `${text} ` : text;
+  }
+  return cells;
+}
+
+function finishRow(row: Cell[], colour: boolean): void {
+  row.forEach((cell, x) => {
+    if (!colour) cell[0] |= (DEFAULT_COLOUR << 9) | DEFAULT_COLOUR;
+    // A terminal that takes a wide character for a narrow one would shift the rest of the row.
+    if (cell[1] !== ' ' && unicode.charWidth(cell[1]) === 2) cell[1] += `\x1b[${x + 3}G`;
+  });
 }

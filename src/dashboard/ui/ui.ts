@@ -6,7 +6,7 @@ import { HINT_GAP, hintsFor, type Key } from './keys.ts';
 import { openScreen, type Screen } from './screen.ts';
 import { joined, type Line, lineWidth } from './text.ts';
 import type { View, ViewStack } from './view.ts';
-import { type Box, box, INSET, inside, locate, show, wheelRows } from './widgets.ts';
+import { type Box, box, group, INSET, inside, locate, show, wheelRows } from './widgets.ts';
 
 const FLASH_MS = 8000;
 /** How long keys that were typed ahead wait for an action to open its next view. */
@@ -30,7 +30,7 @@ export class Ui implements ViewStack {
 
   constructor(readonly env: Env) {
     this.screen = openScreen(process.stdout, !env.NO_COLOR);
-    this.body = box({ parent: this.screen, bottom: 2 });
+    this.body = group({ parent: this.screen, bottom: 2 });
     this.footer = box({ parent: this.screen, bottom: 0, height: 2, padding: INSET });
     this.keyboard.start();
     process.stdout.on('resize', this.resize);
@@ -116,6 +116,7 @@ export class Ui implements ViewStack {
     this.hints = hintsFor(this.keys(), inside(this.footer).width);
     const hints = this.hints.map(({ line }) => line);
     show(this.footer, [this.flashed?.line, joined(hints, HINT_GAP)]);
+    this.screen.clearRegion(0, this.screen.cols, 0, this.screen.rows);
     this.screen.render();
     const { program } = this.screen;
     if (cursor) program.cup(cursor.y, cursor.x);

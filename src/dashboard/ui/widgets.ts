@@ -34,6 +34,16 @@ export function box(options: Widgets.BoxOptions = {}): Box {
   return blessed.box({ noOverflow: !options.fixed, ...options }) as Box;
 }
 
+/** A box that only holds others. blessed would paint each of its cells, which slows the first frame. */
+export function group(options: Widgets.BoxOptions = {}): Box {
+  const element = box(options) as Box & { _getCoords(): Box['lpos'] };
+  const render = (): void => {
+    element.lpos = element._getCoords();
+    if (element.lpos) for (const child of element.children as Box[]) child.render();
+  };
+  return Object.assign(element, { render });
+}
+
 /** Moves an element within its parent. A side that is not given reaches the parent's edge. */
 export function place(element: Box, position: Position): void {
   Object.assign(element, { position });
@@ -56,7 +66,7 @@ export function locate(element: Box, point: Point): Point | undefined {
 /** Sets an element's content. A line that is too wide ends in an ellipsis. */
 export function show(element: Box, lines: readonly Line[]): void {
   const { width, height } = inside(element);
-  element.setContent(contentOf(lines.slice(0, height), width));
+  element.content = contentOf(lines.slice(0, height), width);
 }
 
 export function clamp(value: number, low: number, high: number): number {
@@ -109,7 +119,7 @@ export class List<T> implements Movable {
    */
   drawRows(rowsOf: (shown: T[]) => Line[], above = 0): void {
     const { element } = this;
-    const { width, height } = inside(element);
+    const { height } = inside(element);
     const first = Math.max(0, this.index - height);
     const near = this.items().slice(first, this.index + height + 1);
     if (element.items.length !== near.length) element.setItems(near.map(() => ''));
@@ -118,7 +128,7 @@ export class List<T> implements Movable {
     for (const index of [this.index - above, this.index]) element.scrollTo(index - first);
     this.top = first + element.childBase;
     this.shown = near.slice(element.childBase, element.childBase + height);
-    rowsOf(this.shown).forEach((row, y) => element.items[element.childBase + y]?.setContent(contentOf([row], width)));
+    rowsOf(this.shown).forEach((row, y) => show(element.items[element.childBase + y] as Box, [row]));
   }
 
   itemAt(mouse: Mouse): T | undefined {
