@@ -1,4 +1,5 @@
 import type { Session } from '../../records/session.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { attention, bad, fit, joined, type Line, lineWidth, muted } from '../ui/text.ts';
 import { age, branchOf, changesLabel, dotted, endingLabel, runtimeLabel, statusLabel, useLabels } from './labels.ts';
 
@@ -26,7 +27,7 @@ const COLUMNS: Column[] = [
   { cell: ({ state }, now) => muted(age(state.since, now)), least: 3, most: 4, rank: 0, align: 'right' },
   { cell: ({ program }) => program, least: 8, most: 16, rank: 0 },
   { cell: ({ profile }) => muted(profile), least: 8, most: 20, rank: 3 },
-  { cell: runtimeLabel, least: 6, most: 6, rank: 4, vital: ({ runtime }) => runtime === 'host' },
+  { cell: runtimeLabel, least: 6, most: 6, rank: 4, vital: (session) => !isSandboxed(session) },
   { cell: (session) => muted(branchOf(session)), least: 10, most: 32, rank: 6 },
   { cell: changesLabel, least: 13, most: 15, rank: 2 },
   { cell: (session, now) => useLabels(session, now)[0]?.short, least: 14, most: 14, rank: 5 },

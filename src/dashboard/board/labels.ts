@@ -1,5 +1,6 @@
 import type { Session, Status } from '../../records/session.ts';
 import { STATUS_SYMBOLS } from '../../records/status-symbols.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/text.ts';
 
 const STATUS_PAINTS: Record<Status, (line: Line) => Line> = {
@@ -21,7 +22,7 @@ export function statusLabel(status: Status, text: string = status): Line {
 }
 
 export function runtimeLabel({ runtime }: Pick<Session, 'runtime'>): Line {
-  return runtime === 'host' ? bold(bad('HOST')) : muted(runtime);
+  return isSandboxed({ runtime }) ? muted(runtime) : bold(bad('HOST'));
 }
 
 /** In whole minutes at the finest, so that a screen at rest does not flicker. */

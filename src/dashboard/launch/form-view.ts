@@ -1,6 +1,7 @@
 import blessed, { type Widgets } from 'blessed';
 import { describeError } from '../../base/errors.ts';
 import { UntrustedError } from '../../config/trust.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { DialogFrame, dialogLook } from '../ui/dialog-frame.ts';
 import type { Mouse, Point } from '../ui/input.ts';
 import { bind, type Key, type KeyTable } from '../ui/keys.ts';
@@ -195,7 +196,7 @@ export class FormView implements View {
     const problem = this.problem ?? this.form.settingsProblem;
     if (problem) return wrap(bad(problem), width);
     const note = this.planning ? 'Starting…' : (this.folderNames() ?? this.form.rows[this.focus]?.note);
-    const warning = this.form.runtime.value === 'host' ? [bad(HOST_WARNING)] : [];
+    const warning = isSandboxed({ runtime: this.form.runtime.value }) ? [] : [bad(HOST_WARNING)];
     return [...warning, ...wrap(muted(note), width)].slice(0, 2);
   }
 

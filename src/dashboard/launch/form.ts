@@ -7,6 +7,7 @@ import { expandHome, shortenHome } from '../../base/paths.ts';
 import { type Config, inspectConfig } from '../../config/load.ts';
 import { listProfiles, resolveProfile } from '../../config/profiles.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { TextField } from '../ui/text-field.ts';
 import { accent, bold, joined, type Line, lineWidth, muted } from '../ui/text.ts';
 import { isFolder } from './completion.ts';
@@ -146,7 +147,7 @@ export class Form {
 
   private get profileIsHost(): boolean {
     const known = this.profile.chosen === undefined || this.profiles.some(({ name }) => name === this.profile.chosen);
-    return !!this.config && known && resolveProfile(this.config, this.profile.chosen).settings.runtime === 'host';
+    return !!this.config && known && !isSandboxed(resolveProfile(this.config, this.profile.chosen).settings);
   }
 
   private requestedRuntime(): LaunchRequest['runtime'] {

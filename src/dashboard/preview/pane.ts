@@ -1,5 +1,6 @@
 import { instructionRefusal } from '../../agents/instruction.ts';
 import type { Session } from '../../records/session.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { branchOf, changesLabel, conflictLabels, dotted, endingLabel, portLabels, useLabels } from '../board/labels.ts';
 import { attention, bad, bold, clip, COLOURS, type Line, muted, plainText, rule, type Size, wrap } from '../ui/text.ts';
 
@@ -10,7 +11,7 @@ const STYLE = /\x1b\[(0(?:;[1-47])*(?:;[34]8;5;\d{1,3})*)m/;
 export function previewLines(session: Session, rows: string[], { width, height }: Size, now: number): Line[] {
   const facts = [
     bold(session.name),
-    session.runtime === 'host' && bold(bad('no sandbox')),
+    !isSandboxed(session) && bold(bad('no sandbox')),
     endingLabel(session),
     ...portLabels(session),
     changesLabel(session),

@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeError, SandmuxError } from '../../base/errors.ts';
+import { describeError } from '../../base/errors.ts';
 import { ensureRuntimeDir } from '../../base/paths.ts';
 import { decodeText } from '../../base/text-file.ts';
 import { DialogFrame, dialogLook } from './dialog-frame.ts';
