@@ -50,10 +50,6 @@ export class Folder {
     this.replace(path, (temporary) => fs.symlinkSync(to, temporary));
   }
 
-  hardLink(path: string, file: string): void {
-    this.replace(path, (temporary) => fs.linkSync(file, temporary));
-  }
-
   makeDir(path: string): void {
     this.inside(path, true, () => undefined);
   }

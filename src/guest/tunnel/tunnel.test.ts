@@ -5,9 +5,10 @@ import { buffer } from 'node:stream/consumers';
 import * as assert from 'uvu/assert';
 import { seeded, tests, until } from '../../../fixtures/harness/index.ts';
 import { frameHeader, frameReader, Kind } from './frames.ts';
-import { MAX_CHANNELS, Tunnel } from './tunnel.ts';
+import { Tunnel } from './tunnel.ts';
 
 const test = tests('the tunnel');
+const MAX_CHANNELS = 1024;
 
 function pair() {
   const [down, up] = [new PassThrough(), new PassThrough()];

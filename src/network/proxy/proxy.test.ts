@@ -7,9 +7,9 @@ import * as assert from 'uvu/assert';
 import { tests, until } from '../../../fixtures/harness/index.ts';
 import { gateWith, RawClient, startProxy } from '../../../fixtures/network/proxy.ts';
 import { serveHttp, serveTcp } from '../../../fixtures/network/servers.ts';
-import { MOST_CONNECTIONS } from './proxy.ts';
 
 const test = tests('proxy');
+const MOST_CONNECTIONS = 1024;
 
 const digest = (data) => createHash('sha1').update(data).digest('hex');
 const local = (...allowedPorts) => gateWith({ allowedDomains: ['127.0.0.1'], allowedPorts });

@@ -2,9 +2,10 @@ import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { REMOTE_ADDRESS, serveInternet } from '../../../fixtures/network/internet.ts';
 import { serveTcp } from '../../../fixtures/network/servers.ts';
-import { Approvals, MOST_QUESTIONS } from './approvals.ts';
+import { Approvals } from './approvals.ts';
 
 const test = tests('approving hosts');
+const MOST_QUESTIONS = 20;
 
 const serve = () => serveInternet((_request, response) => response.end('the download\n'));
 const inbox = (world) => world.json(['inbox', '--json']);
