@@ -1,3 +1,3 @@
-import { conformance } from './suite.ts';
+import { conformance } from '../../../fixtures/conformance/suite.ts';
 
 conformance('rootless-podman');
