@@ -4,8 +4,8 @@ import { findTestFiles, runJobs, testFiles } from './test-runner/runner.ts';
 
 /** `npm test` runs these as an ordinary user. They cover what bubblewrap and the limits do differently for root. */
 const ALSO_AS_ROOT = [
-  'src/credentials/home.test.ts',
-  'src/credentials/ram.test.ts',
+  'src/home/home.test.ts',
+  'src/home/ram.test.ts',
   'src/pipeline/stages/repository.test.ts',
   'src/runtimes/bwrap/isolation.test.ts',
   'src/sessions/profile-test/built-in.test.ts',

@@ -9,7 +9,7 @@ export const SLOWEST = [
   'src/runtimes/container/agents.system.test.ts',
   'src/runtimes/container/engines.system.test.ts',
   'src/sessions/profile-test/agents.system.test.ts',
-  'src/credentials/first-start.test.ts',
+  'src/home/first-start.test.ts',
   'src/sessions/failed-turns.test.ts',
   'src/runtimes/conformance/bwrap-ordinary.test.ts',
   'src/sessions/prompts.test.ts',

@@ -6,8 +6,8 @@ import { splitAssignment, type Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { run } from '../base/run.ts';
-import { Folder } from './folder.ts';
-import { homeFile, type HomeFile } from './home-plan.ts';
+import { Folder } from '../base/folder.ts';
+import { homeFile, type HomeFile } from '../home/plan.ts';
 
 export interface Exported {
   env: Record<string, string>;

@@ -7,11 +7,11 @@ import { parseJson } from '../base/stored.ts';
 import { readBoundedFile } from '../base/text-file.ts';
 import { chooseKey, firstFreeKey, type KeyChoice, secretFor, type SignInOffer } from './choose-key.ts';
 import type { VariableSource } from './env-files.ts';
-import { fileContent, homeFile, type HomeFile, type SharedFile } from './home-plan.ts';
+import { fileContent, homeFile, type HomeFile, type SharedFile } from '../home/plan.ts';
 import { isWhole } from './is-whole.ts';
 import { DEFAULT_SET, readSignIn, storeFile } from './sets.ts';
 import { withKeyUnsealed } from './unseal.ts';
-import { userPath } from './user-paths.ts';
+import { userPath } from '../agents/user-paths.ts';
 
 /** Where credentials can come from. */
 export interface Sources {

@@ -10,7 +10,7 @@ import { findHostProgram } from '../base/programs.ts';
 import { parseJson } from '../base/stored.ts';
 import { readTextFile } from '../base/text-file.ts';
 import { lookUp, type VariableSource } from './env-files.ts';
-import { fencedPath } from './writable-places.ts';
+import { fencedPath } from '../base/writable-places.ts';
 
 const AWS_KEYS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
 const AZURE_KEYS = ['AZURE_CLIENT_SECRET', 'AZURE_CLIENT_ID', 'AZURE_TENANT_ID'];

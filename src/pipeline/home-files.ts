@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { contains } from '../base/paths.ts';
-import { homeFile, LASTING_HOME, ramHome, type HomeFile, type HomePlan } from '../credentials/home-plan.ts';
+import { homeFile, LASTING_HOME, ramHome, type HomeFile, type HomePlan } from '../home/plan.ts';
 import { withMounts, type Plan } from './plan.ts';
 
 /** Gives this session a file in its home, by relative path. It is in RAM, and gone afterwards. The host gets none. */

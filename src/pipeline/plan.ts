@@ -1,7 +1,7 @@
 import type { AgentName } from '../agents/agent.ts';
 import type { Env } from '../base/env.ts';
 import type { Settings } from '../config/settings.ts';
-import type { HomePlan } from '../credentials/home-plan.ts';
+import type { HomePlan } from '../home/plan.ts';
 import type { Project } from '../git/project.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { NetworkPlan } from '../network/network-plan.ts';

@@ -4,7 +4,7 @@ import { realPath } from '../base/paths.ts';
 import { printable } from '../base/printable.ts';
 import { pathDirs } from '../base/programs.ts';
 import { run } from '../base/run.ts';
-import { placeAround, writablePlaces } from '../credentials/writable-places.ts';
+import { placeAround, writablePlaces } from '../base/writable-places.ts';
 import { planFromSettings } from '../pipeline/stages/settings.ts';
 import { isSandboxed, TRAITS } from '../runtimes/traits.ts';
 import { tools } from '../tools/table.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
-import { Folder } from '../credentials/folder.ts';
-import { markTold } from '../credentials/left-out.ts';
-import { carryToolFiles } from '../credentials/tool-files.ts';
+import { Folder } from '../base/folder.ts';
+import { markTold } from '../home/left-out.ts';
+import { carryToolFiles } from '../home/tool-files.ts';
 import type { Feature } from './feature.ts';
 
 /** Writes the settings of the user's tools into the home, and notes what the launch has named as left out. */

@@ -7,7 +7,7 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { shortenHome } from '../../base/paths.ts';
 import { envFiles } from '../../credentials/env-files.ts';
-import { withSignInLock } from '../../credentials/shared-file.ts';
+import { withSignInLock } from '../../home/shared-file.ts';
 import { DEFAULT_SET, storeFile, writeSignIn } from '../../credentials/sets.ts';
 import { withKeyUnsealed } from '../../credentials/unseal.ts';
 import type { SignInContext } from '../../pipeline/credentials/sign-in.ts';

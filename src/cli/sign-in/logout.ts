@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { AgentName } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
 import { SandmuxError } from '../../base/errors.ts';
-import { withSignInLock } from '../../credentials/shared-file.ts';
+import { withSignInLock } from '../../home/shared-file.ts';
 import { listSets, storeFile } from '../../credentials/sets.ts';
 import { report, type JsonOption } from '../output.ts';
 import { setName } from './set-name.ts';

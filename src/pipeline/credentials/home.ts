@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { agents } from '../../agents/table.ts';
 import { pickEnv, type Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
-import { PASTED_IMAGES, pastedImagesDir } from '../../credentials/home-plan.ts';
+import { PASTED_IMAGES, pastedImagesDir } from '../../home/plan.ts';
 import { withRamFolder } from '../home-files.ts';
 import { withEnv, withMounts, withWarnings, type Plan } from '../plan.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Conversations, History } from '../../agents/conversations.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { realPath } from '../../base/paths.ts';
-import { Folder } from '../../credentials/folder.ts';
+import { Folder } from '../../base/folder.ts';
 import type { Plan } from '../plan.ts';
 
 /** The agent's saved conversations. A sandbox wrote them, so no link among them is followed. */

@@ -1,7 +1,7 @@
 import { agents } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
 import { ambientSources, lookUp } from '../../credentials/env-files.ts';
-import { homeDir } from '../../credentials/home-location.ts';
+import { homeDir } from '../../home/location.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { withAgents } from '../credentials/agents.ts';
 import { withHome } from '../credentials/home.ts';

@@ -1,4 +1,4 @@
-import { untoldOf } from '../../credentials/left-out.ts';
+import { untoldOf } from '../../home/left-out.ts';
 import { type Stage, withWarnings } from '../plan.ts';
 
 /** Warns of what stayed behind, unless an earlier launch with this home did. `plan` lists all of it by itself. */

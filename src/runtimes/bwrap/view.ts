@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { userHome } from '../../base/paths.ts';
 import { findProgram, pathDirs } from '../../base/programs.ts';
-import { fencedPath, writablePlaces } from '../../credentials/writable-places.ts';
+import { fencedPath, writablePlaces } from '../../base/writable-places.ts';
 import { toolPaths, toolVariables } from '../../tools/installations.ts';
 import type { SandboxSpec } from '../runtime.ts';
 import { Exposure } from './exposure.ts';

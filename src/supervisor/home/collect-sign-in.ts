@@ -1,7 +1,7 @@
 import xterm from '@xterm/headless';
 import type { Agent } from '../../agents/agent.ts';
-import { Folder } from '../../credentials/folder.ts';
-import { ramHome } from '../../credentials/home-plan.ts';
+import { Folder } from '../../base/folder.ts';
+import { ramHome } from '../../home/plan.ts';
 import { isWhole } from '../../credentials/is-whole.ts';
 import { findToken } from '../../credentials/printed-token.ts';
 import type { SavedSignIn } from '../../credentials/sets.ts';

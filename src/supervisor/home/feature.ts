@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
-import { Folder } from '../../credentials/folder.ts';
-import { carryGitSettings } from '../../credentials/git-settings.ts';
-import { pastedImagesDir, ramHome } from '../../credentials/home-plan.ts';
-import { makeMountPoints } from '../../credentials/mount-points.ts';
-import { recordWritablePlaces } from '../../credentials/writable-places.ts';
+import { Folder } from '../../base/folder.ts';
+import { carryGitSettings } from '../../home/git-settings.ts';
+import { pastedImagesDir, ramHome } from '../../home/plan.ts';
+import { makeMountPoints } from '../../home/mount-points.ts';
+import { recordWritablePlaces } from '../../base/writable-places.ts';
 import type { Feature } from '../feature.ts';
 
 /** Makes the sandbox's home ready, and keeps what should last of the part that is in RAM. */

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { findAgent } from '../../agents/table.ts';
-import { Folder } from '../../credentials/folder.ts';
+import { Folder } from '../../base/folder.ts';
 import { instructionDigest, isConversationId, NOTE } from '../../pipeline/conversation.ts';
 import { hostHistoryDir } from '../../pipeline/resume/history.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';

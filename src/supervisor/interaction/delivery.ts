@@ -1,7 +1,7 @@
 import { lastRows, type View } from '../../agents/status-rules.ts';
 import { describeError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
-import { maskSecrets } from '../../credentials/mask.ts';
+import { maskSecrets } from '../../home/mask.ts';
 import type { Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 import type { PromptQueue, QueuedPrompt } from './prompt-queue.ts';

@@ -1,7 +1,7 @@
 import type { View } from '../../agents/status-rules.ts';
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
-import { maskSecrets } from '../../credentials/mask.ts';
+import { maskSecrets } from '../../home/mask.ts';
 import type { FailedTurn } from '../../records/session.ts';
 import type { Supervised } from '../feature.ts';
 import { explainFailure } from './failure-advice.ts';

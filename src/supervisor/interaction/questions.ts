@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { View } from '../../agents/status-rules.ts';
 import { SandmuxError } from '../../base/errors.ts';
-import { maskSecrets } from '../../credentials/mask.ts';
+import { maskSecrets } from '../../home/mask.ts';
 import type { SessionTerminal, Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 import { type Question, readQuestion } from './question.ts';

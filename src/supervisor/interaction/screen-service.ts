@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describeError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
-import { maskSecrets } from '../../credentials/mask.ts';
+import { maskSecrets } from '../../home/mask.ts';
 import { writeLastScreen } from '../../records/last-screen.ts';
 import type { Client, Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';

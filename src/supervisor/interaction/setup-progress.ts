@@ -1,6 +1,6 @@
 import { lastRows } from '../../agents/status-rules.ts';
 import { printable } from '../../base/printable.ts';
-import { maskSecrets } from '../../credentials/mask.ts';
+import { maskSecrets } from '../../home/mask.ts';
 import type { Supervised } from '../feature.ts';
 import type { Monitor } from './monitor.ts';
 import { throttle } from './throttle.ts';

@@ -1,5 +1,5 @@
 import { describeError } from '../../base/errors.ts';
-import { PASTED_IMAGES } from '../../credentials/home-plan.ts';
+import { PASTED_IMAGES } from '../../home/plan.ts';
 import type { Feature } from '../feature.ts';
 import type { Relay } from '../relay.ts';
 import { bringImages } from './images.ts';

@@ -3,9 +3,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { contains, expandHome } from '../../base/paths.ts';
-import { Folder } from '../../credentials/folder.ts';
-import { PASTED_IMAGES, pastedImagesDir } from '../../credentials/home-plan.ts';
-import { fencedPath, placeAround, writablePlaces } from '../../credentials/writable-places.ts';
+import { Folder } from '../../base/folder.ts';
+import { PASTED_IMAGES, pastedImagesDir } from '../../home/plan.ts';
+import { fencedPath, placeAround, writablePlaces } from '../../base/writable-places.ts';
 import type { SandboxSpec } from '../../runtimes/runtime.ts';
 import { pathReadings } from './paths.ts';
 

@@ -1,7 +1,7 @@
 import { findAgent } from '../agents/table.ts';
-import { Folder } from './folder.ts';
-import { ramHome } from './home-plan.ts';
-import { findToken } from './printed-token.ts';
+import { Folder } from '../base/folder.ts';
+import { ramHome } from './plan.ts';
+import { findToken } from '../credentials/printed-token.ts';
 import { knownSecrets, MIN_SECRET_LENGTH } from './secrets.ts';
 
 interface Session {

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { errorCode } from '../base/errors.ts';
+import { errorCode } from './errors.ts';
 
 const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = fs.constants;
 /** Linux's flag for a descriptor that only names a place, and so needs no permission to read it. */

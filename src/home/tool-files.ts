@@ -1,7 +1,7 @@
 import { object, record as table, string } from 'zod/mini';
 import { StoredFormat } from '../base/stored.ts';
-import type { Folder } from './folder.ts';
-import { besideHome, shortHash } from './home-location.ts';
+import type { Folder } from '../base/folder.ts';
+import { besideHome, shortHash } from './location.ts';
 
 const format = new StoredFormat(() => object({ digests: table(string(), string()) }));
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isTree, type Tree } from '../../agents/home.ts';
 import { textAt, valueAt, withChanges } from '../../agents/tree.ts';
 import { contains, expandHome, userHome } from '../../base/paths.ts';
-import { fencedPath } from '../writable-places.ts';
+import { fencedPath } from '../../base/writable-places.ts';
 import type { UserFiles } from './user-files.ts';
 
 /**

@@ -1,5 +1,5 @@
 import type { Tree } from '../agents/home.ts';
-import type { Folder } from './folder.ts';
+import type { Folder } from '../base/folder.ts';
 import type { Ledger } from './ledger.ts';
 import { editSettings, formatSettings, parseSettings } from './settings-file.ts';
 import { changesBetween, isUnder, mergedKeepingDenials } from '../agents/tree.ts';

@@ -13,8 +13,8 @@ import { readSmallFile } from '../git/small-file.ts';
 import { isCarried, PATTERN_FILES, patternFile } from '../git/user-settings.ts';
 import { CERTIFICATES_INSIDE } from '../tools/tool.ts';
 import { writeBlocks } from './blocks.ts';
-import type { Folder } from './folder.ts';
-import { besideHome } from './home-location.ts';
+import type { Folder } from '../base/folder.ts';
+import { besideHome } from './location.ts';
 
 /** The files that were read, and their state then. */
 const format = new StoredFormat(() => object({ sources: array(string()), stamp: string() }));

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Env } from '../base/env.ts';
-import { readUtf8IfExists } from '../base/files.ts';
-import { linksOnTheWayTo } from '../base/links.ts';
-import { contains, dataDir, realPath, runtimeDir } from '../base/paths.ts';
+import type { Env } from './env.ts';
+import { readUtf8IfExists } from './files.ts';
+import { linksOnTheWayTo } from './links.ts';
+import { contains, dataDir, realPath, runtimeDir } from './paths.ts';
 import type { Mount } from '../runtimes/runtime.ts';
 
 /*

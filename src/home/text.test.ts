@@ -3,7 +3,7 @@ import * as assert from 'uvu/assert';
 import { scratch, seeded, tests } from '../../fixtures/harness/index.ts';
 import { imageHomeDefaults } from '../agents/image-home.ts';
 import { withBlock } from './blocks.ts';
-import { parseExports } from './cfg.ts';
+import { parseExports } from '../credentials/cfg.ts';
 import { maskSecrets } from './mask.ts';
 import { parseSettings } from './settings-file.ts';
 import { changesBetween, pickKeys, withChanges } from '../agents/tree.ts';

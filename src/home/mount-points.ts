@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { contains } from '../base/paths.ts';
 import type { Mount, SandboxSpec } from '../runtimes/runtime.ts';
-import type { Folder } from './folder.ts';
+import type { Folder } from '../base/folder.ts';
 
 type Layout = Pick<SandboxSpec, 'home' | 'mounts' | 'hidden' | 'links'>;
 

@@ -5,12 +5,12 @@ import { SandmuxError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
 import { ensureRuntimeDir } from '../base/paths.ts';
 import { runDirsOf } from '../base/run-dir.ts';
-import { Folder } from './folder.ts';
-import { shortHash } from './home-location.ts';
-import { ramHome, type SharedFile } from './home-plan.ts';
-import { isWhole } from './is-whole.ts';
+import { Folder } from '../base/folder.ts';
+import { shortHash } from './location.ts';
+import { ramHome, type SharedFile } from './plan.ts';
+import { isWhole } from '../credentials/is-whole.ts';
 import { ledgerFile, ledgerFormat } from './ledger.ts';
-import { readSignIn, writeSignIn } from './sets.ts';
+import { readSignIn, writeSignIn } from '../credentials/sets.ts';
 
 /*
  * Refresh tokens work once, so all sessions of a set must hold the same credential file. Whichever sees its own change

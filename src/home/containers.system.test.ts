@@ -3,7 +3,7 @@ import * as assert from 'uvu/assert';
 import { engineWorld, runtimeOf } from '../../fixtures/engines/index.ts';
 import { tests } from '../../fixtures/harness/index.ts';
 import { filesHolding } from '../../fixtures/sign-in-server/search.ts';
-import { writeSignIn } from './sets.ts';
+import { writeSignIn } from '../credentials/sets.ts';
 
 const test = tests('homes in containers');
 

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Tree } from '../../agents/home.ts';
 import { errorCode, UsageError } from '../../base/errors.ts';
-import { fencedPath, writablePlacesFile } from '../writable-places.ts';
+import { fencedPath, writablePlacesFile } from '../../base/writable-places.ts';
 import { readSettings, type UserFiles } from './user-files.ts';
 
 /** One of the user's settings files, or a variable that holds settings. */

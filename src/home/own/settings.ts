@@ -15,9 +15,9 @@ import {
 import { pickEnv } from '../../base/env.ts';
 import { contains, expandHome, realPath } from '../../base/paths.ts';
 import { readTextFile } from '../../base/text-file.ts';
-import { readEnvFile, variableSource, type VariableSource } from '../env-files.ts';
-import { listUserFiles } from '../user-paths.ts';
-import { placeAround, writablePlacesFile } from '../writable-places.ts';
+import { readEnvFile, variableSource, type VariableSource } from '../../credentials/env-files.ts';
+import { listUserFiles } from '../../agents/user-paths.ts';
+import { placeAround, writablePlacesFile } from '../../base/writable-places.ts';
 import { splitGuardHooks } from './guard-hooks.ts';
 import { type Layer, readIfValid, readInlineLayer, readLayers } from './layers.ts';
 import { type PromptFile, readPrompt } from './prompt.ts';

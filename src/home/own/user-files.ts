@@ -5,8 +5,8 @@ import type { Tree } from '../../agents/home.ts';
 import type { Env } from '../../base/env.ts';
 import { expandHome, shortenHome } from '../../base/paths.ts';
 import { readBoundedFile } from '../../base/text-file.ts';
-import { userPath } from '../user-paths.ts';
-import { fencedPath, placeAround } from '../writable-places.ts';
+import { userPath } from '../../agents/user-paths.ts';
+import { fencedPath, placeAround } from '../../base/writable-places.ts';
 
 /** Reads the user's own files of one agent, and notes what it must leave behind. */
 export class UserFiles {

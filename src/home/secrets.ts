@@ -1,4 +1,4 @@
-import type { Folder } from './folder.ts';
+import type { Folder } from '../base/folder.ts';
 import type { Ledger } from './ledger.ts';
 
 /** Shorter values, such as `1` or `true`, would be found in every file. */

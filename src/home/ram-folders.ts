@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { contains } from '../base/paths.ts';
-import type { Folder } from './folder.ts';
-import { LASTING_HOME } from './home-plan.ts';
+import type { Folder } from '../base/folder.ts';
+import { LASTING_HOME } from './plan.ts';
 import type { Ledger } from './ledger.ts';
 
 /** Fills the RAM folders with links to what the lasting home has there, and to the history that it is yet to have. */

@@ -1,6 +1,6 @@
 import { array, object, string } from 'zod/mini';
 import { StoredFormat } from '../base/stored.ts';
-import { besideHome } from './home-location.ts';
+import { besideHome } from './location.ts';
 
 const RECORD = 'left-out.json';
 const format = new StoredFormat(() => object({ told: array(string()) }));

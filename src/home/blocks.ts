@@ -1,4 +1,4 @@
-import type { Folder } from './folder.ts';
+import type { Folder } from '../base/folder.ts';
 
 /** Text by the name of its block. `undefined` removes the block. */
 export type Blocks = Record<string, string | undefined>;
