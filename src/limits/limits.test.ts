@@ -12,11 +12,11 @@ import {
 import { dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { administer, scratch, tests, until } from '../../fixtures/harness/index.ts';
-import { findCgroupPlace } from './cgroup-places.ts';
+import { findCgroupPlace } from '../runtimes/linux/cgroup-places.ts';
 import { RunningClock } from './clock.ts';
-import { DiskMeter } from './disk.ts';
-import { TreeSize } from './walk.ts';
-import { WriteBound } from './write-bound.ts';
+import { DiskMeter } from '../runtimes/linux/disk.ts';
+import { TreeSize } from '../runtimes/linux/walk.ts';
+import { WriteBound } from '../runtimes/linux/write-bound.ts';
 
 const test = tests('measuring');
 

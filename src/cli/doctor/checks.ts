@@ -7,7 +7,7 @@ import { SandmuxError } from '../../base/errors.ts';
 import { dataDir, ensureRuntimeDir, expandHome, stateDir } from '../../base/paths.ts';
 import { findProgram } from '../../base/programs.ts';
 import { inspectConfig } from '../../config/load.ts';
-import { readKernelFile } from '../../limits/cgroup-places.ts';
+import { readKernelFile } from '../../runtimes/linux/cgroup-places.ts';
 import { listSessions } from '../../records/list.ts';
 import { type TriedTool, tryTools } from '../../sessions/try-tools.ts';
 import { askTmux, tmux } from '../../tmux/tmux.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { UsageError } from '../../base/errors.ts';
 import { parseDuration, parseSize } from '../../config/units.ts';
-import { WATCHED, WATCHED_LIMITS } from '../../limits/watched.ts';
+import { WATCHED, WATCHED_LIMITS } from '../../limits/limits.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';

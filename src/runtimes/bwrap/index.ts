@@ -1,5 +1,5 @@
 import { realPath, userHome } from '../../base/paths.ts';
-import { expectedControllers, unenforcedLimits } from '../../limits/enforcement.ts';
+import { expectedControllers, unenforcedLimits } from '../linux/enforcement.ts';
 import type { Runtime } from '../runtime.ts';
 import { TRAITS } from '../traits.ts';
 import { bwrapProblem } from './requirements.ts';

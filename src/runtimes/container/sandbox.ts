@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
 import { SandmuxError } from '../../base/errors.ts';
 import { ENTER_SCRIPT, START_SCRIPT } from '../../guest/container/protocol.ts';
-import { Gauges } from '../../limits/gauges.ts';
+import { Gauges } from '../linux/gauges.ts';
 import type { KernelLimits } from '../../limits/kernel-limits.ts';
-import { Freezer } from '../bwrap/freeze.ts';
+import { Freezer } from '../linux/freeze.ts';
 import type { HostCommand, Limits, Sandbox, SandboxSpec, SandboxUsage, StartOptions } from '../runtime.ts';
 import { Bridge, dial } from './bridge.ts';
 import { callEngine, type Engine, findClient } from './engine.ts';

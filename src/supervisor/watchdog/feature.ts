@@ -1,5 +1,5 @@
 import { SandmuxError } from '../../base/errors.ts';
-import { WATCHED_LIMITS } from '../../limits/watched.ts';
+import { WATCHED_LIMITS } from '../../limits/limits.ts';
 import type { Feature } from '../feature.ts';
 import { Watch } from './watch.ts';
 

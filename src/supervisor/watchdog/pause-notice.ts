@@ -1,9 +1,9 @@
 import { describeError } from '../../base/errors.ts';
-import { type Readings, WATCHED, type WatchedLimit } from '../../limits/watched.ts';
+import { type Readings, WATCHED, type WatchedLimit } from '../../limits/limits.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
 import { showBanner } from './banner.ts';
-import { defaultRaise } from './raise.ts';
+import { defaultRaise } from '../../limits/raise.ts';
 
 export interface Pause {
   reached: WatchedLimit[];

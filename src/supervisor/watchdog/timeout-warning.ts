@@ -1,8 +1,8 @@
-import { type Readings, WATCHED } from '../../limits/watched.ts';
+import { type Readings, WATCHED } from '../../limits/limits.ts';
 import type { Limits } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
 import { showBanner } from './banner.ts';
-import { defaultRaise } from './raise.ts';
+import { defaultRaise } from '../../limits/raise.ts';
 
 const ITEM_ID = 'timeout-warning';
 const WARN_AHEAD_SECONDS = 300;

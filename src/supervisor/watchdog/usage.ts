@@ -1,4 +1,4 @@
-import type { Readings } from '../../limits/watched.ts';
+import type { Readings } from '../../limits/limits.ts';
 import type { Usage } from '../../records/session.ts';
 import type { Supervised } from '../feature.ts';
 

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError, UsageError } from '../../base/errors.ts';
 import { RunningClock } from '../../limits/clock.ts';
-import { type Readings, WATCHED_LIMITS } from '../../limits/watched.ts';
+import { type Readings, WATCHED_LIMITS } from '../../limits/limits.ts';
 import type { Limits, Sandbox } from '../../runtimes/runtime.ts';
 import type { Supervised } from '../feature.ts';
 import { announcePause, describePause, type Pause } from './pause-notice.ts';
-import { raiseLimits, reachedLimits } from './raise.ts';
+import { raiseLimits, reachedLimits } from '../../limits/raise.ts';
 import { TimeoutWarning } from './timeout-warning.ts';
 import { usageReporter } from './usage.ts';
 

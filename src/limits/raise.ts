@@ -1,6 +1,6 @@
-import { UsageError } from '../../base/errors.ts';
-import { type Readings, WATCHED, WATCHED_LIMITS, type WatchedLimit } from '../../limits/watched.ts';
-import type { Limits } from '../../runtimes/runtime.ts';
+import { UsageError } from '../base/errors.ts';
+import { type Readings, WATCHED, WATCHED_LIMITS, type WatchedLimit } from './limits.ts';
+import type { Limits } from '../runtimes/runtime.ts';
 
 export function reachedLimits(limits: Limits, readings: Readings): WatchedLimit[] {
   return WATCHED_LIMITS.filter((name) => (readings[name] ?? 0) > (limits[name] ?? Infinity));

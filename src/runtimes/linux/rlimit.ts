@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { release } from 'node:os';
-import { findHostProgram } from '../base/programs.ts';
+import { findHostProgram } from '../../base/programs.ts';
 
 /**
  * The system's `prlimit`, where RLIMIT_NPROC would bound one sandbox. It never binds root, and before Linux 5.14 it

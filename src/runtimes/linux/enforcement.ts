@@ -1,5 +1,5 @@
-import type { Env } from '../base/env.ts';
-import type { Limits } from '../runtimes/runtime.ts';
+import type { Env } from '../../base/env.ts';
+import type { Limits } from '../runtime.ts';
 import { type Controller, findCgroupPlace } from './cgroup-places.ts';
 import { findPrlimit } from './rlimit.ts';
 import { findServiceManager } from './systemd.ts';

@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, readdirSync, readFileSync } from 'node:fs';
-import { contains } from '../base/paths.ts';
+import { contains } from '../../base/paths.ts';
 
 /**
  * A sandbox's own /proc and RAM disks, seen from outside. Listing that /proc finds all its processes, however they

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../fixtures/harness/index.ts';
+import { tests, World } from '../../../fixtures/harness/index.ts';
 import { findCgroupPlace } from './cgroup-places.ts';
 
 const test = tests('cgroups, which root has and `nobody` has not');

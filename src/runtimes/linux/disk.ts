@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { contains } from '../base/paths.ts';
+import { contains } from '../../base/paths.ts';
 import { attempt, type InsideView } from './inside-view.ts';
 import { usedBytes } from './space.ts';
 import { TreeSize } from './walk.ts';
