@@ -4,7 +4,7 @@ import type { Env } from '../base/env.ts';
 import { errorCode, UsageError } from '../base/errors.ts';
 import { configDir, packageRoot, realPath } from '../base/paths.ts';
 import { decodeText, MAX_TEXT_FILE_BYTES, readTextFile } from '../base/text-file.ts';
-import { findProject } from '../git/project.ts';
+import { findProject } from '../git/core/project.ts';
 import type { Source } from './source.ts';
 
 const FILE_NAME = 'sandbox.toml';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { realPath, shortenHome } from '../base/paths.ts';
-import { hookFolders, readConfiguration } from '../git/config-paths.ts';
-import { entriesOf } from '../git/git-folders.ts';
-import { dependencyFolders, findHookFiles, hasHooks, type Shown } from '../git/hooks.ts';
-import { findProject, type Repository } from '../git/project.ts';
-import { readSmallFile } from '../git/small-file.ts';
+import { hookFolders, readConfiguration } from '../git/core/config-paths.ts';
+import { entriesOf } from '../git/core/git-folders.ts';
+import { dependencyFolders, findHookFiles, hasHooks, type Shown } from '../git/core/hooks.ts';
+import { findProject, type Repository } from '../git/core/project.ts';
+import { readSmallFile } from '../git/core/small-file.ts';
 import { TRAITS } from '../runtimes/traits.ts';
 import { withLeftOut, withMounts, type Plan } from './plan.ts';
 import { mountAt } from './writable-paths.ts';

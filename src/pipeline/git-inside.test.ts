@@ -3,7 +3,7 @@ import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
 import { remoteIdentity, serveInternet, staticFiles } from '../../fixtures/network/internet.ts';
 import { commitFiles } from '../../fixtures/review.ts';
-import { isCarried } from '../git/user-settings.ts';
+import { isCarried } from '../git/core/user-settings.ts';
 
 const test = tests('git inside works as git outside does');
 const WRITABLE_GIT = '[sandbox]\ngit = "read-write"\n';

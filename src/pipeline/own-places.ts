@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { configDir, contains, dataDir, packageRoot, realPath, runtimeDir, stateDir, userHome } from '../base/paths.ts';
-import { worktreeFolders } from '../git/worktree-place.ts';
+import { worktreeFolders } from '../git/worktrees/place.ts';
 import type { Mount } from '../runtimes/runtime.ts';
 import type { Plan } from './plan.ts';
 

@@ -1,6 +1,6 @@
 import type { Env } from '../base/env.ts';
-import { storeDir } from '../git/store.ts';
-import type { Neighbour } from '../git/survey.ts';
+import { storeDir } from '../git/checkpoints/store.ts';
+import type { Neighbour } from '../git/checkpoints/survey.ts';
 import { listSessions } from './list.ts';
 
 /** The other sessions of a project, whose work a session's own could conflict with. */

@@ -3,7 +3,7 @@ import type { AgentName } from '../agents/agent.ts';
 import type { ProcessIdentity } from '../base/process-identity.ts';
 import { StoredFormat } from '../base/stored.ts';
 import type { RuntimeName } from '../config/settings.ts';
-import type { Worktree } from '../git/worktree.ts';
+import type { Worktree } from '../git/core/worktree.ts';
 import type { ConversationPlan } from '../pipeline/conversation.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
 import type { Limits } from '../runtimes/runtime.ts';

@@ -6,7 +6,7 @@ import * as assert from 'uvu/assert';
 import { afterTest, tests, until, World } from '../../fixtures/harness/index.ts';
 import { recordFile } from '../records/paths.ts';
 import { writeRecord } from '../records/write.ts';
-import { guardGitFolder } from '../supervisor/workspace/git-guard.ts';
+import { guardGitFolder } from '../git/protection/guard.ts';
 import { watchSessions } from './watch.ts';
 
 const test = tests('a failed file watch');

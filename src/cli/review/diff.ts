@@ -1,5 +1,5 @@
 import { printable } from '../../base/printable.ts';
-import { changedFiles, patchOf, totalOf, type FileChange } from '../../git/diff.ts';
+import { changedFiles, patchOf, totalOf, type FileChange } from '../../git/checkpoints/diff.ts';
 import { rangeOf } from '../../sessions/review/changes.ts';
 import { findWork } from '../../sessions/review/moved.ts';
 import { openSessionStore } from '../../sessions/review/open.ts';

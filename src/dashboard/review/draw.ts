@@ -1,4 +1,4 @@
-import { ABSENT, SUBMODULE, totalOf, type ChangedFile } from '../../git/diff.ts';
+import { ABSENT, SUBMODULE, totalOf, type ChangedFile } from '../../git/checkpoints/diff.ts';
 import { counted, lineCounts } from '../board/labels.ts';
 import {
   accent,

@@ -1,5 +1,5 @@
-import { changedFiles, hunksOf, type ChangedFile } from '../../git/diff.ts';
-import type { Store } from '../../git/store.ts';
+import { changedFiles, hunksOf, type ChangedFile } from '../../git/checkpoints/diff.ts';
+import type { Store } from '../../git/checkpoints/store.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { rangeOf, type Extent } from '../../sessions/review/changes.ts';

@@ -5,7 +5,7 @@ import { findHostProgram } from '../../base/programs.ts';
 import type { Prompter } from '../../base/prompter.ts';
 import type { Cfg, Exported } from '../../credentials/cfg.ts';
 import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
-import { defaultWorktreeDir } from '../../git/worktree-place.ts';
+import { defaultWorktreeDir } from '../../git/worktrees/place.ts';
 import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { Context, Plan } from '../plan.ts';
 

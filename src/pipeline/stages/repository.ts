@@ -1,18 +1,18 @@
 import { join, relative } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { contains, realPath } from '../../base/paths.ts';
-import { subfolders } from '../../git/git-folders.ts';
-import { usesLfs } from '../../git/lfs.ts';
-import { NEW_PACKED_REFS, privateGitFolder, SHARED_GIT_FOLDER } from '../../git/private-git-folder.ts';
-import type { Repository } from '../../git/project.ts';
-import { entryAt } from '../../git/small-file.ts';
-import type { Worktree } from '../../git/worktree.ts';
+import { subfolders } from '../../git/core/git-folders.ts';
+import { usesLfs } from '../../git/core/lfs.ts';
+import { NEW_PACKED_REFS, privateGitFolder, SHARED_GIT_FOLDER } from '../../git/protection/private-git-folder.ts';
+import type { Repository } from '../../git/core/project.ts';
+import { entryAt } from '../../git/core/small-file.ts';
+import type { Worktree } from '../../git/core/worktree.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHooks, withHuskyCopy } from '../git-hooks.ts';
 import { withGitSettings, withWorkingGit } from '../git-inside.ts';
 import { withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
-import { withProtectedFolders } from '../protected-folders.ts';
-import { protectedPaths } from '../protected-paths.ts';
+import { withProtectedFolders } from '../../git/protection/folders.ts';
+import { protectedPaths } from '../../git/protection/paths.ts';
 import { bind, isWritable, makeReadOnly } from '../writable-paths.ts';
 
 /** What a commit in a linked worktree writes, of all that the repository's worktrees share. */
@@ -37,7 +37,7 @@ export function withRepository(start: Plan, env: Env): Plan {
 
 /** A worktree that is not made yet will have its own git files, and the protected files that its branch has. */
 async function withForeseenPaths(plan: Plan, worktree: Worktree, env: Env): Promise<Plan> {
-  const { foreseeEntries } = await import('../../git/choose-worktree.ts');
+  const { foreseeEntries } = await import('../../git/worktrees/choose.ts');
   const candidates = protectedPaths(plan, env).filter((path) => isWritable(plan, path));
   const gitDir = plan.project.repository?.gitDir ?? '';
   const gitFiles = [join(worktree.path, '.git'), ...['commondir', 'gitdir'].map((name) => join(gitDir, name))];

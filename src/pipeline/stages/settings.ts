@@ -8,7 +8,7 @@ import { newSessionId, runDirOf } from '../../base/run-dir.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import type { RuntimeName, Settings } from '../../config/settings.ts';
-import { findProject } from '../../git/project.ts';
+import { findProject } from '../../git/core/project.ts';
 import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
 import type { Context, Plan } from '../plan.ts';
 import type { LaunchRequest } from '../request.ts';

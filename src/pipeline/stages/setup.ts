@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import { entriesOf } from '../../git/git-folders.ts';
-import { entryAt } from '../../git/small-file.ts';
-import { setupFolder, type Worktree } from '../../git/worktree.ts';
+import { entriesOf } from '../../git/core/git-folders.ts';
+import { entryAt } from '../../git/core/small-file.ts';
+import { setupFolder, type Worktree } from '../../git/core/worktree.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { tools } from '../../tools/table.ts';
 import { type Plan, withMounts, type Stage, withWarnings } from '../plan.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
 import { contains, realPath, userHome } from '../../base/paths.ts';
-import { defaultWorktreeDir, worktreeRepository } from '../../git/worktree-place.ts';
+import { defaultWorktreeDir, worktreeRepository } from '../../git/worktrees/place.ts';
 import type { Plan, Stage } from '../plan.ts';
 
 /** Moves the launch into a worktree of its own. It only decides: the worktree is made when the launch goes ahead. */
@@ -17,8 +17,8 @@ export const useWorktree: Stage = async (plan, { request, previous, env }) => {
     );
   }
   const [{ chooseWorktree }, { checkCopyPatterns }] = await Promise.all([
-    import('../../git/choose-worktree.ts'),
-    import('../../git/copy-files.ts'),
+    import('../../git/worktrees/choose.ts'),
+    import('../../git/worktrees/copy-files.ts'),
   ]);
   checkCopyPatterns(plan.settings.copy_files);
   const worktree =

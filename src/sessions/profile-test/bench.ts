@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { distFile, expandHome, realPath } from '../../base/paths.ts';
 import { newSessionId, runDirOf } from '../../base/run-dir.ts';
 import type { MountSetting, Settings } from '../../config/settings.ts';
-import { findProject } from '../../git/project.ts';
+import { findProject } from '../../git/core/project.ts';
 import type { ProbeTask } from '../../guest/probe-tasks.ts';
 import { applyStages } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';

@@ -1,8 +1,8 @@
-import { capture } from '../../git/capture.ts';
-import { lastStep } from '../../git/checkpoints.ts';
-import type { Range } from '../../git/diff.ts';
-import { withStoreLock, type Store } from '../../git/store.ts';
-import { wholeRange } from '../../git/survey.ts';
+import { capture } from '../../git/checkpoints/capture.ts';
+import { lastStep } from '../../git/checkpoints/checkpoints.ts';
+import type { Range } from '../../git/checkpoints/diff.ts';
+import { withStoreLock, type Store } from '../../git/checkpoints/store.ts';
+import { wholeRange } from '../../git/checkpoints/survey.ts';
 import type { Session } from '../../records/session.ts';
 import { settle } from './open.ts';
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../../base/env.ts';
 import { contains } from '../../base/paths.ts';
-import type { Worktree } from '../../git/worktree.ts';
+import type { Worktree } from '../../git/core/worktree.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import { withMounts, type Plan } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';

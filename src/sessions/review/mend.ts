@@ -1,8 +1,8 @@
 import type { Env } from '../../base/env.ts';
 import { printable } from '../../base/printable.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
-import { takeCheckpoint } from '../../git/checkpoints.ts';
-import { bringInBase } from '../../git/land.ts';
+import { takeCheckpoint } from '../../git/checkpoints/checkpoints.ts';
+import { bringInBase } from '../../git/landing/land.ts';
 import { queuePrompt, sendPrompt } from '../prompts.ts';
 import { tailOf } from './in-sandbox.ts';
 import type { BranchSession, MergeFailure } from './merge.ts';

@@ -5,7 +5,7 @@ import * as assert from 'uvu/assert';
 import { tests, World } from '../../../fixtures/harness/index.ts';
 import { commitFiles, describeFiles, workOn } from '../../../fixtures/review.ts';
 import { describeError } from '../../base/errors.ts';
-import { mergeLock, storeDir } from '../../git/store.ts';
+import { mergeLock, storeDir } from '../../git/checkpoints/store.ts';
 import { findSession } from '../../records/list.ts';
 import { removeSession } from '../remove.ts';
 import { commitSession } from './commit.ts';

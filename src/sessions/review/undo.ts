@@ -1,7 +1,7 @@
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
-import { capture, isSame, type Snapshot } from '../../git/capture.ts';
+import { capture, isSame, type Snapshot } from '../../git/checkpoints/capture.ts';
 import {
   addCheckpoint,
   isMidTurn,
@@ -10,14 +10,14 @@ import {
   setMidTurn,
   type Checkpoint,
   type Step,
-} from '../../git/checkpoints.ts';
-import { changedFiles, totalOf } from '../../git/diff.ts';
-import { branchIn, readHead, setMerging } from '../../git/head.ts';
-import { filesOf, planRestoration, restore, type Restoration, type RestoredFile } from '../../git/restore.ts';
-import { revertStep } from '../../git/revert.ts';
-import { readableName } from '../../git/run.ts';
-import { withStoreLock, type Store } from '../../git/store.ts';
-import { refuseUnderWay } from '../../git/under-way.ts';
+} from '../../git/checkpoints/checkpoints.ts';
+import { changedFiles, totalOf } from '../../git/checkpoints/diff.ts';
+import { branchIn, readHead, setMerging } from '../../git/core/head.ts';
+import { filesOf, planRestoration, restore, type Restoration, type RestoredFile } from '../../git/checkpoints/restore.ts';
+import { revertStep } from '../../git/checkpoints/revert.ts';
+import { readableName } from '../../git/core/run.ts';
+import { withStoreLock, type Store } from '../../git/checkpoints/store.ts';
+import { refuseUnderWay } from '../../git/core/under-way.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { openSessionStore, refresh, settle } from './open.ts';

@@ -6,11 +6,11 @@ import {
   setMidTurn,
   takeCheckpoint,
   type CheckpointKind,
-} from '../../git/checkpoints.ts';
-import { noteStart } from '../../git/history.ts';
-import { readableName } from '../../git/run.ts';
-import { openStore, type Store } from '../../git/store.ts';
-import { survey } from '../../git/survey.ts';
+} from '../../git/checkpoints/checkpoints.ts';
+import { noteStart } from '../../git/checkpoints/history.ts';
+import { readableName } from '../../git/core/run.ts';
+import { openStore, type Store } from '../../git/checkpoints/store.ts';
+import { survey } from '../../git/checkpoints/survey.ts';
 import { neighboursOf } from '../../records/neighbours.ts';
 import type { Cleanup, Feature, Supervised } from '../feature.ts';
 

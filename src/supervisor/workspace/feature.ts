@@ -1,14 +1,14 @@
 import { dirname, relative } from 'node:path';
 import { contains } from '../../base/paths.ts';
-import { entryAt } from '../../git/small-file.ts';
+import { entryAt } from '../../git/core/small-file.ts';
 import { type Plan } from '../../pipeline/plan.ts';
-import { gitControls, protectedPaths } from '../../pipeline/protected-paths.ts';
+import { gitControls, protectedPaths } from '../../git/protection/paths.ts';
 import { isWritable } from '../../pipeline/writable-paths.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Feature } from '../feature.ts';
 import { prepareGitFiles } from './git-files.ts';
-import { guardGitFolder } from './git-guard.ts';
-import { newGitEntries } from './new-git.ts';
+import { guardGitFolder } from '../../git/protection/guard.ts';
+import { newGitEntries } from '../../git/protection/new-git.ts';
 
 /** How many folders are searched for a new `.git`. `run` waits for the search, so it is given less. */
 const SEARCHED_FOLDERS = { window: 20_000, inline: 300 };

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { makePrivateGitFolder, privateGitFolder } from '../../git/private-git-folder.ts';
+import { makePrivateGitFolder, privateGitFolder } from '../../git/protection/private-git-folder.ts';
 import { REFUSING_HOOK } from '../../pipeline/git-hooks.ts';
 import type { Plan } from '../../pipeline/plan.ts';
 

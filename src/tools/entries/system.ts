@@ -1,4 +1,4 @@
-import { userCertificateFiles } from '../../git/config-paths.ts';
+import { userCertificateFiles } from '../../git/core/config-paths.ts';
 import type { Tool } from '../tool.ts';
 
 const CERTIFICATE_VARIABLES = /^(SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|(CURL|REQUESTS|AWS)_CA_BUNDLE|GIT_SSL_CAINFO)$/;

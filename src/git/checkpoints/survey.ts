@@ -1,0 +1,94 @@
+import { array, object, string } from 'zod/mini';
+import { capture } from './capture.ts';
+import { listCheckpoints } from './checkpoints.ts';
+import { changedFiles, changedNames, totalOf, type Range } from './diff.ts';
+import { parentsOf, readHead, type Head } from '../core/head.ts';
+import { mergeThreeWay, readBaseFor, standInCommit, unresolvedIn, type Base } from './history.ts';
+import { foldersOf } from './modes.ts';
+import { readableName } from '../core/run.ts';
+import { stageAll } from './staging.ts';
+import { storeNote, withStoreLock, type Store } from './store.ts';
+
+/** Another session, with the folder of its store. */
+export interface Neighbour {
+  id: string;
+  name: string;
+  dir: string;
+}
+
+export interface Survey {
+  branch?: string;
+  changes: { added: number; removed: number; files: number };
+  conflicts: { checkedAt: string; found: { session?: string; with: string; files: string[] }[] };
+}
+
+/** A session's work, committed or not, as it leaves it for the others to merge with. It left its base at `fork`. */
+const workNote = storeNote('work', () =>
+  object({ checkout: string(), commonDir: string(), commit: string(), fork: string(), files: array(string()) }),
+);
+type Work = NonNullable<ReturnType<typeof workNote.read>>;
+
+/** Measures a session's work, and finds what it would conflict with. */
+export async function survey(store: Store, neighbours: () => Neighbour[]): Promise<Survey> {
+  const { head, base, commit, fork } = await locateWork(store);
+  const { checkout, commonDir } = store.repository;
+  const files = (await changedNames(store, { from: fork, to: commit })).map(readableName);
+  const work: Work = { checkout, commonDir, commit, fork, files };
+  workNote.write(store.dir, work);
+  // Taken after the note is written, so that of two sessions the one with the later time has seen the other's work.
+  const checkedAt = new Date().toISOString();
+  const found: Survey['conflicts']['found'] = [];
+  if (store.worktree && base && files.length > 0) {
+    const merged = await mergeThreeWay(store.normal, base.history, commit);
+    const unresolved = await unresolvedIn(store, commit, head);
+    found.push({ with: store.worktree.base, files: [...new Set([...merged.conflicts, ...unresolved])] });
+  }
+  for (const other of neighbours()) {
+    // A neighbour may be removed, with its store, at any moment.
+    const conflicting = await conflictsWith(store, work, other).catch(() => []);
+    found.push({ session: other.id, with: other.name, files: conflicting });
+  }
+  const range = store.worktree ? { from: fork, to: commit } : await sinceTheStart(store);
+  return {
+    branch: head.branch,
+    changes: totalOf(await changedFiles(store, range)),
+    conflicts: { checkedAt, found: found.filter((conflict) => conflict.files.length > 0) },
+  };
+}
+
+/** All that the session changed: in a worktree since it left its base, elsewhere since its first checkpoint. */
+export async function wholeRange(store: Store): Promise<Range> {
+  if (!store.worktree) return sinceTheStart(store);
+  const { fork, commit } = await locateWork(store);
+  return { from: fork, to: commit };
+}
+
+async function sinceTheStart(store: Store): Promise<Range> {
+  const { tree } = await withStoreLock(store, () => capture(store));
+  return { from: listCheckpoints(store)[0]?.tree ?? tree, to: tree };
+}
+
+async function locateWork(store: Store): Promise<{ head: Head; base?: Base; commit: string; fork: string }> {
+  const [head, { tree }] = await Promise.all([readHead(store.repository), stageAll(store)]);
+  const commit = await standInCommit(store.normal, tree, parentsOf(head));
+  const base = await readBaseFor(store, commit);
+  const fork = base && (await store.normal.ask(['merge-base', base.history, commit]));
+  return { head, base, commit, fork: fork ?? head.commit ?? (await store.normal.text(['mktree'], '')) };
+}
+
+async function conflictsWith(store: Store, ours: Work, other: Neighbour): Promise<string[]> {
+  const theirs = workNote.read(other.dir);
+  if (theirs?.commonDir !== ours.commonDir || theirs.checkout === ours.checkout) return [];
+  const shared = new Set([...meeting(ours.files, theirs.files), ...meeting(theirs.files, ours.files)]);
+  if (shared.size === 0) return [];
+  const git = store.normal.with({ env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(`${other.dir}/objects`) } });
+  const { conflicts } = await mergeThreeWay(git, ours.commit, theirs.commit);
+  // The one that left the base later brings the base's own changes along, which are not its doing.
+  return ours.fork === theirs.fork ? conflicts : conflicts.filter((path) => shared.has(path));
+}
+
+/** The files of one side that the other has changed too, or has made a folder of. */
+function meeting(files: string[], others: string[]): string[] {
+  const touched = new Set([...others, ...others.flatMap(foldersOf)]);
+  return files.filter((path) => touched.has(path));
+}
