@@ -9,8 +9,8 @@ const ALSO_AS_ROOT = [
   'src/pipeline/stages/repository.test.ts',
   'src/runtimes/bwrap/isolation.test.ts',
   'src/sessions/profile-test/built-in.test.ts',
-  'src/supervisor/watchdog/measures.test.ts',
-  'src/supervisor/watchdog/watchdog.test.ts',
+  'src/supervisor/features/watchdog/measures.test.ts',
+  'src/supervisor/features/watchdog/watchdog.test.ts',
 ];
 
 /** These also run with Debian 13's bubblewrap, util-linux, tmux, git and Podman. */

@@ -15,5 +15,5 @@ export const SLOWEST = [
   'src/sessions/prompts.test.ts',
   'src/sessions/resume-opencode.test.ts',
   'src/sessions/resume-gemini.test.ts',
-  'src/supervisor/watchdog/watchdog.test.ts',
+  'src/supervisor/features/watchdog/watchdog.test.ts',
 ];

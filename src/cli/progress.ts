@@ -1,4 +1,4 @@
-import { printable } from '../base/printable.ts';
+import { printable } from '../base/text.ts';
 import { note } from './output.ts';
 
 /** Off a terminal, each line stays, so there are few of them. */

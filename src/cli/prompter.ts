@@ -1,4 +1,4 @@
-import { printable } from '../base/printable.ts';
+import { printable } from '../base/text.ts';
 import type { Prompter } from '../base/prompter.ts';
 
 /** Asks on the terminal. Where there is none, nothing may prompt. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parse } from 'shell-quote';
 import { splitAssignment, type Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { printable } from '../base/printable.ts';
+import { printable } from '../base/text.ts';
 import { run } from '../base/run.ts';
 import { Folder } from '../base/folder.ts';
 import { homeFile, type HomeFile } from '../home/plan.ts';

@@ -8,7 +8,7 @@ import { findProject, type Repository } from '../git/core/project.ts';
 import { readSmallFile } from '../git/core/small-file.ts';
 import { TRAITS } from '../runtimes/traits.ts';
 import { withLeftOut, withMounts, type Plan } from './plan.ts';
-import { mountAt } from './writable-paths.ts';
+import { mountAt } from '../base/mounts.ts';
 
 /** In the run folder. It takes the place of each hook that the sandbox cannot have. */
 export const REFUSING_HOOK = 'refusing-hook';

@@ -11,7 +11,7 @@ import { entryAt } from '../git/core/small-file.ts';
 import { describeLeftOut } from '../git/core/user-settings.ts';
 import { TRAITS } from '../runtimes/traits.ts';
 import { withEnv, withLeftOut, withMounts, type Plan } from './plan.ts';
-import { isWritable, mountAt } from './writable-paths.ts';
+import { isWritable, mountAt } from '../base/mounts.ts';
 
 /** Gives git in the sandbox what it needs from outside the repository to work as it does there, or names what it lacks. */
 export async function withWorkingGit(start: Plan, env: Env): Promise<Plan> {

@@ -1,7 +1,7 @@
 import type { Env } from '../base/env.ts';
 import { UsageError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
-import { printable } from '../base/printable.ts';
+import { printable } from '../base/text.ts';
 import { listSessions } from '../records/list.ts';
 import { recordsDir } from '../records/paths.ts';
 import type { Session } from '../records/session.ts';

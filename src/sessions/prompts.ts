@@ -3,7 +3,7 @@ import { normalizePrompt } from '../base/prompt-text.ts';
 import { NotRunningError, tell } from '../records/control.ts';
 import { filesDir } from '../records/paths.ts';
 import type { Session } from '../records/session.ts';
-import { PromptQueue } from '../supervisor/interaction/prompt-queue.ts';
+import { PromptQueue } from '../supervisor/features/interaction/prompt-queue.ts';
 
 export function queueOf(env: Env, sessionId: string): PromptQueue {
   return new PromptQueue(filesDir(env, sessionId));

@@ -17,7 +17,7 @@ import { readLastScreen } from '../records/last-screen.ts';
 import { filesDir, recordFile, stateFile } from '../records/paths.ts';
 import { readSession } from '../records/read.ts';
 import { identify } from '../base/process-identity.ts';
-import { PromptQueue } from '../supervisor/interaction/prompt-queue.ts';
+import { PromptQueue } from '../supervisor/features/interaction/prompt-queue.ts';
 import { updateEndedSession } from './ended.ts';
 import { restoreVariables } from './kept-variables.ts';
 import { readLaunchSummary } from './launch-summary.ts';

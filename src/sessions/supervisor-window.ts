@@ -7,7 +7,7 @@ import { isCalledOff } from '../records/call-off.ts';
 import { pulseChecker } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
-import { type Handover, leaveHandover } from '../supervisor/handover.ts';
+import { type Handover, leaveHandover } from '../supervisor/core/handover.ts';
 import { openWindow } from '../tmux/windows.ts';
 
 /**

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../base/env.ts';
 import { realPath } from '../base/paths.ts';
-import { printable } from '../base/printable.ts';
+import { printable } from '../base/text.ts';
 import { pathDirs } from '../base/programs.ts';
 import { run } from '../base/run.ts';
 import { placeAround, writablePlaces } from '../base/writable-places.ts';

@@ -4,11 +4,11 @@ import type { Env } from '../base/env.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import { claimRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { initialState } from '../records/session.ts';
-import type { Feature } from './feature.ts';
-import { withCommonFeatures } from './features.ts';
-import { CalledOffError, supervise } from './lifecycle.ts';
-import { attachToPipes, type Capture, pipeStreams } from './pipes.ts';
-import { SupervisedSession } from './session.ts';
+import type { Feature } from './core/feature.ts';
+import { withCommonFeatures } from './features/common.ts';
+import { CalledOffError, supervise } from './core/lifecycle.ts';
+import { attachToPipes, type Capture, pipeStreams } from './terminal/pipes.ts';
+import { SupervisedSession } from './core/session.ts';
 
 export interface InlineOptions {
   /** Takes the output, and sandmux's own messages with stderr. This process's terminal and signals are left alone. */
@@ -35,7 +35,7 @@ export async function runInline(
   if (capture) session.say = (text) => capture.stderr(Buffer.from(`sandmux: ${text}\n`));
   // A terminal mixes stderr into stdout. An agent or a shell needs one all the same; other commands keep the two apart.
   const interactive = !capture && isatty(0) && isatty(1) && (isatty(2) || plan.agents.length > 0);
-  const terminal = interactive ? (await import('./on-terminal.ts')).putOnTerminal(session) : undefined;
+  const terminal = interactive ? (await import('./terminal/on-terminal.ts')).putOnTerminal(session) : undefined;
   const own = [...(capture ? [] : [forwardSignals]), ...(terminal?.features ?? []), ...features];
   claimRunDir(env, plan);
   let leftToSweep = false;

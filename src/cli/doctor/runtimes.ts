@@ -10,7 +10,7 @@ import { planFromSettings } from '../../pipeline/stages/settings.ts';
 import type { Runtime, Sandbox } from '../../runtimes/runtime.ts';
 import { loadRuntime, SANDBOX_RUNTIMES } from '../../runtimes/table.ts';
 import { Bench } from '../../sessions/profile-test/bench.ts';
-import type { Feature } from '../../supervisor/feature.ts';
+import type { Feature } from '../../supervisor/core/feature.ts';
 import { check, checkVersion, type Finding, type Result } from './finding.ts';
 
 const TRIAL_SECONDS = 120;

@@ -1,4 +1,4 @@
-import { printable } from '../../base/printable.ts';
+import { printable } from '../../base/text.ts';
 import { changedFiles, patchOf, totalOf, type FileChange } from '../../git/checkpoints/diff.ts';
 import { rangeOf } from '../../sessions/review/changes.ts';
 import { findWork } from '../../sessions/review/moved.ts';

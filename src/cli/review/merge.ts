@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describeError, SandmuxError } from '../../base/errors.ts';
-import { printable } from '../../base/printable.ts';
+import { printable } from '../../base/text.ts';
 import { askToMend, describeFailure } from '../../sessions/review/mend.ts';
 import {
   isFailure,

@@ -11,10 +11,10 @@ import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { HostCommand } from '../../runtimes/runtime.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { readLaunchSummary } from '../../sessions/launch-summary.ts';
-import type { Events } from '../../supervisor/feature.ts';
-import { createOutputFilter } from '../../supervisor/filter/feature.ts';
-import { attachToPipes } from '../../supervisor/pipes.ts';
-import { Relay } from '../../supervisor/relay.ts';
+import type { Events } from '../../supervisor/core/feature.ts';
+import { createOutputFilter } from '../../supervisor/terminal/filter/feature.ts';
+import { attachToPipes } from '../../supervisor/terminal/pipes.ts';
+import { Relay } from '../../supervisor/terminal/relay.ts';
 
 /** Runs a shell, or the given command, in a running session's sandbox, and returns its exit code. */
 export async function shell(

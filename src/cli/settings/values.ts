@@ -1,5 +1,5 @@
 import { UsageError } from '../../base/errors.ts';
-import { printable } from '../../base/printable.ts';
+import { printable } from '../../base/text.ts';
 import { type Address, findAddress, splitKey } from '../../config/address.ts';
 import type { Config } from '../../config/config.ts';
 import { setSetting, unsetSetting } from '../../config/edit.ts';

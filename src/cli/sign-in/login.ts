@@ -15,7 +15,7 @@ import { planLaunch } from '../../pipeline/pipeline.ts';
 import { type Plan } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { collectSignIn, type Collected } from '../../supervisor/home/collect-sign-in.ts';
+import { collectSignIn, type Collected } from '../../supervisor/features/home/collect-sign-in.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { note, report, type JsonOption } from '../output.ts';
 import { setName } from './set-name.ts';

@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { tests } from '../../../fixtures/harness/index.ts';
-import { readQuestion } from '../../supervisor/interaction/question.ts';
+import { readQuestion } from '../../supervisor/features/interaction/question.ts';
 import { plainText } from '../ui/text.ts';
 import { bodyOf, hintFor, outcomeOf } from './wording.ts';
 

@@ -1,5 +1,5 @@
 import { UsageError } from '../../base/errors.ts';
-import { printable } from '../../base/printable.ts';
+import { printable } from '../../base/text.ts';
 import { sendPrompt } from '../../sessions/prompts.ts';
 import { checkMessage, commitSession } from '../../sessions/review/commit.ts';
 import {

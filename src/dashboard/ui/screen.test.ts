@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { Writable } from 'node:stream';
 import * as assert from 'uvu/assert';
 import { afterTest, seeded, tests } from '../../../fixtures/harness/index.ts';
-import { styledRow } from '../../supervisor/interaction/screen-text.ts';
+import { styledRow } from '../../supervisor/features/interaction/screen-text.ts';
 import { parseRow } from '../preview/pane.ts';
 import { choose, message } from './dialogs.ts';
 import { hintsFor } from './keys.ts';

@@ -13,7 +13,7 @@ import { withGitSettings, withWorkingGit } from '../git-inside.ts';
 import { withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
 import { withProtectedFolders } from '../../git/protection/folders.ts';
 import { protectedPaths } from '../../git/protection/paths.ts';
-import { bind, isWritable, makeReadOnly } from '../writable-paths.ts';
+import { bind, isWritable, makeReadOnly } from '../../base/mounts.ts';
 
 /** What a commit in a linked worktree writes, of all that the repository's worktrees share. */
 const SHARED_DATA = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];

@@ -13,7 +13,7 @@ import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
 import type { Context, Plan } from '../plan.ts';
 import type { LaunchRequest } from '../request.ts';
 import { shellArgv } from '../shell.ts';
-import { misplacedOptions, unusedImage } from '../slips.ts';
+import { misplacedOptions, unusedImage } from '../launch-warnings.ts';
 
 /** The first stage: reads the settings as they are now, lays the flags on top, and picks the command and runtime. */
 export async function planFromSettings(context: Context): Promise<Plan> {

@@ -8,7 +8,7 @@ import { findProject } from '../../git/core/project.ts';
 import type { ProbeTask } from '../../guest/probe-tasks.ts';
 import { applyStages } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
-import type { Feature } from '../../supervisor/feature.ts';
+import type { Feature } from '../../supervisor/core/feature.ts';
 import { type InlineResult, runInline } from '../../supervisor/inline.ts';
 
 export interface ProbeRun extends InlineResult {

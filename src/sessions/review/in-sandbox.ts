@@ -7,7 +7,7 @@ import { withMounts, type Plan } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
 import type { Mount } from '../../runtimes/runtime.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import type { Feature } from '../../supervisor/feature.ts';
+import type { Feature } from '../../supervisor/core/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { restoreVariables } from '../kept-variables.ts';
 

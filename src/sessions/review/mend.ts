@@ -1,5 +1,5 @@
 import type { Env } from '../../base/env.ts';
-import { printable } from '../../base/printable.ts';
+import { printable } from '../../base/text.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
 import { takeCheckpoint } from '../../git/checkpoints/checkpoints.ts';
 import { bringInBase } from '../../git/landing/land.ts';

@@ -7,7 +7,7 @@ import { storeNote, storeDir } from '../../git/checkpoints/store.ts';
 import { findSession } from '../../records/list.ts';
 import { filesDir } from '../../records/paths.ts';
 import type { Session } from '../../records/session.ts';
-import { PromptQueue } from '../../supervisor/interaction/prompt-queue.ts';
+import { PromptQueue } from '../../supervisor/features/interaction/prompt-queue.ts';
 import { unfinishedWork } from '../prompts.ts';
 
 /** A command that is no agent counts as working for a while after its last output, though it may be done. */

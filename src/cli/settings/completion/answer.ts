@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { printable } from '../../../base/printable.ts';
+import { printable } from '../../../base/text.ts';
 import { locate, optionWithValue } from './position.ts';
 import { type Candidates, valuesOfArgument, valuesOfOption } from './values.ts';
 

@@ -1,0 +1,99 @@
+import type { EventEmitter } from 'node:events';
+import type { Duplex } from 'node:stream';
+import type { Env } from '../../base/env.ts';
+import type { Plan } from '../../pipeline/plan.ts';
+import type { ControlEvent, RequestName, Requests } from '../../records/requests.ts';
+import type { InboxItem, SessionState, Status } from '../../records/session.ts';
+import type { Sandbox } from '../../runtimes/runtime.ts';
+
+/**
+ * One concern of a supervisor. Features are set up in order before the sandbox starts, where one that throws stops the
+ * launch, and their clean-ups run in reverse order once the sandbox is gone.
+ */
+export type Feature = (session: Supervised) => Cleanup | void | Promise<Cleanup | void>;
+export type Cleanup = () => void | Promise<void>;
+
+/** What the agent is doing, as far as can be told from outside. */
+export type Activity = 'starting' | 'working' | 'waiting' | 'idle';
+
+export interface Events {
+  /** The command runs. */
+  started: [sandbox: Sandbox];
+  /** Bytes from the sandbox's terminal, after the filters. A session on pipes has none. */
+  output: [data: Buffer];
+  /** Bytes that the user typed. */
+  input: [data: Buffer];
+  resize: [columns: number, rows: number];
+  status: [status: Status, previous: Status];
+  /** Something inside connected to one of the bridged ports. */
+  connection: [port: number, stream: Duplex];
+  /** A queued prompt is about to be submitted. */
+  prompted: [];
+  renamed: [name: string];
+  /** A new inbox item. */
+  inbox: [item: InboxItem];
+}
+
+/** A client of the control socket. */
+export interface Client {
+  send(event: ControlEvent): void;
+  onClose(listener: () => void): void;
+}
+
+export type Handler<Name extends RequestName> = (
+  client: Client,
+  ...args: Parameters<Requests[Name]>
+) => ReturnType<Requests[Name]> | Promise<ReturnType<Requests[Name]>>;
+
+/** The session's terminal, between the user and the sandbox. */
+export interface SessionTerminal {
+  readonly columns: number;
+  readonly rows: number;
+  /** Types into the sandbox. Resolves when it has all been taken. */
+  type(data: string | Buffer): Promise<void>;
+  /** Writes on the user's side only. */
+  show(data: string): void;
+  /** Makes a full-screen program draw itself again. */
+  redraw(): void;
+  /** Passes the sandbox's output through a filter, which may hold back the start of a sequence. */
+  filter(transform: (data: Buffer) => Buffer): void;
+  /** Takes the user's keys away from the sandbox, until the returned function is called. */
+  captureKeys(listener: (data: Buffer) => void): () => void;
+  /** Stops reading the sandbox's output, until the returned function is called. For back-pressure. */
+  holdOutput(): () => void;
+}
+
+/** A session as its features see it. */
+export interface Supervised {
+  readonly plan: Plan;
+  /** The caller's environment. */
+  readonly env: Env;
+  /** Absent under `run`, which has no record, no control socket, and no one to read its state. */
+  readonly name: string | undefined;
+  /** The session's lasting folder, for logs and queues. Absent under `run`. */
+  readonly filesDir: string | undefined;
+  /** Absent when `run` is on pipes. */
+  readonly terminal: SessionTerminal | undefined;
+  /** Absent until it has started. */
+  readonly sandbox: Sandbox | undefined;
+  readonly events: EventEmitter<Events>;
+  readonly state: Readonly<SessionState>;
+  readonly dashboardOpen: boolean;
+  /** Set once the end has been asked for. A command that ends by itself leaves it unset. */
+  readonly endedBy: object | undefined;
+  /** Changes the state, and saves it. */
+  update(change: Partial<Omit<SessionState, 'status' | 'since'>>): void;
+  /** The status is the activity, unless the session is paused or has ended. */
+  setActivity(activity: Activity): void;
+  setPaused(paused: boolean): void;
+  /** Puts an item in the inbox, in place of any with its id. `answer` is given the key of the choice. */
+  ask(item: Omit<InboxItem, 'since'>, answer: (key: string) => void | Promise<void>): void;
+  withdraw(id: string): void;
+  /** Adds to the session's warnings. Under `run` it is printed. */
+  warn(text: string): void;
+  /** Prints a line from sandmux in the session's window, or on stderr. */
+  say(text: string): void;
+  handle<Name extends RequestName>(name: Name, handler: Handler<Name>): void;
+  /** Ends the session: politely, then by force. `exitCode` takes the place of the command's. */
+  end(outcome?: { exitCode: number; error: string }): void;
+}

@@ -1,0 +1,25 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { Env } from '../../base/env.ts';
+import type { Plan } from '../../pipeline/plan.ts';
+import type { SessionState } from '../../records/session.ts';
+import { handoverFile, takeOverRunDir } from '../../runtimes/run-dirs.ts';
+
+/** What a supervisor starts from. It holds secrets, so it travels through the RAM folder and never through tmux. */
+export interface Handover {
+  plan: Plan;
+  /** The caller's environment; the tmux server's may be days old. */
+  env: Env;
+  name: string;
+  state: SessionState;
+}
+
+export function leaveHandover(handover: Handover): void {
+  writeFileSync(handoverFile(handover.plan.runDir), JSON.stringify(handover), { mode: 0o600 });
+}
+
+/** Reads it, and makes this process the run folder's owner. */
+export function takeHandover(runDir: string): Handover {
+  const handover = JSON.parse(readFileSync(handoverFile(runDir), 'utf8')) as Handover;
+  takeOverRunDir(handover.plan);
+  return handover;
+}

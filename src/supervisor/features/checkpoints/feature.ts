@@ -1,0 +1,115 @@
+import { describeError } from '../../../base/errors.ts';
+import {
+  isMidTurn,
+  listCheckpoints,
+  secureCheckpoints,
+  setMidTurn,
+  takeCheckpoint,
+  type CheckpointKind,
+} from '../../../git/checkpoints/checkpoints.ts';
+import { noteStart } from '../../../git/checkpoints/history.ts';
+import { readableName } from '../../../git/core/run.ts';
+import { openStore, type Store } from '../../../git/checkpoints/store.ts';
+import { survey } from '../../../git/checkpoints/survey.ts';
+import { neighboursOf } from '../../../records/neighbours.ts';
+import type { Cleanup, Feature, Supervised } from '../../core/feature.ts';
+
+/** A turn is noticed a little after it begins, so a change this recent may already be the agent's. */
+const TURN_NOTICED_WITHIN_MS = 2000;
+/** The clock that stamps files lags by up to a tick of the kernel. */
+const FILE_CLOCK_LAG_MS = 20;
+const SLOW_START_MS = 3000;
+
+/** Takes a checkpoint at the start, around each turn and at exit, and keeps the session's changes and conflicts. */
+export const checkpoints: Feature = async (session) => {
+  const { plan, env } = session;
+  try {
+    if (plan.project.repository) return await watchTurns(session, await openStore(plan, plan.project.repository, env));
+  } catch (error) {
+    session.warn(`This session has no checkpoints: ${describeError(error)}`);
+  }
+  session.handle('refreshChanges', () => undefined);
+  return undefined;
+};
+
+async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
+  const { plan, env } = session;
+  const warn = warnOnce(session);
+  const report = (error: unknown): void => warn(`The workspace could not be checkpointed: ${describeError(error)}`);
+  // Two queues, so that a slow search for conflicts never makes a checkpoint late.
+  const [saving, looking] = [queue(report), queue(report)];
+
+  const save = async (kind: CheckpointKind, unlessChangedAfter?: number): Promise<void> => {
+    const { leftOut } = await takeCheckpoint(store, kind, unlessChangedAfter);
+    if (leftOut.length > 0) warn(leftOutWarning(leftOut));
+  };
+  const look = async (): Promise<void> => {
+    await saving(() => undefined);
+    await looking(async () => session.update(await survey(store, () => neighboursOf(env, plan.project.root, plan.id))));
+  };
+  const endTurn = (kind: CheckpointKind): Promise<void> => {
+    void saving(async () => {
+      await save(kind);
+      setMidTurn(store, false);
+    });
+    return look();
+  };
+
+  const isNew = listCheckpoints(store).length === 0;
+  const slowStart = setTimeout(() => session.update({ progress: 'Taking the first checkpoint…' }), SLOW_START_MS);
+  await save(isMidTurn(store) ? 'exit' : 'start').finally(() => clearTimeout(slowStart));
+  // An agent changes nothing before its first prompt, but any other command is at work from its start.
+  let inTurn = plan.agent === null;
+  setMidTurn(store, inTurn);
+  session.events.once('started', () => {
+    if (isNew) void saving(() => noteStart(store));
+    void saving(() => secureCheckpoints(store));
+    void look();
+  });
+  const turnStart = watchPrompts(session);
+  session.events.on('status', (status) => {
+    if (status === 'working' && !inTurn) {
+      inTurn = true;
+      const beforeTheTurn = turnStart();
+      void saving(() => {
+        setMidTurn(store, true);
+        return save('edits', beforeTheTurn);
+      });
+    } else if (status === 'idle' || (status === 'waiting' && session.state.failedTurn)) {
+      void endTurn(inTurn || plan.agent === null ? 'turn' : 'edits');
+      inTurn = false;
+    }
+  });
+  session.handle('refreshChanges', look);
+  return () => endTurn(inTurn || plan.agent === null ? 'exit' : 'edits');
+}
+
+/** Returns a function that gives the earliest time at which a turn that is noticed now can have begun. */
+function watchPrompts({ events }: Supervised): () => number {
+  let prompts: number[] = [];
+  const recent = (): number[] => prompts.filter((at) => at > Date.now() - TURN_NOTICED_WITHIN_MS);
+  const note = (): void => void (prompts = [...recent(), Date.now()]);
+  events.on('prompted', note);
+  events.on('input', (data) => data.includes('\r') && note());
+  events.on('status', (status) => status === 'idle' && (prompts = []));
+  return () => (recent()[0] ?? Date.now() - TURN_NOTICED_WITHIN_MS) - FILE_CLOCK_LAG_MS;
+}
+
+/** Runs each piece of work after those before it. */
+function queue(report: (error: unknown) => void): (work: () => unknown) => Promise<void> {
+  let last: Promise<unknown> = Promise.resolve();
+  return async (work) => {
+    await (last = last.then(work).catch(report));
+  };
+}
+
+function warnOnce(session: Supervised): (text: string) => void {
+  return (text) => {
+    if (!session.state.warnings.includes(text)) session.warn(text);
+  };
+}
+
+function leftOutWarning(rawNames: string[]): string {
+  const names = rawNames.slice(0, 3).map(readableName).join(', ') + (rawNames.length > 3 ? ' and more' : '');
+  return `Checkpoints leave out ${names}: a nested repository, an unreadable file or one over 512 MB cannot be undone.`;
+}

@@ -1,0 +1,122 @@
+import type { Duplex } from 'node:stream';
+import { describeError, SandmuxError } from '../../../base/errors.ts';
+import { distFile } from '../../../base/paths.ts';
+import { isLocalAddress } from '../../../network/address.ts';
+import { admit, type Gate } from '../../../network/gate.ts';
+import { describeTarget, formatTarget, isLocalName, type Target } from '../../../network/host.ts';
+import { NetworkLog, readNetworkLog } from '../../../network/log.ts';
+import type { ProxyPlan } from '../../../network/network-plan.ts';
+import { parentProxies } from '../../../network/parent-proxy.ts';
+import { Policy } from '../../../network/policy.ts';
+import { EgressProxy } from '../../../network/proxy/proxy.ts';
+import { blocked } from '../../../network/refusal.ts';
+import { cachingResolver } from '../../../network/resolver.ts';
+import { type HostSetName, isHostSet } from '../../../tools/host-sets.ts';
+import type { Supervised } from '../../core/feature.ts';
+import { type Answer, Approvals, HOLD_MS } from './approvals.ts';
+
+export interface Guard {
+  accept(stream: Duplex): void;
+  close(): void;
+}
+
+/** A session's proxy, with the user's ways to change what it allows. */
+export function guardEgress(session: Supervised, rules: ProxyPlan): Guard {
+  const { network } = session.plan;
+  const policy = new Policy({ ...network, ...rules });
+  const log = openLog(session);
+  const mayAsk = network.mode === 'restricted' && session.name !== undefined;
+  const onAnswer = (target: Target, answer: Answer, set?: HostSetName): void | Promise<void> => {
+    if (answer === 'save') return saveToProfile(session, set ?? formatTarget(target));
+    return answer === 'allow' ? allow(set ?? target.host, target.port) : deny(target.host);
+  };
+  const approvals = new Approvals(session, onAnswer, HOLD_MS, rules.hostSets);
+  const gate: Gate = {
+    policy,
+    log,
+    resolve: cachingResolver(),
+    parentFor: parentProxies(session.env),
+    ask: async (target) => mayAsk && approvals.ask(target),
+    refusal: (target, because) => blocked(target, network.mode === 'denied' ? 'offline' : because, session.name),
+  };
+  const proxy = new EgressProxy({ log, admit: (target, traffic) => admit(gate, target, traffic) });
+
+  function allow(pattern: string, port?: number): void {
+    checkAllowable(session, policy, pattern);
+    // Of a set, the hosts that the user has denied stay so.
+    const members = isHostSet(pattern)
+      ? rules.hostSets[pattern].filter(({ host }) => !policy.staysDenied(host) && !isLocalAddress(host))
+      : [{ host: pattern, port }];
+    for (const member of members) policy.allow(member.host, member.port);
+    approvals.settle((target) => policy.judge(target).allowed);
+  }
+
+  function deny(pattern: string): void {
+    for (const { host } of isHostSet(pattern) ? rules.hostSets[pattern] : [{ host: pattern }]) policy.deny(host);
+    approvals.settle(({ host }) => policy.isDenied(host));
+    proxy.disconnect(({ host }) => policy.isDenied(host));
+  }
+
+  session.handle('allow', (_client, pattern, port) => allow(pattern, port ?? undefined));
+  session.handle('deny', (_client, pattern) => deny(pattern));
+  return {
+    accept: (stream) => proxy.accept(stream),
+    close: () => {
+      proxy.close();
+      log.flush();
+      if (session.name === undefined) reportBlocked(session, log, policy);
+    },
+  };
+}
+
+function openLog(session: Supervised): NetworkLog {
+  const { filesDir } = session;
+  try {
+    return new NetworkLog(filesDir, filesDir ? readNetworkLog(filesDir) : []);
+  } catch (error) {
+    session.warn(`the network log is not kept: ${describeError(error)}`);
+    return new NetworkLog(undefined);
+  }
+}
+
+function checkAllowable({ name, plan }: Supervised, policy: Policy, pattern: string): void {
+  if (plan.network.mode === 'denied') {
+    throw new SandmuxError(
+      `${name} has network = "denied", which allows no host`,
+      'Start it with a profile that has network = "restricted".',
+    );
+  }
+  if (isLocalName(pattern)) {
+    throw new SandmuxError(
+      `inside a sandbox, ${pattern} is its own loopback`,
+      'To reach a port of the host, add it to host_ports and restart the session.',
+    );
+  }
+  if (policy.staysDenied(pattern)) {
+    throw new SandmuxError(
+      `${pattern} is denied, and a denial wins`,
+      'Take it out of denied_domains and restart the session, or allow the same pattern that you denied.',
+    );
+  }
+}
+
+/** The command does it, so that no supervisor has to hold the code that edits settings. */
+async function saveToProfile({ plan, env }: Supervised, entry: string): Promise<void> {
+  const args = [distFile('sandmux.js'), 'allow', '--save', '--', plan.id, entry];
+  const { run } = await import('../../../base/run.ts');
+  const { failed, stderr, shortMessage } = await run(process.execPath, args, { env });
+  if (failed) throw new SandmuxError(stderr.replace(/^sandmux: /, '').trim() || String(shortMessage));
+}
+
+/** `run` has no inbox, and most programs hide a proxy's reason. */
+function reportBlocked(session: Supervised, log: NetworkLog, policy: Policy): void {
+  const isQuiet = (target: Target): boolean => {
+    const verdict = policy.judge(target);
+    return !verdict.allowed && verdict.because === 'quiet';
+  };
+  const hosts = log.entries.filter((entry) => entry.outcome === 'refused' && !isQuiet(entry)).map(describeTarget);
+  if (hosts.length === 0) return;
+  const names = [...new Set(hosts)];
+  const list = names.slice(0, 5).join(', ') + (names.length > 5 ? ' and more' : '');
+  session.say(`the ${session.plan.network.mode} network of profile ${session.plan.profile} blocked ${list}`);
+}

@@ -1,0 +1,49 @@
+import { findAgent } from '../../../agents/table.ts';
+import type { Activity, Feature } from '../../core/feature.ts';
+import { followConversation, watchLoading } from './conversation.ts';
+import { Delivery } from './delivery.ts';
+import { Failures } from './failures.ts';
+import { Monitor } from './monitor.ts';
+import { notifyOfChanges } from './notify.ts';
+import { PromptQueue } from './prompt-queue.ts';
+import { Questions } from './questions.ts';
+import { serveScreen } from './screen-service.ts';
+import { followSetup } from './setup-progress.ts';
+import { Typist } from './typist.ts';
+
+/** All that depends on reading the agent's terminal: status, logs, questions, prompts and notifications. */
+export const interaction: Feature = (session) => {
+  const { terminal, filesDir, plan } = session;
+  if (!terminal || !filesDir) return undefined;
+  const monitor = new Monitor(session, terminal, findAgent(plan.agent)?.interaction.status);
+  const queue = new PromptQueue(filesDir);
+  const questions = new Questions(session, terminal, monitor);
+  const delivery = new Delivery(session, monitor, queue, new Typist(terminal, monitor), (text) =>
+    failures.notePrompt(text),
+  );
+  const failures: Failures = new Failures(session, monitor, queue, () => delivery.wake());
+  followSetup(session, monitor);
+  const saveScreen = serveScreen(session, monitor, filesDir);
+  const noteConversation = followConversation(session, monitor);
+  const notifyOfEnd = notifyOfChanges(session, queue);
+  const isLoading = watchLoading(session, monitor);
+  const activity = (): Activity => {
+    if (monitor.activity !== 'idle') return monitor.activity;
+    if (delivery.busy) return 'working';
+    if (isLoading()) return 'starting';
+    return session.state.failedTurn ? 'waiting' : 'idle';
+  };
+  monitor.on('view', (view) => {
+    failures.update(view, delivery.busy);
+    questions.update(view);
+    session.setActivity(activity());
+    delivery.update(view);
+  });
+  return async () => {
+    await monitor.stop();
+    delivery.finish();
+    saveScreen();
+    noteConversation();
+    await notifyOfEnd();
+  };
+};

@@ -1,0 +1,69 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Env } from '../../../base/env.ts';
+import { SandmuxError } from '../../../base/errors.ts';
+import { contains, expandHome } from '../../../base/paths.ts';
+import { Folder } from '../../../base/folder.ts';
+import { PASTED_IMAGES, pastedImagesDir } from '../../../home/plan.ts';
+import { fencedPath, placeAround, writablePlaces } from '../../../base/writable-places.ts';
+import type { SandboxSpec } from '../../../runtimes/runtime.ts';
+import { pathReadings } from './paths.ts';
+
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp|tiff?|avif|hei[cf])$/i;
+const IMAGE_START = /^(\x89PNG|\xff\xd8\xff|GIF8|RIFF.{4}WEBP|BM|II\*\0|MM\0\*|.{4}ftyp)/s;
+/** The copies are in RAM, and an agent reads one when it is pasted or with the next prompt. */
+const MAX_KEPT = 32;
+const MAX_BYTES = 64 * 1024 * 1024;
+
+type Layout = Pick<SandboxSpec, 'mounts' | 'runDir'>;
+
+/**
+ * For a paste that is nothing but paths of files, copies the images that the sandbox cannot see to where it can, and
+ * returns the paste with their new paths. `undefined` leaves the paste as it is.
+ */
+export function bringImages(text: string, layout: Layout, env: Env): string | undefined {
+  const paths = pathReadings(text)
+    .map((reading) => reading.map((path) => resolve(expandHome(path, env))))
+    .find((reading) => reading.some((path) => IMAGE_NAME.test(path)) && reading.every(isFile));
+  const inside = paths?.map((path) => bringImage(path, layout, env));
+  if (!paths || !inside?.some(Boolean)) return undefined;
+  const words = paths.map((path, index) => inside[index] ?? path.replace(/[\s'"\\]/g, '\\$&'));
+  return words.join(' ') + (text.endsWith(' ') ? ' ' : '');
+}
+
+function bringImage(path: string, layout: Layout, env: Env): string | undefined {
+  if (!IMAGE_NAME.test(path)) return undefined;
+  const places = writablePlaces(layout, env);
+  const real = fencedPath(path, places);
+  if (!real) throw new SandmuxError(`${path} was not brought in: it is a link that a sandbox could have made`);
+  const isVisible = layout.mounts.some(({ source, target }) => source === target && contains(source, real));
+  if (isVisible && real === path) return undefined;
+  // A sandbox could put a link in the file's way after the check above.
+  const place = placeAround(dirname(real), places);
+  const content = place ? new Folder(place).read(real.slice(place.length)) : readUnlessHuge(real);
+  if (!content) throw new SandmuxError(`${path} was not brought in: it is unreadable, or larger than 64 MB`);
+  return IMAGE_START.test(content.toString('latin1', 0, 12)) ? keepCopy(path, content, layout.runDir) : undefined;
+}
+
+/** Each copy has a numbered folder, and a name that needs no quoting. */
+function keepCopy(path: string, content: Buffer, runDir: string): string {
+  const dir = pastedImagesDir(runDir);
+  const number = Math.max(0, ...readdirSync(dir).map(Number)) + 1;
+  const copy = join(String(number), basename(path).replace(/[^\w.-]+/g, '_'));
+  rmSync(join(dir, String(number - MAX_KEPT)), { recursive: true, force: true });
+  mkdirSync(join(dir, String(number)));
+  writeFileSync(join(dir, copy), content);
+  return join(PASTED_IMAGES, copy);
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function readUnlessHuge(path: string): Buffer | undefined {
+  return statSync(path).size <= MAX_BYTES ? readFileSync(path) : undefined;
+}
