@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Env } from './env.ts';
 import { readUtf8IfExists } from './files.ts';
 import { linksOnTheWayTo } from './links.ts';
+import type { Mount } from './mounts.ts';
 import { contains, dataDir, realPath, runtimeDir } from './paths.ts';
-import type { Mount } from '../runtimes/runtime.ts';
 
 /*
  * What a sandbox plants outlasts it, and the next launch may be in another project. So every folder that a sandbox was

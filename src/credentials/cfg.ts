@@ -2,12 +2,12 @@ import type { Options } from 'execa';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'shell-quote';
-import { splitAssignment, type Env } from '../base/env.ts';
+import { type Env, splitAssignment } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { printable } from '../base/text.ts';
-import { run } from '../base/run.ts';
 import { Folder } from '../base/folder.ts';
-import { homeFile, type HomeFile } from '../home/plan.ts';
+import { run } from '../base/run.ts';
+import { printable } from '../base/text.ts';
+import { homeFile, type HomeFile } from './files.ts';
 
 export interface Exported {
   env: Record<string, string>;
@@ -75,4 +75,16 @@ function filesIn(folder: Folder, path: string): [string, HomeFile][] {
   const content = path === '' ? undefined : folder.read(path);
   if (!content) return folder.list(path).flatMap((name) => filesIn(folder, join(path, name)));
   return [[path, { ...homeFile(content), executable: Boolean((folder.stat(path)?.mode ?? 0) & 0o100) }]];
+}
+
+/** What `credentials` stands for in one launch: a saved set, or `cfg` profiles. */
+export interface Source {
+  /** Tells this launch's home from others. */
+  name: string;
+  set: string;
+  exported: Exported;
+  /** Set where the user was asked. */
+  picked?: string;
+  /** Set for a preview, which neither asks nor exports. */
+  pending?: boolean;
 }

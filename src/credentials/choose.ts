@@ -1,17 +1,16 @@
 import type { Agent } from '../agents/agent.ts';
 import { isTree } from '../agents/home.ts';
 import type { Provider } from '../agents/models.ts';
+import { userPath } from '../agents/user-paths.ts';
 import type { Env } from '../base/env.ts';
 import { shortenHome } from '../base/paths.ts';
 import { parseJson } from '../base/stored.ts';
 import { readBoundedFile } from '../base/text-file.ts';
 import { chooseKey, firstFreeKey, type KeyChoice, secretFor, type SignInOffer } from './choose-key.ts';
 import type { VariableSource } from './env-files.ts';
-import { fileContent, homeFile, type HomeFile, type SharedFile } from '../home/plan.ts';
-import { isWhole } from './is-whole.ts';
+import { fileContent, homeFile, type HomeFile, isWhole, type SharedFile } from './files.ts';
 import { DEFAULT_SET, readSignIn, storeFile } from './sets.ts';
 import { withKeyUnsealed } from './unseal.ts';
-import { userPath } from '../agents/user-paths.ts';
 
 /** Where credentials can come from. */
 export interface Sources {

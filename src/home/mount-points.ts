@@ -1,10 +1,13 @@
 import { statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import { contains } from '../base/paths.ts';
-import type { Mount, SandboxSpec } from '../runtimes/runtime.ts';
 import type { Folder } from '../base/folder.ts';
+import type { Mount, View } from '../base/mounts.ts';
+import { contains } from '../base/paths.ts';
 
-type Layout = Pick<SandboxSpec, 'home' | 'mounts' | 'hidden' | 'links'>;
+interface Layout extends View {
+  home: string;
+  links: { path: string; to: string }[];
+}
 
 /** The paths below the home, relative to it, where the runtime will put something. */
 export function placesInHome({ home, mounts, hidden, links }: Layout): string[] {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Tree } from '../agents/home.ts';
+import type { HomeFile, SharedFile } from '../credentials/files.ts';
 import type { Notices } from './notice-names.ts';
 
 /** Where a sandbox sees its lasting home a second time, with no folder covered by RAM. */
@@ -34,27 +35,6 @@ export interface HomePlan {
   hosts: string[];
   /** The agents' base URLs, all from the host's side. */
   baseUrls: string[];
-}
-
-export interface HomeFile {
-  base64: string;
-  executable?: boolean;
-}
-
-export interface SharedFile {
-  path: string;
-  /** The saved sign-in's file on the host. */
-  store: string;
-  /** Which `login` it came from. */
-  id: string;
-}
-
-export function homeFile(content: string | Buffer): HomeFile {
-  return { base64: Buffer.from(content).toString('base64') };
-}
-
-export function fileContent(file: HomeFile): Buffer {
-  return Buffer.from(file.base64, 'base64');
 }
 
 /** The host's folder that holds all that a session has in RAM, laid out as under the home. */

@@ -2,15 +2,15 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
+import { Folder } from '../base/folder.ts';
 import { withLock } from '../base/lock.ts';
 import { ensureRuntimeDir } from '../base/paths.ts';
 import { runDirsOf } from '../base/run-dir.ts';
-import { Folder } from '../base/folder.ts';
-import { shortHash } from './location.ts';
-import { ramHome, type SharedFile } from './plan.ts';
-import { isWhole } from '../credentials/is-whole.ts';
-import { ledgerFile, ledgerFormat } from './ledger.ts';
+import { isWhole, type SharedFile } from '../credentials/files.ts';
 import { readSignIn, writeSignIn } from '../credentials/sets.ts';
+import { ledgerFile, ledgerFormat } from './ledger.ts';
+import { shortHash } from './location.ts';
+import { ramHome } from './plan.ts';
 
 /*
  * Refresh tokens work once, so all sessions of a set must hold the same credential file. Whichever sees its own change

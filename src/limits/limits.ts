@@ -1,4 +1,13 @@
-import type { Limits } from '../runtimes/runtime.ts';
+import { UsageError } from '../base/errors.ts';
+
+/** `null` means no limit. */
+export interface Limits {
+  diskMb: number | null;
+  memoryMb: number | null;
+  cpus: number | null;
+  maxProcesses: number | null;
+  timeoutSeconds: number | null;
+}
 
 /** The limits that pause a session. `cpus` only slows it. */
 export type WatchedLimit = Exclude<keyof Limits, 'cpus'>;
@@ -47,4 +56,62 @@ function formatTime(seconds: number): string {
   return Object.entries(parts)
     .map(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : ''))
     .join('');
+}
+
+export function reachedLimits(limits: Limits, readings: Readings): WatchedLimit[] {
+  return WATCHED_LIMITS.filter((name) => (readings[name] ?? 0) > (limits[name] ?? Infinity));
+}
+
+/** What a limit becomes where the user names no amount: what is in use, and the limit's own amount again. */
+export function defaultRaise(name: WatchedLimit, limits: Limits, readings: Readings): number {
+  const limit = limits[name] ?? 0;
+  return Math.ceil(Math.max(limit, Math.floor(readings[name] ?? 0)) + limit);
+}
+
+/** The limits after `continue`. With nothing asked for, those that were reached are raised. */
+export function raiseLimits(limits: Limits, readings: Readings, asked: Partial<Limits>): Limits {
+  const named = WATCHED_LIMITS.filter((name) => typeof asked[name] === 'number');
+  const raised = { ...limits };
+  for (const name of named.length > 0 ? named : reachedLimits(limits, readings)) {
+    raised[name] = asked[name] ?? defaultRaise(name, limits, readings);
+    checkRaise(name, limits[name], raised[name]);
+  }
+  for (const name of reachedLimits(raised, readings)) {
+    const { setting, flag, format, reached } = WATCHED[name];
+    throw new UsageError(
+      `the session would still be over its ${setting} limit: ${reached(format(readings[name] ?? 0))}`,
+      `Give ${flag} a new total above that, or leave the options out.`,
+    );
+  }
+  return raised;
+}
+
+function checkRaise(name: WatchedLimit, before: number | null, after: number): void {
+  const { setting, flag, format } = WATCHED[name];
+  if (before === null) throw new UsageError(`the session has no ${setting} limit`, `Leave ${flag} out.`);
+  if (after >= before) return;
+  throw new UsageError(
+    `${flag} ${format(after)} is below the present limit of ${format(before)}`,
+    'Give the new total, not the amount to add.',
+  );
+}
+
+/** What the kernel is told to enforce. `null` means no limit. */
+export interface KernelLimits {
+  /** Processes and threads together, which is all that the kernel can count. */
+  tasks: number | null;
+  memoryMb: number | null;
+  cpus: number | null;
+}
+
+/**
+ * The kernel refuses or kills where the watchdog only pauses. So its limits lie further up, where only what outruns
+ * the watchdog meets them.
+ */
+export function kernelLimits({ maxProcesses, memoryMb, cpus }: Limits): KernelLimits {
+  return {
+    tasks: maxProcesses === null ? null : 256 + 32 * maxProcesses,
+    memoryMb: memoryMb === null ? null : Math.ceil(memoryMb * 1.25) + 64,
+    cpus,
+  };
 }

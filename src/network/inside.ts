@@ -1,6 +1,6 @@
+import type { Mount } from '../base/mounts.ts';
 import { distFile, realPath } from '../base/paths.ts';
 import { OWN_HOSTS, PROXY_PORT_VARIABLE } from '../guest/proxy-names.ts';
-import type { Mount } from '../runtimes/runtime.ts';
 import { tools } from '../tools/table.ts';
 
 /** Unusual, so that it is not the one that a test server inside wants. */

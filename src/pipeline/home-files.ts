@@ -1,7 +1,8 @@
 import { dirname, join } from 'node:path';
 import { contains } from '../base/paths.ts';
-import { homeFile, LASTING_HOME, ramHome, type HomeFile, type HomePlan } from '../home/plan.ts';
-import { withMounts, type Plan } from './plan.ts';
+import { homeFile, type HomeFile } from '../credentials/files.ts';
+import { type HomePlan, LASTING_HOME, ramHome } from '../home/plan.ts';
+import { type Plan, withMounts } from './plan.ts';
 
 /** Gives this session a file in its home, by relative path. It is in RAM, and gone afterwards. The host gets none. */
 export function withHomeFile(plan: Plan, path: string, content: string | HomeFile): Plan {

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/env.ts';
+import type { Mount } from '../base/mounts.ts';
 import { configDir, contains, dataDir, packageRoot, realPath, runtimeDir, stateDir, userHome } from '../base/paths.ts';
 import { worktreeFolders } from '../git/worktrees/place.ts';
-import type { Mount } from '../runtimes/runtime.ts';
 import type { Plan } from './plan.ts';
 
 /** What no sandbox may see: sandmux's settings, keys and state, and the sockets of tmux and the container engines. */

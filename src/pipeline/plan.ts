@@ -1,14 +1,14 @@
 import type { AgentName } from '../agents/agent.ts';
 import type { Env } from '../base/env.ts';
 import type { Settings } from '../config/settings.ts';
-import type { HomePlan } from '../home/plan.ts';
+import type { Source } from '../credentials/cfg.ts';
 import type { Project } from '../git/core/project.ts';
 import type { Worktree } from '../git/core/worktree.ts';
+import type { HomePlan } from '../home/plan.ts';
 import type { NetworkPlan } from '../network/network-plan.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
-import type { ConversationPlan } from './conversation.ts';
 import type { ToolsPlan } from '../tools/tools-plan.ts';
-import type { Source } from './credentials/source.ts';
+import type { ConversationPlan } from './conversation.ts';
 import type { LaunchRequest } from './request.ts';
 
 /** All that one launch will do. Plain data: stages add to it, and only the supervisor and the runtime act on it. */

@@ -1,4 +1,5 @@
-import type { HostCommand, Limits } from '../runtimes/runtime.ts';
+import type { Limits } from '../limits/limits.ts';
+import type { HostCommand } from '../runtimes/runtime.ts';
 
 /** What can be asked of a running supervisor over its control socket: each request's arguments, and its result. */
 export interface Requests {

@@ -4,9 +4,9 @@ import type { ProcessIdentity } from '../base/process-identity.ts';
 import { StoredFormat } from '../base/stored.ts';
 import type { RuntimeName } from '../config/settings.ts';
 import type { Worktree } from '../git/core/worktree.ts';
+import type { Limits } from '../limits/limits.ts';
 import type { ConversationPlan } from '../pipeline/conversation.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
-import type { Limits } from '../runtimes/runtime.ts';
 import type { Pane } from '../tmux/windows.ts';
 
 export const STATUSES = ['starting', 'working', 'waiting', 'idle', 'paused', 'stopped', 'failed'] as const;

@@ -1,24 +1,10 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 import type { Env } from '../base/env.ts';
 import type { SandmuxError } from '../base/errors.ts';
+import type { Mount } from '../base/mounts.ts';
 import type { NetworkMode, RuntimeName } from '../config/settings.ts';
+import type { Limits } from '../limits/limits.ts';
 import type { Traits } from './traits.ts';
-
-export interface Mount {
-  /** A real path on the host. */
-  source: string;
-  target: string;
-  writable: boolean;
-}
-
-/** `null` means no limit. */
-export interface Limits {
-  diskMb: number | null;
-  memoryMb: number | null;
-  cpus: number | null;
-  maxProcesses: number | null;
-  timeoutSeconds: number | null;
-}
 
 /** The part of a launch plan that a runtime carries out. Plain data. */
 export interface SandboxSpec {

@@ -1,11 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { UsageError } from '../../base/errors.ts';
 import { parseDuration, parseSize } from '../../config/units.ts';
-import { WATCHED, WATCHED_LIMITS } from '../../limits/limits.ts';
+import { type Limits, WATCHED, WATCHED_LIMITS } from '../../limits/limits.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
-import type { Limits } from '../../runtimes/runtime.ts';
 import { report } from '../output.ts';
 import type { ContinueOptions } from './options.ts';
 

@@ -3,7 +3,7 @@ import { contains } from '../../base/paths.ts';
 import { gitFoldersIn, isGitFolder, searchFolders, subfolders, submodulesOf } from '../core/git-folders.ts';
 import { declaredCheckout, findProject } from '../core/project.ts';
 import { entryAt } from '../core/small-file.ts';
-import { withLeftOut, type Plan } from '../../pipeline/plan.ts';
+import type { Workspace } from './paths.ts';
 
 /** Build tools clone into these and delete them again, which a mount would prevent. */
 const MANAGED_BY_TOOLS = /^(\..*|node_modules|venv|_?build|target|dist|deps|tmp)$/;
@@ -12,19 +12,19 @@ const MANAGED_BY_TOOLS = /^(\..*|node_modules|venv|_?build|target|dist|deps|tmp)
 const SEARCHED = { outsideRepositories: 2000, nested: 300 };
 
 /** Finds the folders to protect: the workspace, those that are mounted writable, and the repositories in them. */
-export function withProtectedFolders(plan: Plan): Plan {
+export function findProtectedFolders(plan: Workspace): { protectedFolders: string[]; unsearched: string[] } {
   const writable = plan.mounts.filter(({ source, writable }) => writable && entryAt(source)?.isDirectory());
   const tops = [...new Set([plan.dir, ...writable.map(({ source }) => source)])];
   const searches = tops.map((top) => ({ top, ...repositoriesIn(top) }));
-  return withLeftOut(
-    { ...plan, protectedFolders: [...new Set(searches.flatMap(({ top, found }) => [top, ...found]))] },
-    ...searches
+  return {
+    protectedFolders: [...new Set(searches.flatMap(({ top, found }) => [top, ...found]))],
+    unsearched: searches
       .filter(({ top, isWhole }) => !isWhole && writable.some(({ source }) => source === top))
       .map(
         ({ top }) =>
           `${top} has too many folders to search, so a repository deep in it may be unprotected. Name any such repository in \`mounts\`.`,
       ),
-  );
+  };
 }
 
 /** Submodules and the repositories directly in the folder are always found, and deeper ones as far as the limits allow. */

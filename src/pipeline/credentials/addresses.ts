@@ -1,6 +1,6 @@
 import type { Agent } from '../../agents/agent.ts';
 import type { KeyChoice } from '../../credentials/choose-key.ts';
-import { fileContent } from '../../home/plan.ts';
+import { fileContent } from '../../credentials/files.ts';
 import { withHomePlan } from '../home-files.ts';
 import type { Plan } from '../plan.ts';
 

@@ -3,20 +3,20 @@ import type { Tree } from '../../agents/home.ts';
 import { KEYS_BESIDE } from '../../agents/models.ts';
 import { agents } from '../../agents/table.ts';
 import { merged } from '../../agents/tree.ts';
-import { pickEnv, type Env } from '../../base/env.ts';
+import { type Env, pickEnv } from '../../base/env.ts';
 import { shortenHome } from '../../base/paths.ts';
-import { chooseCredentials, signedInProviders, type Credentials } from '../../credentials/choose.ts';
+import type { Source } from '../../credentials/cfg.ts';
+import { chooseCredentials, type Credentials, signedInProviders } from '../../credentials/choose.ts';
 import { envFiles, type VariableSource } from '../../credentials/env-files.ts';
-import { LASTING_HOME } from '../../home/plan.ts';
+import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
 import { describeLeftOut } from '../../home/own/left-out.ts';
 import type { Own } from '../../home/own/settings.ts';
-import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
+import { LASTING_HOME } from '../../home/plan.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
-import { type Context, withLeftOut, withWarnings, type Plan } from '../plan.ts';
+import { type Context, type Plan, withLeftOut, withWarnings } from '../plan.ts';
 import { withAccounts } from './accounts.ts';
 import { describeAddresses, withModelHosts } from './addresses.ts';
 import { readUserAgent, type UserAgent, withOwn } from './own.ts';
-import type { Source } from './source.ts';
 import { markSecrets, withDefaultEnv, withSecrets } from './variables.ts';
 
 interface Chosen extends UserAgent {

@@ -3,23 +3,11 @@ import type { Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
 import { findHostProgram } from '../../base/programs.ts';
 import type { Prompter } from '../../base/prompter.ts';
-import type { Cfg, Exported } from '../../credentials/cfg.ts';
+import type { Cfg, Exported, Source } from '../../credentials/cfg.ts';
 import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
 import { defaultWorktreeDir } from '../../git/worktrees/place.ts';
 import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { Context, Plan } from '../plan.ts';
-
-/** What `credentials` stands for in one launch: a saved set, or `cfg` profiles. */
-export interface Source {
-  /** Tells this launch's home from others. */
-  name: string;
-  set: string;
-  exported: Exported;
-  /** Set where the user was asked. */
-  picked?: string;
-  /** Set for a preview, which neither asks nor exports. */
-  pending?: boolean;
-}
 
 export function savedSource(name: string): Source {
   return { name, set: name, exported: { env: {}, files: {} } };

@@ -1,5 +1,6 @@
 import { agents } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
+import type { Source } from '../../credentials/cfg.ts';
 import { ambientSources, lookUp } from '../../credentials/env-files.ts';
 import { homeDir } from '../../home/location.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
@@ -7,10 +8,10 @@ import { withAgents } from '../credentials/agents.ts';
 import { withHome } from '../credentials/home.ts';
 import { withHostKeys } from '../credentials/host.ts';
 import { forSigningIn, type SignInContext } from '../credentials/sign-in.ts';
-import { savedSource, type Source } from '../credentials/source.ts';
+import { savedSource } from '../credentials/source.ts';
 import { markSecrets, unsetPassedNames, withSecrets } from '../credentials/variables.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
-import { withWarnings, type Plan, type Stage } from '../plan.ts';
+import { type Plan, type Stage, withWarnings } from '../plan.ts';
 
 /** Gives a sandbox its home, and each agent in it its own credentials and no other's. */
 export const addCredentials: Stage = async (start, context: SignInContext) => {

@@ -1,4 +1,4 @@
-import type { Limits } from '../../runtimes/runtime.ts';
+import type { Limits } from '../../limits/limits.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { type Stage, withWarnings } from '../plan.ts';
 

@@ -1,19 +1,19 @@
 import { join, relative } from 'node:path';
 import type { Env } from '../../base/env.ts';
-import { contains, realPath } from '../../base/paths.ts';
+import { bind, isWritable, makeReadOnly } from '../../base/mounts.ts';
+import { contains } from '../../base/paths.ts';
 import { subfolders } from '../../git/core/git-folders.ts';
 import { usesLfs } from '../../git/core/lfs.ts';
-import { NEW_PACKED_REFS, privateGitFolder, SHARED_GIT_FOLDER } from '../../git/protection/private-git-folder.ts';
 import type { Repository } from '../../git/core/project.ts';
 import { entryAt } from '../../git/core/small-file.ts';
 import type { Worktree } from '../../git/core/worktree.ts';
+import { findProtectedFolders } from '../../git/protection/folders.ts';
+import { protectedPaths, protectPaths, warnOnce } from '../../git/protection/paths.ts';
+import { NEW_PACKED_REFS, privateGitFolder, SHARED_GIT_FOLDER } from '../../git/protection/private-git-folder.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHooks, withHuskyCopy } from '../git-hooks.ts';
 import { withGitSettings, withWorkingGit } from '../git-inside.ts';
-import { withMounts, withWarnings, type Plan, type Stage } from '../plan.ts';
-import { withProtectedFolders } from '../../git/protection/folders.ts';
-import { protectedPaths } from '../../git/protection/paths.ts';
-import { bind, isWritable, makeReadOnly } from '../../base/mounts.ts';
+import { type Plan, type Stage, withLeftOut, withMounts } from '../plan.ts';
 
 /** What a commit in a linked worktree writes, of all that the repository's worktrees share. */
 const SHARED_DATA = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];
@@ -21,7 +21,8 @@ const SHARED_DATA = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];
 /** Shows the repository around the workspace, and keeps read-only what the host will later run. */
 export const protectRepository: Stage = async (start, { env }) => {
   if (!isSandboxed(start)) return start;
-  const plan = await withWorkingGit(withRepository(withProtectedFolders(start), env), env);
+  const { protectedFolders, unsearched } = findProtectedFolders(start);
+  const plan = await withWorkingGit(withRepository(withLeftOut({ ...start, protectedFolders }, ...unsearched), env), env);
   return plan.worktree && !entryAt(plan.worktree.path) ? withForeseenPaths(plan, plan.worktree, env) : plan;
 };
 
@@ -30,7 +31,7 @@ export function withRepository(start: Plan, env: Env): Plan {
   const { repository, disowned } = start.project;
   let plan = repository ? mountRepository(start, repository) : start;
   if (disowned) plan = warnOnce(plan, disownedWarning(disowned));
-  plan = protectedPaths(plan, env).sort().reduce(protect, plan);
+  plan = protectPaths(plan, env);
   if (!repository) return plan;
   return withHuskyCopy(plan.settings.git === 'read-write' ? withHooks(plan, repository, env) : plan, repository, env);
 }
@@ -77,29 +78,6 @@ function mountSharedFolder(start: Plan, { checkout, gitDir, commonDir }: Reposit
   );
   const missingFolders = [...(plan.missingFolders ?? []), ...needed];
   return withGitSettings({ ...plan, missingFolders }, { 'gc.auto': '0' });
-}
-
-/** A mount cannot cover a link, and binding through one would bring in whatever it leads to. */
-function protect(plan: Plan, path: string): Plan {
-  if (!entryAt(path)) return plan;
-  const real = realPath(path);
-  const isLink = real !== path || entryAt(path)?.isSymbolicLink();
-  const next = isLink && isWritable(plan, path) ? warnOnce(plan, linkWarning(relative(plan.dir, path))) : plan;
-  const stat = entryAt(real);
-  if (!(stat?.isFile() || stat?.isDirectory()) || !isWritable(next, real)) return next;
-  return contains(real, plan.dir) ? warnOnce(next, wholeWorkspaceWarning(real)) : makeReadOnly(next, real);
-}
-
-function warnOnce(plan: Plan, warning: string): Plan {
-  return plan.warnings.includes(warning) ? plan : withWarnings(plan, warning);
-}
-
-function linkWarning(path: string): string {
-  return `${path} is reached through a link, which the sandbox can replace. sandmux will tell you if it does.`;
-}
-
-function wholeWorkspaceWarning(path: string): string {
-  return `${path} holds hooks or settings that the host runs, and cannot be read-only because the workspace is in it.`;
 }
 
 function disownedWarning(entry: string): string {

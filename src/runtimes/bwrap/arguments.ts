@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Link } from '../../base/links.ts';
+import type { Mount } from '../../base/mounts.ts';
 import { contains } from '../../base/paths.ts';
-import type { Mount, SandboxSpec } from '../runtime.ts';
+import type { SandboxSpec } from '../runtime.ts';
 
 const ISOLATION = [
   ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],

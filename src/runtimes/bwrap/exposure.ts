@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { type Link, linksOnTheWayTo } from '../../base/links.ts';
+import type { Mount } from '../../base/mounts.ts';
 import { contains, realPath } from '../../base/paths.ts';
-import type { Mount, SandboxSpec } from '../runtime.ts';
+import type { SandboxSpec } from '../runtime.ts';
 
 /** Shown whole, one of these would give away far more than a tool. */
 const SHARED = ['/tmp', '/var/tmp', '/dev/shm', '/run/user', '/proc', '/dev'];

@@ -1,9 +1,10 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import type { Mount } from '../../base/mounts.ts';
 import { distFile } from '../../base/paths.ts';
 import { GUEST_DIR } from '../../guest/container/protocol.ts';
 import { IMAGE_USER } from '../../image/name.ts';
-import type { Mount, SandboxSpec } from '../runtime.ts';
+import type { SandboxSpec } from '../runtime.ts';
 import type { User } from './engine.ts';
 import { bindMounts } from './mounts.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Mount } from '../runtime.ts';
+import type { Mount } from '../../base/mounts.ts';
 
 /** How Node is started in a container. */
 export interface GuestNode {

@@ -1,7 +1,7 @@
 import { CommandNotFoundError, SandmuxError } from '../../base/errors.ts';
 import type { CgroupLimits, Failure } from '../../guest/container/protocol.ts';
 import { OFFICIAL_IMAGE } from '../../image/name.ts';
-import { kernelLimits } from '../../limits/kernel-limits.ts';
+import { kernelLimits } from '../../limits/limits.ts';
 import type { SandboxSpec, StartOptions } from '../runtime.ts';
 import type { Client } from './engine.ts';
 import { stageFiles } from './guest-files.ts';

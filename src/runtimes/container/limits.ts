@@ -2,10 +2,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SandmuxError } from '../../base/errors.ts';
 import type { CgroupLimits } from '../../guest/container/protocol.ts';
+import { kernelLimits, type KernelLimits, type Limits } from '../../limits/limits.ts';
 import { CGROUP_ROOT } from '../linux/cgroup-places.ts';
-import { kernelLimits, type KernelLimits } from '../../limits/kernel-limits.ts';
 import { findPrlimit } from '../linux/rlimit.ts';
-import type { Limits } from '../runtime.ts';
 import { callEngine, type Client, type Engine } from './engine.ts';
 import { lastError } from './problem.ts';
 

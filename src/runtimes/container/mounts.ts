@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import type { Mount } from '../../base/mounts.ts';
 import { contains } from '../../base/paths.ts';
-import type { Mount, SandboxSpec } from '../runtime.ts';
+import type { SandboxSpec } from '../runtime.ts';
 
 /** The spec's mounts and hidden paths as plain bind mounts, one for each target, shallowest first. */
 export function bindMounts(spec: SandboxSpec, empty: { file: string; dir: string }): Mount[] {

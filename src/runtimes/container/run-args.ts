@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
-import type { KernelLimits } from '../../limits/kernel-limits.ts';
-import type { Mount, SandboxSpec } from '../runtime.ts';
+import type { Mount } from '../../base/mounts.ts';
+import type { KernelLimits } from '../../limits/limits.ts';
+import type { SandboxSpec } from '../runtime.ts';
 import type { Engine, Identity } from './engine.ts';
 import { GUEST_PROGRAM } from './guest-files.ts';
 import type { GuestNode } from './host-node.ts';

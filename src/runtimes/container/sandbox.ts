@@ -1,10 +1,10 @@
 import type { Duplex } from 'node:stream';
 import { SandmuxError } from '../../base/errors.ts';
 import { ENTER_SCRIPT, START_SCRIPT } from '../../guest/container/protocol.ts';
-import { Gauges } from '../linux/gauges.ts';
-import type { KernelLimits } from '../../limits/kernel-limits.ts';
+import type { KernelLimits, Limits } from '../../limits/limits.ts';
 import { Freezer } from '../linux/freeze.ts';
-import type { HostCommand, Limits, Sandbox, SandboxSpec, SandboxUsage, StartOptions } from '../runtime.ts';
+import { Gauges } from '../linux/gauges.ts';
+import type { HostCommand, Sandbox, SandboxSpec, SandboxUsage, StartOptions } from '../runtime.ts';
 import { Bridge, dial } from './bridge.ts';
 import { callEngine, type Engine, findClient } from './engine.ts';
 import { findInit } from './find-init.ts';

@@ -1,5 +1,5 @@
+import type { KernelLimits } from '../../limits/limits.ts';
 import type { Controller } from './cgroup-places.ts';
-import type { KernelLimits } from '../../limits/kernel-limits.ts';
 
 /** The cgroups of one sandbox, whoever made them. */
 export interface CgroupSet {

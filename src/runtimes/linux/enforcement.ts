@@ -1,5 +1,5 @@
 import type { Env } from '../../base/env.ts';
-import type { Limits } from '../runtime.ts';
+import type { Limits } from '../../limits/limits.ts';
 import { type Controller, findCgroupPlace } from './cgroup-places.ts';
 import { findPrlimit } from './rlimit.ts';
 import { findServiceManager } from './systemd.ts';

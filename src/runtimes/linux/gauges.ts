@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import type { Limits, SandboxSpec, SandboxUsage } from '../runtime.ts';
+import type { Limits } from '../../limits/limits.ts';
+import type { SandboxSpec, SandboxUsage } from '../runtime.ts';
 import { DiskMeter } from './disk.ts';
 import { attempt, InsideView } from './inside-view.ts';
 import { measureMemory } from './memory.ts';

@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError, errorCode, SandmuxError } from '../../base/errors.ts';
+import type { KernelLimits } from '../../limits/limits.ts';
 import { CGROUP_ROOT, type CgroupPlace, type Controller, findCgroupPlace } from './cgroup-places.ts';
 import { type CgroupSet, cgroupSettings } from './cgroup-settings.ts';
-import type { KernelLimits } from '../../limits/kernel-limits.ts';
 
 type Cgroup = CgroupPlace & { controller: Controller };
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { findHostProgram } from '../../base/programs.ts';
 import { call, spawn } from '../../base/spawn.ts';
+import type { KernelLimits } from '../../limits/limits.ts';
 import { CGROUP_ROOT, type Controller, readKernelFile } from './cgroup-places.ts';
 import { type CgroupSet, scopeProperties } from './cgroup-settings.ts';
-import type { KernelLimits } from '../../limits/kernel-limits.ts';
 
 /** The systemd that makes cgroups for this user: their own instance, or for root the system's. */
 export interface ServiceManager {

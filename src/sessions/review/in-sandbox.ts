@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../../base/env.ts';
+import type { Mount } from '../../base/mounts.ts';
 import { contains } from '../../base/paths.ts';
 import type { Worktree } from '../../git/core/worktree.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
-import { withMounts, type Plan } from '../../pipeline/plan.ts';
+import { type Plan, withMounts } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
-import type { Mount } from '../../runtimes/runtime.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Feature } from '../../supervisor/core/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';

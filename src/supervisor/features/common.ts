@@ -1,10 +1,9 @@
-import { egress } from './egress/feature.ts';
 import type { Feature } from '../core/feature.ts';
+import { egress } from './egress/feature.ts';
 import { home } from './home/feature.ts';
-import { throwaway } from './workspace/throwaway.ts';
 import { userTools } from './home/user-tools.ts';
 import { watchdog } from './watchdog/feature.ts';
-import { workspace } from './workspace/feature.ts';
+import { throwaway, workspace } from './workspace/feature.ts';
 
 /** The features of every launch, around those that only some launches have. */
 export function withCommonFeatures(...own: Feature[]): Feature[] {

@@ -1,10 +1,10 @@
 import xterm from '@xterm/headless';
 import type { Agent } from '../../../agents/agent.ts';
 import { Folder } from '../../../base/folder.ts';
-import { ramHome } from '../../../home/plan.ts';
-import { isWhole } from '../../../credentials/is-whole.ts';
+import { isWhole } from '../../../credentials/files.ts';
 import { findToken } from '../../../credentials/printed-token.ts';
 import type { SavedSignIn } from '../../../credentials/sets.ts';
+import { ramHome } from '../../../home/plan.ts';
 import type { Feature, Supervised } from '../../core/feature.ts';
 
 export type Collected = Omit<SavedSignIn, 'id'>;

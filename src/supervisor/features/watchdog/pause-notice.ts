@@ -1,9 +1,7 @@
 import { describeError } from '../../../base/errors.ts';
-import { type Readings, WATCHED, type WatchedLimit } from '../../../limits/limits.ts';
-import type { Limits } from '../../../runtimes/runtime.ts';
+import { defaultRaise, type Limits, type Readings, WATCHED, type WatchedLimit } from '../../../limits/limits.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { showBanner } from './banner.ts';
-import { defaultRaise } from '../../../limits/raise.ts';
 
 export interface Pause {
   reached: WatchedLimit[];

@@ -1,8 +1,6 @@
-import { type Readings, WATCHED } from '../../../limits/limits.ts';
-import type { Limits } from '../../../runtimes/runtime.ts';
+import { defaultRaise, type Limits, type Readings, WATCHED } from '../../../limits/limits.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { showBanner } from './banner.ts';
-import { defaultRaise } from '../../../limits/raise.ts';
 
 const ITEM_ID = 'timeout-warning';
 const WARN_AHEAD_SECONDS = 300;

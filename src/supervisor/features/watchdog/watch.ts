@@ -1,11 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError, UsageError } from '../../../base/errors.ts';
 import { RunningClock } from '../../../limits/clock.ts';
-import { type Readings, WATCHED_LIMITS } from '../../../limits/limits.ts';
-import type { Limits, Sandbox } from '../../../runtimes/runtime.ts';
+import { type Limits, raiseLimits, reachedLimits, type Readings, WATCHED_LIMITS } from '../../../limits/limits.ts';
+import type { Sandbox } from '../../../runtimes/runtime.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { announcePause, describePause, type Pause } from './pause-notice.ts';
-import { raiseLimits, reachedLimits } from '../../../limits/raise.ts';
 import { TimeoutWarning } from './timeout-warning.ts';
 import { usageReporter } from './usage.ts';
 

@@ -1,72 +1,52 @@
-import { dirname, relative } from 'node:path';
-import { contains } from '../../../base/paths.ts';
-import { entryAt } from '../../../git/core/small-file.ts';
-import { type Plan } from '../../../pipeline/plan.ts';
-import { gitControls, protectedPaths } from '../../../git/protection/paths.ts';
-import { isWritable } from '../../../base/mounts.ts';
+import { chmodSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { makePrivateGitFolder, privateGitFolder } from '../../../git/protection/private-git-folder.ts';
+import { watchProtectedPaths } from '../../../git/protection/watch.ts';
+import { REFUSING_HOOK } from '../../../pipeline/git-hooks.ts';
+import type { Plan } from '../../../pipeline/plan.ts';
 import { isSandboxed } from '../../../runtimes/traits.ts';
+import { makeWorkspaceCopy, removeWorkspaceCopy } from '../../../runtimes/workspace-copy.ts';
 import type { Feature } from '../../core/feature.ts';
-import { prepareGitFiles } from './git-files.ts';
-import { guardGitFolder } from '../../../git/protection/guard.ts';
-import { newGitEntries } from '../../../git/protection/new-git.ts';
 
 /** How many folders are searched for a new `.git`. `run` waits for the search, so it is given less. */
 const SEARCHED_FOLDERS = { window: 20_000, inline: 300 };
-const ADVICE = 'Programs on the host run what it says, so read it before they do.';
 
-/** Tells the user when something that the host would run has got past the read-only mounts. */
+/** Looks at the protected paths after each turn, and at the end. */
 export const workspace: Feature = (session) => {
   const { plan, env } = session;
   if (!isSandboxed(plan)) return undefined;
   prepareGitFiles(plan);
-  const startedAt = Date.now();
-  const unmounted = gitControls(plan, env).filter((path) => isWritable(plan, path));
-  const stopGuard = guardGitFolder(unmounted, (text) => session.warn(text));
-  const checks = protectedPaths(plan, env)
-    .filter((path) => isWritable(plan, dirname(path)) && (entryAt(path) || !unmounted.includes(path)))
-    .map((path) => watchFor(plan, path));
-  const folders = (plan.protectedFolders ?? []).filter((folder) => isWritable(plan, folder));
-  const searched = folders.filter((folder) => !folders.some((other) => other !== folder && contains(other, folder)));
-  const told = new Set<string>();
-
-  const look = async (): Promise<void> => {
-    const limit = session.name === undefined ? SEARCHED_FOLDERS.inline : SEARCHED_FOLDERS.window;
-    const repositories = (await Promise.all(searched.map((top) => newGitEntries(top, startedAt, limit)))).flat();
-    const warnings = [...checks.flatMap((check) => check() ?? []), ...repositories.map((path) => created(plan, path))];
-    for (const warning of warnings) {
-      if (!told.has(warning)) session.warn(warning);
-      told.add(warning);
-    }
-  };
+  const limit = session.name === undefined ? SEARCHED_FOLDERS.inline : SEARCHED_FOLDERS.window;
+  const watcher = watchProtectedPaths(plan, env, limit, (text) => session.warn(text));
   session.events.on('status', (status) => {
-    if (status === 'idle') void look();
+    if (status === 'idle') void watcher.look();
   });
-  return async () => {
-    stopGuard();
-    await look();
+  return () => {
+    watcher.stop();
+    return watcher.look();
   };
 };
 
-/** Returns a check that gives a warning once the path is no longer what it is now. */
-function watchFor(plan: Plan, path: string): () => string | undefined {
-  const before = identityOf(path);
-  return () => {
-    if ([undefined, before].includes(identityOf(path))) return undefined;
-    if (before === undefined) return created(plan, path);
-    const replaced = `${relative(plan.dir, path)} was replaced during this session`;
-    // The kernel takes a mount away when the host replaces the file under it, as `git config` and many editors do.
-    return isWritable(plan, path)
-      ? `${replaced}. ${ADVICE}`
-      : `${replaced} from outside, which leaves it writable inside until a restart. ${ADVICE}`;
-  };
+/** Makes what the plan mounts for git from the session's own folder. */
+export function prepareGitFiles({ runDir, runFiles, mounts }: Plan): void {
+  if (runFiles.some(({ path }) => path === REFUSING_HOOK)) chmodSync(join(runDir, REFUSING_HOOK), 0o700);
+  const commonDir = mounts.find(({ source }) => source === privateGitFolder(runDir))?.target;
+  if (!commonDir) return;
+  const mounted = mounts.flatMap(({ target }) => (dirname(target) === commonDir ? basename(target) : []));
+  makePrivateGitFolder(runDir, commonDir, mounted);
 }
 
-/** A freed inode's number is soon used again, so the time of birth goes with it. */
-function identityOf(path: string): string | undefined {
-  const stat = entryAt(path);
-  return stat && `${stat.ino}:${stat.birthtimeMs}`;
-}
-
-function created(plan: Plan, path: string): string {
-  return `${relative(plan.dir, path)} was created during this session. ${ADVICE}`;
-}
+/** Makes the copy that a throwaway workspace is, and discards it at the end. */
+export const throwaway: Feature = async (session) => {
+  const { dir, workspaceCopy } = session.plan;
+  if (!workspaceCopy) return undefined;
+  const discard = (): Promise<void> => removeWorkspaceCopy(workspaceCopy);
+  session.update({ progress: 'copying the workspace; what is written there is discarded when the session stops' });
+  try {
+    await makeWorkspaceCopy(dir, workspaceCopy, session.env);
+  } catch (error) {
+    await discard();
+    throw error;
+  }
+  return discard;
+};
