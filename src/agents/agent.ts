@@ -1,9 +1,8 @@
+import type { Conversations } from './conversations.ts';
 import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from './home.ts';
-import type { AgentHosts } from './hosts.ts';
-import type { Interaction } from './interaction.ts';
-import type { InstructionRoute } from './instruction.ts';
 import type { Models } from './models.ts';
 import type { OwnSettings } from './own-settings.ts';
+import type { StatusRules } from './status-rules.ts';
 import type { ToolRestriction, ToolSituation } from './tools.ts';
 
 export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode', 'vibe'] as const;
@@ -45,4 +44,35 @@ export interface Agent {
   ownSettings: OwnSettings;
   /** What takes it straight to its prompt: no first-run dialog, telemetry, update check or daemon. */
   setUp(situation: Situation): SetUp;
+}
+
+export interface AgentHosts {
+  model: string[];
+  signIn: string[];
+  /** Telemetry and update checks, which are refused at once and never asked about. */
+  quiet: string[];
+}
+
+/** How to talk to a running agent: its status rules, how it takes a prompt, and how it resumes a conversation. */
+export interface Interaction {
+  status: StatusRules;
+  /** Absent where sandmux cannot resume it. */
+  conversations?: Conversations;
+  /** The arguments that give it a first prompt. Absent where it has none. */
+  firstPrompt?: (text: string) => string[];
+}
+
+/** How an instruction reaches an agent. */
+export interface InstructionRoute {
+  args(text: string): string[];
+  /** For text too long for one argument. The file's path is relative to the sandbox's home. */
+  viaFile(text: string, place: { home: string; id: string }): { path: string; content: string; args: string[] };
+  /** The options that the file route uses, and that can be given only once. */
+  fileOptions: string[];
+  /** Takes the user's own instruction flag out of their arguments, since the agent would heed only one of the two. */
+  takeOwn(args: string[]): { text?: string; rest: string[] };
+}
+
+export function instructionRefusal(tool: string): string {
+  return `${tool} cannot take a custom instruction, so it starts without yours`;
 }

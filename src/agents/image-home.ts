@@ -1,4 +1,4 @@
-import { tomlString } from '../base/toml-string.ts';
+import { tomlString } from '../base/text.ts';
 import { isTree, type Tree } from './home.ts';
 import { agents } from './table.ts';
 

@@ -1,9 +1,9 @@
-import { readdirSync, statSync, type Stats } from 'node:fs';
+import { readdirSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
-import type { AgentHome } from './home.ts';
 import type { Env } from '../base/env.ts';
 import { contains, userHome } from '../base/paths.ts';
 import { fencedPath } from '../base/writable-places.ts';
+import type { AgentHome } from './home.ts';
 
 const MAX_FILES = 5000;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;

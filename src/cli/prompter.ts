@@ -1,5 +1,5 @@
-import { printable } from '../base/text.ts';
 import type { Prompter } from '../base/prompter.ts';
+import { printable } from '../base/text.ts';
 
 /** Asks on the terminal. Where there is none, nothing may prompt. */
 export function terminalPrompter(): Prompter | undefined {

@@ -1,4 +1,4 @@
-import { tomlString } from '../base/toml-string.ts';
+import { tomlString } from '../base/text.ts';
 import { formatMount, type MountSetting } from './mount.ts';
 
 /** A checked value in the form that a file would give it. */

@@ -1,8 +1,7 @@
 import { parse } from 'toml';
 import parser, { type Node } from 'toml/lib/parser.js';
 import { UsageError } from '../base/errors.ts';
-import { printable } from '../base/text.ts';
-import { tomlString } from '../base/toml-string.ts';
+import { printable, tomlString } from '../base/text.ts';
 import { BOUNDS } from './bounds.ts';
 import { fold } from './suggest.ts';
 

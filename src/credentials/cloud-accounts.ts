@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { parse as parseIni } from 'ini';
+import { join } from 'node:path';
 import type { Tree } from '../agents/home.ts';
 import type { Provider } from '../agents/models.ts';
 import { textAt, treeAt } from '../agents/tree.ts';
@@ -9,8 +9,8 @@ import { expandHome, shortenHome, userHome } from '../base/paths.ts';
 import { findHostProgram } from '../base/programs.ts';
 import { parseJson } from '../base/stored.ts';
 import { readTextFile } from '../base/text-file.ts';
-import { lookUp, type VariableSource } from './env-files.ts';
 import { fencedPath } from '../base/writable-places.ts';
+import { lookUp, type VariableSource } from './env-files.ts';
 
 const AWS_KEYS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
 const AZURE_KEYS = ['AZURE_CLIENT_SECRET', 'AZURE_CLIENT_ID', 'AZURE_TENANT_ID'];

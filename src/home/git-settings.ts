@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { array, object, string } from 'zod/mini';
 import type { Env } from '../base/env.ts';
+import type { Folder } from '../base/folder.ts';
 import { contains, expandHome, realPath } from '../base/paths.ts';
 import { findHostProgram } from '../base/programs.ts';
 import { spawnSync } from '../base/spawn.ts';
@@ -13,7 +14,6 @@ import { readSmallFile } from '../git/core/small-file.ts';
 import { isCarried, PATTERN_FILES, patternFile } from '../git/core/user-settings.ts';
 import { CERTIFICATES_INSIDE } from '../tools/tool.ts';
 import { writeBlocks } from './blocks.ts';
-import type { Folder } from '../base/folder.ts';
 import { besideHome } from './location.ts';
 
 /** The files that were read, and their state then. */

@@ -1,8 +1,7 @@
 import { findAgent } from '../agents/table.ts';
 import { Folder } from '../base/folder.ts';
+import { knownSecrets, MIN_SECRET_LENGTH } from './ledger.ts';
 import { ramHome } from './plan.ts';
-import { findToken } from '../credentials/printed-token.ts';
-import { knownSecrets, MIN_SECRET_LENGTH } from './secrets.ts';
 
 interface Session {
   agents: string[];
@@ -38,4 +37,19 @@ export function maskSecrets(rows: string[], { agents, env, secretNames, runDir, 
   let index = 0;
   const blot = (match: string, gap?: string): string => gap ?? (hidden.has(index++) ? '*' : match);
   return text.replace(new RegExp(`(${GAP.source})|[^]`, 'g'), blot).split('\n');
+}
+
+/** A token is longer than a row, so it goes on in the rows below it that hold nothing else and follow a full one. */
+export function findToken(rows: string[], pattern: RegExp): string | undefined {
+  const first = rows.findLastIndex((row) => pattern.test(row));
+  const width = rows[first]?.trimEnd().length ?? 0;
+  let text = rows[first]?.trim() ?? '';
+  for (
+    let row = first + 1;
+    rows[row - 1]?.trimEnd().length === width && /^\s*[\w-]+\s*$/.test(rows[row] ?? '');
+    row++
+  ) {
+    text += rows[row]?.trim();
+  }
+  return pattern.exec(text)?.[0];
 }

@@ -1,7 +1,11 @@
 import { join } from 'node:path';
 import type { Tree } from '../agents/home.ts';
 import type { HomeFile, SharedFile } from '../credentials/files.ts';
-import type { Notices } from './notice-names.ts';
+
+/** Every block that a launch may add to a prompt file, and so also removes where it does not apply. */
+export const NOTICE_NAMES = ['sandbox-bwrap', 'sandbox-container', 'git-readonly', 'network-policy'] as const;
+
+export type Notices = Partial<Record<(typeof NOTICE_NAMES)[number], string>>;
 
 /** Where a sandbox sees its lasting home a second time, with no folder covered by RAM. */
 export const LASTING_HOME = '/run/sandmux-home';

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from 'node:path';
-import { contains } from '../base/paths.ts';
 import type { Folder } from '../base/folder.ts';
-import { LASTING_HOME } from './plan.ts';
+import { contains } from '../base/paths.ts';
 import type { Ledger } from './ledger.ts';
+import { LASTING_HOME } from './plan.ts';
 
 /** Fills the RAM folders with links to what the lasting home has there, and to the history that it is yet to have. */
 export function linkLastingEntries(ledger: Ledger, history: string[], home: Folder, ram: Folder): void {

@@ -1,12 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { withLock } from '../base/lock.ts';
 import { Folder } from '../base/folder.ts';
+import { withLock } from '../base/lock.ts';
+import { knownSecrets, type Ledger, ledgerFile, ledgerFormat } from './ledger.ts';
 import { ramHome } from './plan.ts';
-import { ledgerFile, ledgerFormat, type Ledger } from './ledger.ts';
 import { saveNewEntries } from './ram-folders.ts';
-import { knownSecrets } from './secrets.ts';
 import { saveSettings } from './session-settings.ts';
 import { spreadSharedFile } from './shared-file.ts';
 import { describeUnsaved, keepUnsaved } from './unsaved.ts';

@@ -1,8 +1,8 @@
 import type { Tree } from '../agents/home.ts';
+import { changesBetween, isUnder, mergedKeepingDenials } from '../agents/tree.ts';
 import type { Folder } from '../base/folder.ts';
 import type { Ledger } from './ledger.ts';
 import { editSettings, formatSettings, parseSettings } from './settings-file.ts';
-import { changesBetween, isUnder, mergedKeepingDenials } from '../agents/tree.ts';
 
 /*
  * An agent replaces its settings by rename, which would break a link, and some of what it needs there is secret or true

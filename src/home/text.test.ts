@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import * as assert from 'uvu/assert';
 import { scratch, seeded, tests } from '../../fixtures/harness/index.ts';
 import { imageHomeDefaults } from '../agents/image-home.ts';
-import { withBlock } from './blocks.ts';
+import { changesBetween, pickKeys, withChanges } from '../agents/tree.ts';
 import { parseExports } from '../credentials/cfg.ts';
+import { withBlock } from './blocks.ts';
 import { maskSecrets } from './mask.ts';
 import { parseSettings } from './settings-file.ts';
-import { changesBetween, pickKeys, withChanges } from '../agents/tree.ts';
 
 const test = tests('blocks, settings and exports');
 const awkward = fc.string({ unit: fc.constantFrom(...'a $`\\\'"#\n;*(){}=é😀') });

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { looseObject, object, record as table, string } from 'zod/mini';
 import type { Agent } from '../agents/agent.ts';
 import type { Tree } from '../agents/home.ts';
+import { changesBetween, pickKeys } from '../agents/tree.ts';
+import { listUserFiles, type UserFile, userPath } from '../agents/user-paths.ts';
 import type { Env } from '../base/env.ts';
+import type { Folder } from '../base/folder.ts';
 import { type Content, StoredFormat } from '../base/stored.ts';
 import { readBoundedFile } from '../base/text-file.ts';
 import { writeBlocks } from './blocks.ts';
-import type { Folder } from '../base/folder.ts';
 import { besideHome } from './location.ts';
 import { editSettings, parseSettings } from './settings-file.ts';
-import { changesBetween, pickKeys } from '../agents/tree.ts';
-import { listUserFiles, userPath, type UserFile } from '../agents/user-paths.ts';
 
 /** What came along last time. Only what the user has changed since is carried, so the agent's own changes stay. */
 const format = new StoredFormat(() =>

@@ -1,3 +1,4 @@
+import { lookup } from 'node:dns/promises';
 import { errorCode } from '../base/errors.ts';
 import { isAddress, type Target } from './host.ts';
 import type { NetworkLog } from './log.ts';
@@ -5,7 +6,6 @@ import type { ParentProxy, Traffic } from './parent-proxy.ts';
 import type { Allowance, Objection, Policy } from './policy.ts';
 import type { Route } from './proxy/dial.ts';
 import { Refusal } from './refusal.ts';
-import type { Resolve } from './resolver.ts';
 
 export interface Gate {
   policy: Policy;
@@ -52,4 +52,23 @@ async function allowance(gate: Gate, target: Target): Promise<Allowance> {
 function refuse(gate: Gate, target: Target, because: Objection): Refusal {
   gate.log.record(target, 'refused');
   return gate.refusal(target, because);
+}
+
+export type Resolve = (name: string) => Promise<string[]>;
+
+const KEEP_MS = 10_000;
+const MOST_NAMES = 256;
+
+/** Resolves as the host does. A burst of connections to one name shares one answer, since look-ups run four at a time. */
+export function cachingResolver(): Resolve {
+  const answers = new Map<string, { addresses: Promise<string[]>; until: number }>();
+  return (name) => {
+    const known = answers.get(name);
+    if (known && known.until > Date.now()) return known.addresses;
+    if (answers.size >= MOST_NAMES) answers.clear();
+    const addresses = lookup(name, { all: true }).then((found) => found.map(({ address }) => address));
+    answers.set(name, { addresses, until: Date.now() + KEEP_MS });
+    addresses.catch(() => answers.delete(name));
+    return addresses;
+  };
 }

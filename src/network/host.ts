@@ -79,3 +79,14 @@ function normalizeIPv6(text: string): string | undefined {
   const groups = mapped.slice(1).map((group) => parseInt(group, 16));
   return groups.flatMap((group) => [group >> 8, group & 0xff]).join('.');
 }
+
+const PREFIX = 'network:';
+
+/** The id of the inbox item that asks about a target. */
+export function inboxId(target: Target): string {
+  return PREFIX + formatTarget(target);
+}
+
+export function askedTarget(id: string): Target | undefined {
+  return id.startsWith(PREFIX) ? parseTarget(id.slice(PREFIX.length)) : undefined;
+}

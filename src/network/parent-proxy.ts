@@ -1,5 +1,5 @@
-import { unescape } from 'node:querystring';
 import ipaddr from 'ipaddr.js';
+import { unescape } from 'node:querystring';
 import type { Env } from '../base/env.ts';
 import { isLocalAddress } from './address.ts';
 import { isAddress, normalizeHost, splitPort, type Target, urlTarget } from './host.ts';

@@ -5,7 +5,7 @@ import { gateWith, policyWith } from '../../fixtures/network/proxy.ts';
 import { admit } from './gate.ts';
 import { normalizeHost, parseTarget } from './host.ts';
 import { parentProxies, unusableProxyVariables } from './parent-proxy.ts';
-import { normalizePattern } from './patterns.ts';
+import { normalizePattern } from './policy.ts';
 
 const test = tests('network policy');
 

@@ -1,7 +1,6 @@
 import { addressScope, isLocalAddress } from './address.ts';
-import { isLocalName, isStandardPort, normalizeHost, type Target } from './host.ts';
+import { isAddress, isLocalName, isStandardPort, normalizeHost, type Target } from './host.ts';
 import type { NetworkPlan, ProxyPlan } from './network-plan.ts';
-import { matchHost } from './patterns.ts';
 
 export type Allowance = 'exact' | 'wildcard';
 
@@ -74,4 +73,20 @@ export class Policy {
   private addEndpoint({ host, port }: Target): void {
     this.endpoints.set(port, (this.endpoints.get(port) ?? new Set<string>()).add(host));
   }
+}
+
+/** The one spelling of `host`, `*.host` or an address. A malformed pattern is `undefined`. */
+export function normalizePattern(text: string): string | undefined {
+  if (!text.startsWith('*.')) return normalizeHost(text);
+  const parent = normalizeHost(text.slice(2));
+  return parent && !isAddress(parent) ? `*.${parent}` : undefined;
+}
+
+/** How a set of normalised patterns covers a normalised host. `*.x` covers what is below `x`, and not `x` itself. */
+export function matchHost(patterns: ReadonlySet<string>, host: string): 'exact' | 'wildcard' | undefined {
+  if (patterns.has(host)) return 'exact';
+  for (let dot = host.indexOf('.'); dot >= 0; dot = host.indexOf('.', dot + 1)) {
+    if (patterns.has(`*${host.slice(dot)}`)) return 'wildcard';
+  }
+  return undefined;
 }

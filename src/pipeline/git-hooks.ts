@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
+import { mountAt } from '../base/mounts.ts';
 import { realPath, shortenHome } from '../base/paths.ts';
 import { hookFolders, readConfiguration } from '../git/core/config-paths.ts';
 import { entriesOf } from '../git/core/git-folders.ts';
@@ -7,8 +8,7 @@ import { dependencyFolders, findHookFiles, hasHooks, type Shown } from '../git/c
 import { findProject, type Repository } from '../git/core/project.ts';
 import { readSmallFile } from '../git/core/small-file.ts';
 import { TRAITS } from '../runtimes/traits.ts';
-import { withLeftOut, withMounts, type Plan } from './plan.ts';
-import { mountAt } from '../base/mounts.ts';
+import { type Plan, withLeftOut, withMounts } from './plan.ts';
 
 /** In the run folder. It takes the place of each hook that the sandbox cannot have. */
 export const REFUSING_HOOK = 'refusing-hook';

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
+import { isWritable, mountAt } from '../base/mounts.ts';
 import { contains, expandHome, realPath, shortenHome } from '../base/paths.ts';
 import { alternatesOf, sharesHistory } from '../git/core/alternates.ts';
-import { valuesOf, type ConfigEntry } from '../git/core/config-file.ts';
-import { readConfiguration, userConfigFiles, type ConfigFile } from '../git/core/config-paths.ts';
+import { type ConfigEntry, valuesOf } from '../git/core/config-file.ts';
+import { type ConfigFile, readConfiguration, userConfigFiles } from '../git/core/config-paths.ts';
 import { gitFoldersIn } from '../git/core/git-folders.ts';
 import { usesLfs } from '../git/core/lfs.ts';
 import type { Repository } from '../git/core/project.ts';
 import { entryAt } from '../git/core/small-file.ts';
 import { describeLeftOut } from '../git/core/user-settings.ts';
 import { TRAITS } from '../runtimes/traits.ts';
-import { withEnv, withLeftOut, withMounts, type Plan } from './plan.ts';
-import { isWritable, mountAt } from '../base/mounts.ts';
+import { type Plan, withEnv, withLeftOut, withMounts } from './plan.ts';
 
 /** Gives git in the sandbox what it needs from outside the repository to work as it does there, or names what it lacks. */
 export async function withWorkingGit(start: Plan, env: Env): Promise<Plan> {

@@ -7,7 +7,7 @@ import type { Worktree } from '../git/core/worktree.ts';
 import type { HomePlan } from '../home/plan.ts';
 import type { NetworkPlan } from '../network/network-plan.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
-import type { ToolsPlan } from '../tools/tools-plan.ts';
+import type { ToolsPlan } from '../tools/tool.ts';
 import type { ConversationPlan } from './conversation.ts';
 import type { LaunchRequest } from './request.ts';
 

@@ -1,7 +1,6 @@
 import { connect as connectSocket } from 'node:net';
 import { SandmuxError } from '../base/errors.ts';
-import { onJson, sendJson } from '../base/json-lines.ts';
-import { shortSocketPath } from '../base/sockets.ts';
+import { onJson, sendJson, shortSocketPath } from '../base/sockets.ts';
 import type { Call, ControlEvent, Reply, RequestName, Requests } from './requests.ts';
 import type { Session } from './session.ts';
 

@@ -155,3 +155,14 @@ export interface SessionJson {
 export function initialState(): SessionState {
   return { status: 'starting', since: new Date().toISOString(), exitCode: null, warnings: [], ports: [], inbox: [] };
 }
+
+/** Each status has a symbol of its own, so colour is never needed to tell them apart. */
+export const STATUS_SYMBOLS: Record<Status, string> = {
+  starting: '…',
+  working: '●',
+  waiting: '?',
+  idle: '○',
+  paused: '‖',
+  stopped: '■',
+  failed: '✗',
+};

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
-import { runDirsOf } from '../base/run-dir.ts';
+import { runDirsOf } from '../base/paths.ts';
 import { retryUnsavedHomes, sweepCredentials } from '../home/sweep.ts';
 import { abandonedRunDirs, condemnRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { copyOfWorkspace, removeWorkspaceCopy } from '../runtimes/workspace-copy.ts';

@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../fixtures/harness/index.ts';
-import { runDirOf } from '../base/run-dir.ts';
+import { runDirOf } from '../base/paths.ts';
 import { abandonedRunDirs, claimRunDir, condemnRunDir, handoverFile, takeOverRunDir } from './run-dirs.ts';
 
 const test = tests('run folders');

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, s
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { errorCode, SandmuxError } from '../base/errors.ts';
-import { ensureRuntimeDir } from '../base/paths.ts';
+import { ensureRuntimeDir, runDirsOf } from '../base/paths.ts';
 import { identify, isAlive } from '../base/process-identity.ts';
-import { runDirsOf } from '../base/run-dir.ts';
 import type { RuntimeName } from '../config/settings.ts';
 
 // Beside each run folder is a link, `ID.owner`, whose text names the process that must clear it away. A link is made

@@ -1,11 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
-import { distFile } from '../base/paths.ts';
-import { newSessionId, runDirOf } from '../base/run-dir.ts';
+import { distFile, newSessionId, runDirOf } from '../base/paths.ts';
 import { poll } from '../base/poll.ts';
 import { identify, isAlive } from '../base/process-identity.ts';
+import { NotRunningError } from '../records/control.ts';
+import type { Session } from '../records/session.ts';
 import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
+import { goToPane } from '../tmux/go-to.ts';
 import { openWindow } from '../tmux/windows.ts';
 import { NODE } from './supervisor-window.ts';
 
@@ -32,4 +34,10 @@ export function takeWindowJob(runDir: string): WindowJob {
   const job = JSON.parse(readFileSync(join(runDir, 'job.json'), 'utf8')) as WindowJob;
   releaseRunDir(runDir);
   return job;
+}
+
+/** Opens a window with a shell in the session's sandbox, and goes there. */
+export async function openShell(session: Session, env: Env): Promise<void> {
+  if (!session.running) throw new NotRunningError(session.name);
+  await goToPane({ env }, await openCommandWindow({ show: 'shell', session: session.id, env, cwd: '/' }));
 }

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../base/env.ts';
 import { realPath } from '../base/paths.ts';
-import { printable } from '../base/text.ts';
 import { pathDirs } from '../base/programs.ts';
 import { run } from '../base/run.ts';
+import { printable } from '../base/text.ts';
 import { placeAround, writablePlaces } from '../base/writable-places.ts';
 import { planFromSettings } from '../pipeline/stages/settings.ts';
 import { isSandboxed, TRAITS } from '../runtimes/traits.ts';

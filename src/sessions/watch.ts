@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
-import { isAlive } from '../base/process-identity.ts';
 import { poll } from '../base/poll.ts';
+import { isAlive } from '../base/process-identity.ts';
 import { watchPath } from '../base/watch-path.ts';
 import { connect, type Connection } from '../records/control.ts';
 import { arrange, type Listing, sessionIds } from '../records/list.ts';

@@ -2,13 +2,13 @@ import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import type { Env } from '../base/env.ts';
 import type { Plan } from '../pipeline/plan.ts';
-import { claimRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { initialState } from '../records/session.ts';
+import { claimRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 import type { Feature } from './core/feature.ts';
-import { withCommonFeatures } from './features/common.ts';
 import { CalledOffError, supervise } from './core/lifecycle.ts';
-import { attachToPipes, type Capture, pipeStreams } from './terminal/pipes.ts';
 import { SupervisedSession } from './core/session.ts';
+import { withCommonFeatures } from './features/common.ts';
+import { attachToPipes, type Capture, pipeStreams } from './terminal/pipes.ts';
 
 export interface InlineOptions {
   /** Takes the output, and sandmux's own messages with stderr. This process's terminal and signals are left alone. */

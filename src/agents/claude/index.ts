@@ -1,9 +1,51 @@
-import type { Agent } from '../agent.ts';
+import type { Agent, InstructionRoute, Interaction } from '../agent.ts';
+import { type Conversations, sessionStartHooks } from '../conversations.ts';
+import { takeOption } from '../options.ts';
 import { home, setUp, signIn } from './home.ts';
-import { instruction } from './instruction.ts';
-import { interaction } from './interaction.ts';
 import { models } from './models.ts';
 import { ownSettings } from './own-settings.ts';
+import { status } from './status.ts';
+
+const FLAG = '--append-system-prompt';
+
+export const instruction: InstructionRoute = {
+  args: (text) => [FLAG, text],
+  viaFile: (text, { home, id }) => {
+    const path = `.sandmux/instruction-${id}.md`;
+    return { path, content: text, args: [`${FLAG}-file`, `${home}/${path}`] };
+  },
+  fileOptions: [`${FLAG}-file`],
+  takeOwn: (args) => {
+    const { value, rest } = takeOption(args, [FLAG]);
+    return { text: value, rest };
+  },
+};
+
+export const conversations: Conversations = {
+  historyDir: '.claude/projects',
+  movedBy: { variable: 'CLAUDE_CONFIG_DIR', path: 'projects' },
+  otherUses: [
+    ...['-p', '--print', '-h', '--help', '-v', '--version', 'agents', 'attach', 'auth', 'doctor', 'install'],
+    ...['mcp', 'plugin', 'plugins', 'setup-token', 'update', 'upgrade'],
+  ],
+  picks: { flags: ['-c', '--continue', '--fork-session'], withValue: ['-r', '--resume', '--session-id'] },
+  begin: (id) => ({ args: [`--session-id=${id}`] }),
+  resume: (id, history) => {
+    const saved = history.list('.').some((project) => history.list(project).includes(`${id}.jsonl`));
+    return saved ? { args: [`--resume=${id}`] } : undefined;
+  },
+  // A plug-in, because a second `--settings` would take the place of the user's.
+  follow: (folder, command) => ({
+    files: {
+      '.claude-plugin/plugin.json': JSON.stringify({ name: 'sandmux' }),
+      'hooks/hooks.json': JSON.stringify(sessionStartHooks(command, '')),
+    },
+    args: [`--plugin-dir=${folder}`],
+  }),
+  renewInstruction: ['--system-prompt-snapshot', 'off'],
+};
+
+export const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
 
 export const claude: Agent = {
   name: 'claude',

@@ -1,10 +1,102 @@
-import type { Agent } from '../agent.ts';
+import { parse } from 'toml';
+import { tomlString } from '../../base/text.ts';
+import type { Agent, InstructionRoute, Interaction } from '../agent.ts';
+import type { Conversations, History } from '../conversations.ts';
+import { takeOption } from '../options.ts';
+import { boxAtCursor, paragraphAt, showsDialog, type StatusRules } from '../status-rules.ts';
+import { ownToolNames, type ToolRestriction } from '../tools.ts';
 import { home, setUp, signIn } from './home.ts';
-import { instruction } from './instruction.ts';
-import { interaction } from './interaction.ts';
 import { models } from './models.ts';
 import { ownSettings } from './own-settings.ts';
-import { disallowTools } from './tools.ts';
+
+/** Codex has no list of refused tools, only a switch for some of them. */
+const SWITCHES = new Map([
+  ['web_search', ['--config', 'web_search="disabled"']],
+  ['shell', ['--disable', 'shell_tool']],
+  ['apps', ['--disable', 'apps']],
+]);
+
+export function disallowTools(names: string[]): ToolRestriction {
+  const own = ownToolNames(names, {
+    WebSearch: ['web_search'],
+    WebFetch: ['web_search'],
+    Bash: ['shell'],
+    Apps: ['apps'],
+  });
+  return {
+    args: own.flatMap((name) => SWITCHES.get(name) ?? []),
+    unsupported: own.filter((name) => !SWITCHES.has(name)),
+  };
+}
+
+const KEY = 'developer_instructions';
+
+export const instruction: InstructionRoute = {
+  // Codex reads the value as TOML first, so bare text such as `true` or `"a" # c` would not arrive as written.
+  args: (text) => ['--config', `${KEY}=${tomlString(text)}`],
+  viaFile: (text, { id }) => ({
+    path: `.codex/sandmux-${id}.config.toml`,
+    content: `${KEY} = ${tomlString(text)}\n`,
+    args: ['--profile', `sandmux-${id}`],
+  }),
+  fileOptions: ['--profile', '-p'],
+  takeOwn: (args) => {
+    const { value, rest } = takeOption(args, ['--config', '-c'], (pair) => pair.split('=')[0]?.trim() === KEY);
+    return { text: value && decode(value.slice(value.indexOf('=') + 1)), rest };
+  },
+};
+
+/** As Codex does: a TOML string where it is one, else the text itself. */
+function decode(raw: string): string {
+  try {
+    const { value } = parse(`value = ${raw}`) as { value: unknown };
+    return typeof value === 'string' ? value : raw;
+  } catch {
+    return raw;
+  }
+}
+
+/** Codex cannot be given an id, but it can show most of one in the title. */
+const ID_IN_TITLE = ['-c', 'tui.terminal_title=["spinner","project","session-id"]'];
+
+export const conversations: Conversations = {
+  historyDir: '.codex/sessions',
+  movedBy: { variable: 'CODEX_HOME', path: 'sessions' },
+  otherUses: [
+    ...['-h', '--help', '-V', '--version', 'agents', 'app-server', 'doctor', 'e', 'exec', 'login', 'logout'],
+    ...['mcp', 'plugin', 'review', 'sandbox', 'update'],
+  ],
+  picks: { flags: ['--last', '--all'], withValue: ['resume', 'fork'] },
+  begin: () => ({ args: ID_IN_TITLE }),
+  resume: (start, history) => {
+    const ids = rollouts(history).map((name) => /([\da-f-]{36})\.jsonl/.exec(name)?.[1]);
+    const id = ids.find((candidate) => candidate?.startsWith(start));
+    return id ? { subcommand: ['resume', id], args: ID_IN_TITLE } : undefined;
+  },
+  idInTitle: /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{4,12}(?!.*\|)/,
+};
+
+/** They lie in folders by year, month and day. */
+function rollouts(history: History): string[] {
+  const inside = (paths: string[]): string[] =>
+    paths.flatMap((path) => history.list(path).map((name) => `${path}/${name}`));
+  return inside(inside(inside(history.list('.'))));
+}
+
+export const status: StatusRules = {
+  workingTitle: /[\u2800-\u28ff]/,
+  asking: (view) => view.title.includes('Action Required') || showsDialog(view),
+  // Earlier prompts and a dialog's selected option have the same mark, but never the cursor.
+  inputBox: (view) => (view.cursor.visible ? boxAtCursor(view, /^[›»!] ?/) : undefined),
+  dialogTop: (rows) => rows.findLastIndex((row) => /^(?!› \d+\. )\S|^\s+▸/.test(row)) + 1,
+  // Its report says that a turn failed, and only the screen says why.
+  failure: ({ rows, cursor }) => {
+    const last = rows.findLastIndex((row, y) => y < cursor.y && /^[■•›] /.test(row));
+    return /^■ (?!Conversation interrupted)/.test(rows[last] ?? '') ? paragraphAt(rows, last) : undefined;
+  },
+};
+
+export const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
 
 export const codex: Agent = {
   name: 'codex',

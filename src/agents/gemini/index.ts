@@ -1,9 +1,61 @@
-import type { Agent } from '../agent.ts';
+import { tomlString } from '../../base/text.ts';
+import type { Agent, Interaction } from '../agent.ts';
+import { type Conversations, sessionStartHooks } from '../conversations.ts';
+import { isToolPattern, ownToolNames, type ToolRestriction, type ToolSituation } from '../tools.ts';
 import { home, setUp, signIn } from './home.ts';
-import { interaction } from './interaction.ts';
 import { models } from './models.ts';
 import { ownSettings } from './own-settings.ts';
-import { disallowTools } from './tools.ts';
+import { status } from './status.ts';
+
+const POLICY_FILE = '.sandmux/gemini-policy.toml';
+
+const OWN_NAMES = {
+  Bash: ['run_shell_command'],
+  Read: ['read_file', 'read_many_files'],
+  Write: ['write_file'],
+  Edit: ['replace'],
+  Glob: ['glob'],
+  Grep: ['grep_search'],
+  WebSearch: ['google_web_search'],
+  WebFetch: ['web_fetch'],
+};
+
+export function disallowTools(names: string[], { home }: ToolSituation): ToolRestriction {
+  const rules = ownToolNames(names, OWN_NAMES)
+    .filter((name) => !isToolPattern(name))
+    .map((name) => `[[rule]]\ntoolName = ${tomlString(name)}\ndecision = "deny"\npriority = 999\n`);
+  return {
+    args: [`--admin-policy=${home}/${POLICY_FILE}`],
+    files: { [POLICY_FILE]: rules.join('\n') },
+    unsupported: names.filter(isToolPattern),
+  };
+}
+
+export const conversations: Conversations = {
+  historyDir: '.gemini/tmp',
+  movedBy: { variable: 'GEMINI_CLI_HOME', path: '.gemini/tmp' },
+  otherUses: [
+    ...['-p', '--prompt', '-h', '--help', '-v', '--version', '--list-sessions'],
+    ...['extensions', 'hooks', 'mcp', 'models', 'skills'],
+  ],
+  picks: { flags: [], withValue: ['-r', '--resume', '--session-id', '--session-file'] },
+  begin: (id) => ({ args: [`--session-id=${id}`] }),
+  resume: (id, history) => {
+    const chats = history.list('.').flatMap((project) => history.list(`${project}/chats`));
+    return chats.some((name) => name.includes(`-${id.slice(0, 8)}.json`)) ? { args: [`--resume=${id}`] } : undefined;
+  },
+  // A prompt that comes any earlier is sent without the history.
+  loaded: /^(✦| >) \S/m,
+  follow: (_folder, command) => ({
+    settings: { '.gemini/settings.json': sessionStartHooks(command, 'clear', 'resume') },
+  }),
+};
+
+export const interaction: Interaction = {
+  status,
+  conversations,
+  firstPrompt: (text) => [`--prompt-interactive=${text}`],
+};
 
 export const gemini: Agent = {
   name: 'gemini',

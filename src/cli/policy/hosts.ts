@@ -1,9 +1,8 @@
 import { describeError, SandmuxError, UsageError } from '../../base/errors.ts';
 import { shortenHome } from '../../base/paths.ts';
 import { userSettingsFile } from '../../config/files.ts';
-import { describeTarget, isStandardPort, splitPort, urlTarget } from '../../network/host.ts';
-import { askedTarget } from '../../network/inbox-id.ts';
-import { normalizePattern } from '../../network/patterns.ts';
+import { askedTarget, describeTarget, isStandardPort, splitPort, urlTarget } from '../../network/host.ts';
+import { normalizePattern } from '../../network/policy.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';

@@ -1,6 +1,6 @@
 import { UsageError } from '../../base/errors.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
-import type { Finding } from '../../sessions/profile-test/finding.ts';
+import type { Finding } from '../../sessions/profile-test/bench.ts';
 import { probeProfile } from '../../sessions/profile-test/probe-profile.ts';
 import { note, report, warn } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';

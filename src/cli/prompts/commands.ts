@@ -31,7 +31,7 @@ export const promptCommands: CommandGroup = (program) => {
     .command('next')
     .description('go to the session that has waited longest')
     .option(...JSON_FLAG)
-    .action(async (options: JsonOption) => (await import('./next.ts')).next(options));
+    .action(async (options: JsonOption) => (await import('./inbox.ts')).next(options));
 
   program
     .command('tmux-conf')

@@ -1,6 +1,8 @@
-import { listSessions } from '../../records/list.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import { listSessions, toJson } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
-import { waitingItems } from '../../sessions/next.ts';
+import { attachSession } from '../../sessions/attach.ts';
+import { longestWaiting, waitingItems } from '../../sessions/next.ts';
 import { type JsonOption, note, report, warn } from '../output.ts';
 
 export interface InboxOptions extends JsonOption {
@@ -29,4 +31,11 @@ function summarise(sessions: Session[], options: JsonOption): void {
   const counts = { waiting: sessions.length - undisturbed.length, working: count('working'), idle: count('idle') };
   const parts = Object.entries(counts).flatMap(([word, number]) => (number > 0 ? `${number} ${word}` : []));
   report(options, counts, () => parts.join(', '));
+}
+
+export async function next(options: JsonOption): Promise<void> {
+  const session = longestWaiting(listSessions(process.env).sessions);
+  if (!session) throw new SandmuxError('nothing waits for you');
+  await attachSession(session, process.env);
+  report(options, toJson(session), () => session.name);
 }

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { isatty } from 'node:tty';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
-import { newSessionId, runDirOf } from '../../base/run-dir.ts';
+import { newSessionId, runDirOf } from '../../base/paths.ts';
 import { shellArgv } from '../../pipeline/shell.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';

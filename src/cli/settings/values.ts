@@ -11,8 +11,8 @@ import { fold } from '../../config/suggest.ts';
 import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { valueAt, withOwnName } from '../../config/view.ts';
 import { note, report } from '../output.ts';
-import type { FileOptions } from './options.ts';
 import { readStdinText } from '../stdin.ts';
+import type { FileOptions } from './options.ts';
 import { targetOf, warnIfUntrusted } from './target.ts';
 
 export function getValue(key: string, options: FileOptions): void {

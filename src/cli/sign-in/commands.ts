@@ -2,8 +2,7 @@ import { Argument, Option } from 'commander';
 import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG } from '../output.ts';
-import type { LoginOptions } from './login.ts';
-import type { LogoutOptions } from './logout.ts';
+import type { LoginOptions, LogoutOptions } from './login.ts';
 
 export const signInCommands: CommandGroup = (program) => {
   const agent = (): Argument => new Argument('<agent>').choices(AGENT_NAMES);
@@ -24,5 +23,5 @@ export const signInCommands: CommandGroup = (program) => {
     .addArgument(agent())
     .option('--credentials <name>', "the set to take it from (default: the profile's)")
     .option(...JSON_FLAG)
-    .action(async (name: AgentName, options: LogoutOptions) => (await import('./logout.ts')).logout(name, options));
+    .action(async (name: AgentName, options: LogoutOptions) => (await import('./login.ts')).logout(name, options));
 };

@@ -1,24 +1,26 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Agent, AgentName } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
-import { shortenHome } from '../../base/paths.ts';
+import { realPath, shortenHome } from '../../base/paths.ts';
+import { loadConfig } from '../../config/load.ts';
+import { resolveProfile } from '../../config/profiles.ts';
 import { envFiles } from '../../credentials/env-files.ts';
-import { withSignInLock } from '../../home/shared-file.ts';
-import { DEFAULT_SET, storeFile, writeSignIn } from '../../credentials/sets.ts';
+import { DEFAULT_SET, listSets, storeFile, writeSignIn } from '../../credentials/sets.ts';
 import { withKeyUnsealed } from '../../credentials/unseal.ts';
+import { findProject } from '../../git/core/project.ts';
+import { withSignInLock } from '../../home/shared-file.ts';
 import type { SignInContext } from '../../pipeline/credentials/sign-in.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
-import { type Plan } from '../../pipeline/plan.ts';
+import type { Plan } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { collectSignIn, type Collected } from '../../supervisor/features/home/collect-sign-in.ts';
+import { type Collected, collectSignIn } from '../../supervisor/features/home/collect-sign-in.ts';
 import { runInline } from '../../supervisor/inline.ts';
-import { note, report, type JsonOption } from '../output.ts';
-import { setName } from './set-name.ts';
+import { type JsonOption, note, report } from '../output.ts';
 
 export interface LoginOptions extends JsonOption, Pick<LaunchRequest, 'credentials' | 'profile' | 'runtime'> {}
 
@@ -82,4 +84,42 @@ async function runFlow(agent: Agent, plan: Plan, env: Env, { json }: JsonOption)
     `${agent.title} ended ${exitCode === 0 ? '' : `with status ${exitCode} `}before it had signed in, so nothing was saved`,
     `Run \`sandmux login ${agent.name}\` again. ${describeNeeds(agent, env) ?? ''}`.trimEnd(),
   );
+}
+
+export interface LogoutOptions extends JsonOption {
+  credentials?: string;
+}
+
+export async function logout(agent: AgentName, options: LogoutOptions): Promise<void> {
+  const { env } = process;
+  const { title } = agents[agent];
+  const set = setName(env, options);
+  const store = storeFile(env, set, agent);
+  const removed = existsSync(store);
+  const others = listSets(env, agent);
+  // Saying "done" here would leave a sign-in that the user believes gone.
+  if (!removed && others.length > 0) {
+    throw new SandmuxError(
+      `the set "${set}" has no sign-in for ${title}`,
+      `Name one of these with --credentials: ${others.join(', ')}.`,
+    );
+  }
+  if (removed) await withSignInLock(store, env, () => forget(store));
+  report(options, { agent, credentials: set, removed }, () =>
+    removed
+      ? `Forgot ${title}'s sign-in in the set "${set}". Sessions that are running keep it until they end.`
+      : `${title} has no saved sign-in.`,
+  );
+}
+
+function forget(store: string): void {
+  rmSync(store, { force: true });
+  if (readdirSync(dirname(store)).length === 0) rmdirSync(dirname(store));
+}
+
+/** The set that was named, else the one that a launch from here would use. */
+export function setName(env: Env, options: { credentials?: string; profile?: string }): string {
+  if (options.credentials !== undefined) return options.credentials;
+  const config = loadConfig(env, findProject(realPath(process.cwd())).root);
+  return resolveProfile(config, options.profile).settings.credentials;
 }

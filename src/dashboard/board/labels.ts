@@ -1,5 +1,4 @@
-import type { Session, Status } from '../../records/session.ts';
-import { STATUS_SYMBOLS } from '../../records/status-symbols.ts';
+import { type Session, type Status, STATUS_SYMBOLS } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/text.ts';
 

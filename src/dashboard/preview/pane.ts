@@ -1,4 +1,4 @@
-import { instructionRefusal } from '../../agents/instruction.ts';
+import { instructionRefusal } from '../../agents/agent.ts';
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { branchOf, changesLabel, conflictLabels, dotted, endingLabel, portLabels, useLabels } from '../board/labels.ts';

@@ -3,20 +3,20 @@ import { join, relative, resolve } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { contains, expandHome, realPath } from '../../base/paths.ts';
-import { alternatesOf } from '../core/alternates.ts';
-import type { CommitDraft, OpenWork } from './commit.ts';
-import { formatSetting } from '../core/config-file.ts';
 import { copiedInto } from '../checkpoints/copied-files.ts';
 import { changedNames } from '../checkpoints/diff.ts';
+import { draftIndex } from '../checkpoints/staging.ts';
+import { isCarriedOver, type Store } from '../checkpoints/store.ts';
+import { alternatesOf } from '../core/alternates.ts';
+import { formatSetting } from '../core/config-file.ts';
 import { parentsOf } from '../core/head.ts';
 import type { Shown } from '../core/hooks.ts';
 import { filteredAmong, settingOf } from '../core/open-repository.ts';
-import { SHARED_GIT_FOLDER } from '../protection/private-git-folder.ts';
 import { joinFields, type OpenRepository, readableName, type Setting } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
-import { draftIndex } from '../checkpoints/staging.ts';
-import { isCarriedOver, type Store } from '../checkpoints/store.ts';
 import { PATTERN_FILES } from '../core/user-settings.ts';
+import { SHARED_GIT_FOLDER } from '../protection/private-git-folder.ts';
+import type { CommitDraft, OpenWork } from './commit.ts';
 
 // A commit with hooks or filters is made inside a sandbox, in a throwaway git folder. The repository stays read-only
 // there, and all that comes back is a tree and a message. The throwaway folder is mounted in the place of the real one,

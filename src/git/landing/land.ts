@@ -2,15 +2,15 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { realPath } from '../../base/paths.ts';
 import { changedNames } from '../checkpoints/diff.ts';
+import { type Base, continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBaseFor } from '../checkpoints/history.ts';
+import type { Store } from '../checkpoints/store.ts';
 import { unfilteredWarnings } from '../core/filters.ts';
 import { branchTip, checkoutOf, readHead, setMerging } from '../core/head.ts';
-import { type Base, continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBaseFor } from '../checkpoints/history.ts';
 import { openRepository, refuseLinks } from '../core/open-repository.ts';
 import { findProject } from '../core/project.ts';
-import { replayCommits } from './replay.ts';
 import type { OpenRepository } from '../core/run.ts';
-import type { Store } from '../checkpoints/store.ts';
 import { refuseOperationOn, refuseUnderWay } from '../core/under-way.ts';
+import { replayCommits } from './replay.ts';
 
 /** A commit that the base could move to. Until it does, no branch or checkout knows of it. */
 export interface Candidate {

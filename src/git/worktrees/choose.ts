@@ -7,8 +7,8 @@ import { openRepository } from '../core/open-repository.ts';
 import { findProject, type Repository } from '../core/project.ts';
 import type { OpenRepository } from '../core/run.ts';
 import { refuseOperationOn, refuseUnderWay } from '../core/under-way.ts';
-import { isOwnWorktree, worktreePath } from './place.ts';
 import type { Worktree } from '../core/worktree.ts';
+import { isOwnWorktree, worktreePath } from './place.ts';
 
 /** Decides where a branch's worktree goes and what its base is. It changes nothing. */
 export async function chooseWorktree(

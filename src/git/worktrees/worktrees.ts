@@ -3,12 +3,12 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { SandmuxError } from '../../base/errors.ts';
 import { realPath } from '../../base/paths.ts';
-import { partialCopy } from './copy-files.ts';
 import { entriesOf, subfolders } from '../core/git-folders.ts';
 import type { OpenRepository } from '../core/run.ts';
 import { entryAt, readSmallFile } from '../core/small-file.ts';
 import { noteFile, writeWorktreeNote } from '../core/worktree-note.ts';
 import { setupFolder, type Worktree } from '../core/worktree.ts';
+import { partialCopy } from './copy-files.ts';
 
 /** Adds a worktree with no files yet, in place of what git remembers of an earlier one at that path. */
 export async function addWorktree(from: OpenRepository, path: string, start: string[]): Promise<void> {

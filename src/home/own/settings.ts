@@ -2,22 +2,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Tree } from '../../agents/home.ts';
 import { KEYS_BESIDE } from '../../agents/models.ts';
-import {
-  changesBetween,
-  isDenial,
-  mapTexts,
-  merged,
-  mergedKeepingDenials,
-  pickKeys,
-  textsAt,
-  withChanges,
-} from '../../agents/tree.ts';
+import { changesBetween, isDenial, mapTexts, merged, mergedKeepingDenials, pickKeys, textsAt, withChanges } from '../../agents/tree.ts';
+import { listUserFiles } from '../../agents/user-paths.ts';
 import { pickEnv } from '../../base/env.ts';
 import { contains, expandHome, realPath } from '../../base/paths.ts';
 import { readTextFile } from '../../base/text-file.ts';
-import { readEnvFile, variableSource, type VariableSource } from '../../credentials/env-files.ts';
-import { listUserFiles } from '../../agents/user-paths.ts';
 import { placeAround, writablePlacesFile } from '../../base/writable-places.ts';
+import { readEnvFile, variableSource, type VariableSource } from '../../credentials/env-files.ts';
 import { splitGuardHooks } from './guard-hooks.ts';
 import { type Layer, readIfValid, readInlineLayer, readLayers } from './layers.ts';
 import { type PromptFile, readPrompt } from './prompt.ts';

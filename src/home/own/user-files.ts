@@ -2,10 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Agent } from '../../agents/agent.ts';
 import type { Tree } from '../../agents/home.ts';
+import { userPath } from '../../agents/user-paths.ts';
 import type { Env } from '../../base/env.ts';
 import { expandHome, shortenHome } from '../../base/paths.ts';
 import { readBoundedFile } from '../../base/text-file.ts';
-import { userPath } from '../../agents/user-paths.ts';
 import { fencedPath, placeAround } from '../../base/writable-places.ts';
 
 /** Reads the user's own files of one agent, and notes what it must leave behind. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Agent } from '../../agents/agent.ts';
 import type { Tree } from '../../agents/home.ts';
-import { pickEnv, type Env } from '../../base/env.ts';
 import { merged } from '../../agents/tree.ts';
+import { type Env, pickEnv } from '../../base/env.ts';
 import { chooseKey } from '../../credentials/choose-key.ts';
 import { NO_CREDENTIALS } from '../../credentials/choose.ts';
 import { variableSource } from '../../credentials/env-files.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { instructionRefusal, type InstructionRoute } from '../../agents/instruction.ts';
+import { instructionRefusal, type InstructionRoute } from '../../agents/agent.ts';
 import { hasOption } from '../../agents/options.ts';
 import { findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';

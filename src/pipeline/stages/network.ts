@@ -6,7 +6,7 @@ import { resolveHostSets } from '../../network/host-sets.ts';
 import { isStandardPort, type Target, urlTarget } from '../../network/host.ts';
 import { chooseProxyPort, helperMounts, proxyVariables } from '../../network/inside.ts';
 import { unusableProxyVariables } from '../../network/parent-proxy.ts';
-import { matchHost, normalizePattern } from '../../network/patterns.ts';
+import { matchHost, normalizePattern } from '../../network/policy.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { type HostSetName, isHostSet } from '../../tools/host-sets.ts';
 import { type Context, type Plan, type Stage, withEnv, withMounts, withWarnings } from '../plan.ts';

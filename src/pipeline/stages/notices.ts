@@ -1,5 +1,5 @@
 import type { Settings } from '../../config/settings.ts';
-import type { Notices } from '../../home/notice-names.ts';
+import type { Notices } from '../../home/plan.ts';
 import { TRAITS } from '../../runtimes/traits.ts';
 import { HOST_SETS, isHostSet } from '../../tools/host-sets.ts';
 import { SESSION_PREFIX } from '../../tools/tool.ts';

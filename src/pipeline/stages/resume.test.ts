@@ -5,8 +5,7 @@ import { tests, World } from '../../../fixtures/harness/index.ts';
 import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 import { agents } from '../../agents/table.ts';
 import { planLaunch } from '../pipeline.ts';
-import { withFirstPrompt } from '../resume/first-prompt.ts';
-import { argsForResume } from '../resume/own-arguments.ts';
+import { argsForResume, withFirstPrompt } from '../resume/arguments.ts';
 
 const test = tests('resume stage');
 const ID = '11111111-2222-4333-8444-555555555555';

@@ -7,10 +7,8 @@ import { normalizePrompt } from '../../base/prompt-text.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { type ConversationPlan, instructionDigest, isConversationId } from '../conversation.ts';
 import { ownArgs, type Plan, type Stage, withArgs, withEnv, withWarnings } from '../plan.ts';
-import { withFirstPrompt } from '../resume/first-prompt.ts';
-import { withFollower } from '../resume/follower.ts';
-import { historyOf } from '../resume/history.ts';
-import { argsForResume } from '../resume/own-arguments.ts';
+import { argsForResume, withFirstPrompt } from '../resume/arguments.ts';
+import { historyOf, withFollower } from '../resume/history.ts';
 
 /** Puts a restarted agent back into the session's own conversation, and starts any other so that it can be. */
 export const resumeConversation: Stage = (plan, { request, env, purpose, previous }) => {

@@ -3,17 +3,16 @@ import { basename, resolve } from 'node:path';
 import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
 import { findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
-import { expandHome, realPath } from '../../base/paths.ts';
-import { newSessionId, runDirOf } from '../../base/run-dir.ts';
+import { expandHome, newSessionId, realPath, runDirOf } from '../../base/paths.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import type { RuntimeName, Settings } from '../../config/settings.ts';
 import { findProject } from '../../git/core/project.ts';
 import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
+import { misplacedOptions, unusedImage } from '../launch-warnings.ts';
 import type { Context, Plan } from '../plan.ts';
 import type { LaunchRequest } from '../request.ts';
 import { shellArgv } from '../shell.ts';
-import { misplacedOptions, unusedImage } from '../launch-warnings.ts';
 
 /** The first stage: reads the settings as they are now, lays the flags on top, and picks the command and runtime. */
 export async function planFromSettings(context: Context): Promise<Plan> {

@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { contains, realPath } from '../../base/paths.ts';
-import { besideHome, shortHash } from '../../home/location.ts';
 import { fencedPath, writablePlaces } from '../../base/writable-places.ts';
+import { besideHome, shortHash } from '../../home/location.ts';
 import { TRAITS } from '../../runtimes/traits.ts';
 import { CarriedSettings } from '../../tools/carry.ts';
 import { installationPrefixes, projectEnvironments } from '../../tools/installations.ts';

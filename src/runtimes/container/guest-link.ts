@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { identify, isAlive } from '../../base/process-identity.ts';
 import { signalIfThere } from '../../base/process-tree.ts';
@@ -5,7 +6,6 @@ import { type ChildProcessWithoutNullStreams, spawn } from '../../base/spawn.ts'
 import type { Report, Request } from '../../guest/container/protocol.ts';
 import { Tunnel } from '../../guest/tunnel/tunnel.ts';
 import type { Client } from './engine.ts';
-import { findInit } from './find-init.ts';
 import { removeContainer, removeOnDeath } from './removal.ts';
 
 type ReportOf<Type> = Extract<Report, { type: Type }>;
@@ -92,4 +92,27 @@ async function vanishes(pid: number): Promise<boolean> {
   const deadline = Date.now() + PATIENCE_MS;
   while (isAlive(init) && Date.now() < deadline) await delay(1);
   return !isAlive(init);
+}
+
+/**
+ * The host's id of the container's init, whose command line ends in the container's name. Asking the engine would cost
+ * another call, and give an id that means nothing here if the engine is in a virtual machine.
+ */
+export function findInit(name: string): number | undefined {
+  if (process.platform !== 'linux') return undefined;
+  const candidates = readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid && read(pid, 'cmdline').endsWith(`\0${name}\0`))
+    .map((pid) => ({ pid, ids: /^NSpid:\s+(.*)$/m.exec(read(pid, 'status'))?.[1]?.split(/\s+/) ?? [] }))
+    .filter(({ ids }) => ids.length > 1 && ids.at(-1) === '1');
+  // A process inside could pose as the init of a namespace further down.
+  return candidates.sort((a, b) => a.ids.length - b.ids.length)[0]?.pid;
+}
+
+function read(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch {
+    return '';
+  }
 }

@@ -4,7 +4,7 @@ import { SandmuxError } from '../../base/errors.ts';
 import type { CgroupLimits } from '../../guest/container/protocol.ts';
 import { kernelLimits, type KernelLimits, type Limits } from '../../limits/limits.ts';
 import { CGROUP_ROOT } from '../linux/cgroup-places.ts';
-import { findPrlimit } from '../linux/rlimit.ts';
+import { findPrlimit } from '../linux/enforcement.ts';
 import { callEngine, type Client, type Engine } from './engine.ts';
 import { lastError } from './problem.ts';
 

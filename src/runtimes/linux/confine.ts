@@ -2,9 +2,8 @@ import type { Env } from '../../base/env.ts';
 import { kernelLimits, type Limits } from '../../limits/limits.ts';
 import type { SandboxSpec } from '../runtime.ts';
 import type { CgroupSet } from './cgroup-settings.ts';
-import { unenforcedLimits, wantedControllers } from './enforcement.ts';
+import { rlimitPrefix, unenforcedLimits, wantedControllers } from './enforcement.ts';
 import { makeCgroups, removeCgroupsNamed } from './own-cgroups.ts';
-import { rlimitPrefix } from './rlimit.ts';
 import { findServiceManager, openScope } from './systemd.ts';
 
 export interface Confinement {

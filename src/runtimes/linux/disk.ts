@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { contains } from '../../base/paths.ts';
-import { attempt, type InsideView } from './inside-view.ts';
-import { usedBytes } from './space.ts';
+import { attempt, type InsideView, usedBytes } from './inside-view.ts';
 import { TreeSize } from './walk.ts';
 import { WriteBound } from './write-bound.ts';
 

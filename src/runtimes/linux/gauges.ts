@@ -2,9 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Limits } from '../../limits/limits.ts';
 import type { SandboxSpec, SandboxUsage } from '../runtime.ts';
 import { DiskMeter } from './disk.ts';
-import { attempt, InsideView } from './inside-view.ts';
-import { measureMemory } from './memory.ts';
-import { countProcesses } from './processes.ts';
+import { attempt, InsideView, sumFields, usedBytes } from './inside-view.ts';
 
 /** Measures one sandbox from outside. It is made before the start, so that the first write counts. */
 export class Gauges {
@@ -51,4 +49,36 @@ export class Gauges {
     this.view?.close();
     this.view = undefined;
   }
+}
+
+/** The megabytes that the kernel could not drop: the processes' own memory, and the files on the RAM disks. */
+export function measureMemory(view: InsideView, limitMb: number): number {
+  const pids = view.pids();
+  const files = view.ramDisks.reduce((sum, path) => sum + usedBytes(path), 0) / 2 ** 20;
+  const total = (kilobytes: (pid: string) => number): number =>
+    files + pids.reduce((sum, pid) => sum + kilobytes(pid), 0) / 1024;
+  const resident = (pid: string): number => sumFields(view.read(pid, 'status') ?? '', 'RssAnon', 'RssShmem', 'VmSwap');
+  const rough = total(resident);
+  if (rough <= limitMb) return rough;
+  // The rough figure counts a page once for each process that shares it. The exact one walks their page tables.
+  return total((pid) => {
+    const rollup = view.read(pid, 'smaps_rollup');
+    return rollup?.includes('Pss_Anon') ? sumFields(rollup, 'Pss_Anon', 'Pss_Shmem', 'SwapPss') : resident(pid);
+  });
+}
+
+/**
+ * How many processes the user's command has. `helpers` is how many of the sandbox's are sandmux's own. Zombies are
+ * picked out only above the limit, since that takes a read for each process.
+ */
+export function countProcesses(view: InsideView, helpers: number, limit: number): number {
+  const pids = view.pids();
+  const counted = pids.length - helpers > limit ? pids.filter((pid) => isLive(view, pid)) : pids;
+  return Math.max(0, counted.length - helpers);
+}
+
+/** A process whose first thread has ended shows as a zombie while its other threads go on. */
+function isLive(view: InsideView, pid: string): boolean {
+  const status = view.read(pid, 'status');
+  return status !== undefined && !(/^State:\s+[ZX]/m.test(status) && /^Threads:\s+[01]$/m.test(status));
 }

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, constants, openSync, readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { contains } from '../../base/paths.ts';
 
 /**
@@ -68,4 +68,10 @@ function ownRamDisks(mountinfo: string): string[] {
   const found = mountinfo.matchAll(/^\d+ \d+ (\S+) \/ (\/\S*) rw\b.* - tmpfs /gm);
   const byDevice = new Map([...found].map(([, device, path = '']) => [device, path]));
   return [...byDevice.values()].map((path) => (path === '/' ? '/.' : path));
+}
+
+/** How much of the file system around a path is in use. It is one system call. */
+export function usedBytes(path: string): number {
+  const stats = attempt(() => statfsSync(path));
+  return stats ? (stats.blocks - stats.bfree) * stats.bsize : 0;
 }

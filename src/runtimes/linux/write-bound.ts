@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
-import { attempt, type InsideView, sumFields } from './inside-view.ts';
-import { usedBytes } from './space.ts';
+import { attempt, type InsideView, sumFields, usedBytes } from './inside-view.ts';
 
 interface Traffic {
   /** Changes whenever a process starts, ends, reads or writes. */

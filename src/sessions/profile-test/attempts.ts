@@ -1,8 +1,7 @@
 import { SandmuxError } from '../../base/errors.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Attempt, AttemptResults } from '../../guest/probe-tasks.ts';
-import type { Bench } from './bench.ts';
-import type { Finding } from './finding.ts';
+import type { Bench, Finding } from './bench.ts';
 
 /** A promise that one attempt from inside can try. */
 export interface Check {

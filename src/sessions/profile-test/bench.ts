@@ -1,8 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { distFile, expandHome, realPath } from '../../base/paths.ts';
-import { newSessionId, runDirOf } from '../../base/run-dir.ts';
+import { distFile, expandHome, newSessionId, realPath, runDirOf } from '../../base/paths.ts';
 import type { MountSetting, Settings } from '../../config/settings.ts';
 import { findProject } from '../../git/core/project.ts';
 import type { ProbeTask } from '../../guest/probe-tasks.ts';
@@ -10,6 +9,15 @@ import { applyStages } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
 import type { Feature } from '../../supervisor/core/feature.ts';
 import { type InlineResult, runInline } from '../../supervisor/inline.ts';
+
+/** What became of one promise of a profile. */
+export interface Finding {
+  promise: string;
+  /** `unenforced` is what every launch on this machine warns of, or what no sandbox can do. Only `failed` is a broken promise. */
+  result: 'enforced' | 'watchdog' | 'unenforced' | 'failed';
+  /** What was seen, or why it is not enforced. */
+  detail: string;
+}
 
 export interface ProbeRun extends InlineResult {
   stdout: string;

@@ -2,8 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { contains } from '../../base/paths.ts';
 import { type Check, runChecks } from './attempts.ts';
-import type { Bench } from './bench.ts';
-import type { Finding } from './finding.ts';
+import type { Bench, Finding } from './bench.ts';
 
 const RUN_BY_THE_HOST = ['.git/hooks/pre-commit', '.envrc'];
 

@@ -2,8 +2,7 @@ import { SANDBOX_KEYS } from '../../config/schema.ts';
 import type { Settings } from '../../config/settings.ts';
 import { withUnit } from '../../config/view.ts';
 import type { ProbeTask } from '../../guest/probe-tasks.ts';
-import type { Bench, ProbeRun } from './bench.ts';
-import type { Finding } from './finding.ts';
+import type { Bench, Finding, ProbeRun } from './bench.ts';
 
 type Limit = 'disk' | 'max_processes' | 'memory' | 'timeout' | 'cpus';
 

@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import type { Attempt } from '../../guest/probe-tasks.ts';
 import { type Check, runChecks } from './attempts.ts';
-import type { Bench } from './bench.ts';
-import type { Finding } from './finding.ts';
+import type { Bench, Finding } from './bench.ts';
 
 interface Greeter {
   port: number;

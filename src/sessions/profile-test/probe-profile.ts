@@ -4,9 +4,8 @@ import type { RuntimeName } from '../../config/settings.ts';
 import { planTrusted } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { Bench } from './bench.ts';
+import { Bench, type Finding } from './bench.ts';
 import { probeFiles } from './files.ts';
-import type { Finding } from './finding.ts';
 import { probeLimits } from './limits.ts';
 import { probeNetwork } from './network.ts';
 

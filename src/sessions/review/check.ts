@@ -1,9 +1,9 @@
 import type { Env } from '../../base/env.ts';
 import { withLock } from '../../base/lock.ts';
 import type { Settings } from '../../config/settings.ts';
+import { checkFolder, type Worktree } from '../../git/core/worktree.ts';
 import { makeWorktree, openOrigin } from '../../git/worktrees/make.ts';
 import { worktreesLock } from '../../git/worktrees/place.ts';
-import { checkFolder, type Worktree } from '../../git/core/worktree.ts';
 import { makeWorkspace, removeWorktree } from '../../git/worktrees/worktrees.ts';
 import type { Session } from '../../records/session.ts';
 import { runInSandbox } from './in-sandbox.ts';

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
-import { findOpenWork, recordCommit, type CommitDraft, type OpenWork } from '../../git/landing/commit.ts';
-import { COMMIT_SCRIPT, receiveCommit, runsConfiguredPrograms } from '../../git/landing/hooked-commit.ts';
-import { importLfsObjects } from '../../git/core/lfs.ts';
-import { adoptWorktree, openOrigin } from '../../git/worktrees/make.ts';
-import { readableName } from '../../git/core/run.ts';
 import { stageAll, type Staged } from '../../git/checkpoints/staging.ts';
 import type { Store } from '../../git/checkpoints/store.ts';
+import { importLfsObjects } from '../../git/core/lfs.ts';
+import { readableName } from '../../git/core/run.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
 import { isUnfinished, readWorktreeNote } from '../../git/core/worktree-note.ts';
+import { type CommitDraft, findOpenWork, type OpenWork, recordCommit } from '../../git/landing/commit.ts';
+import { COMMIT_SCRIPT, receiveCommit, runsConfiguredPrograms } from '../../git/landing/hooked-commit.ts';
+import { adoptWorktree, openOrigin } from '../../git/worktrees/make.ts';
 import type { Session } from '../../records/session.ts';
-import { findHooks, runHooks, type Hooks } from './hooks.ts';
+import { findHooks, type Hooks, runHooks } from './hooks.ts';
 import { openSessionStore, refresh, settingsOf } from './open.ts';
 
 export interface Committed {

@@ -1,6 +1,6 @@
 import type { Env } from '../../base/env.ts';
-import { printable } from '../../base/text.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
+import { printable } from '../../base/text.ts';
 import { takeCheckpoint } from '../../git/checkpoints/checkpoints.ts';
 import { bringInBase } from '../../git/landing/land.ts';
 import { queuePrompt, sendPrompt } from '../prompts.ts';

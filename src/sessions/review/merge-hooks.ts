@@ -1,11 +1,11 @@
 import type { Env } from '../../base/env.ts';
 import type { Settings } from '../../config/settings.ts';
+import { openStore, type Store } from '../../git/checkpoints/store.ts';
 import type { Head } from '../../git/core/head.ts';
+import type { Worktree } from '../../git/core/worktree.ts';
 import { HOOK_SCRIPT } from '../../git/landing/hooked-commit.ts';
 import type { Candidate } from '../../git/landing/land.ts';
-import { openStore, type Store } from '../../git/checkpoints/store.ts';
 import { worktreeRepository } from '../../git/worktrees/place.ts';
-import type { Worktree } from '../../git/core/worktree.ts';
 import type { Session } from '../../records/session.ts';
 import { withCheckout } from './check.ts';
 import { findHooks, runHooks } from './hooks.ts';

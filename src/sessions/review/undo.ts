@@ -2,21 +2,13 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
 import { capture, isSame, type Snapshot } from '../../git/checkpoints/capture.ts';
-import {
-  addCheckpoint,
-  isMidTurn,
-  lastStep,
-  listCheckpoints,
-  setMidTurn,
-  type Checkpoint,
-  type Step,
-} from '../../git/checkpoints/checkpoints.ts';
+import { addCheckpoint, type Checkpoint, isMidTurn, lastStep, listCheckpoints, setMidTurn, type Step } from '../../git/checkpoints/checkpoints.ts';
 import { changedFiles, totalOf } from '../../git/checkpoints/diff.ts';
-import { branchIn, readHead, setMerging } from '../../git/core/head.ts';
-import { filesOf, planRestoration, restore, type Restoration, type RestoredFile } from '../../git/checkpoints/restore.ts';
+import { filesOf, planRestoration, type Restoration, restore, type RestoredFile } from '../../git/checkpoints/restore.ts';
 import { revertStep } from '../../git/checkpoints/revert.ts';
+import { type Store, withStoreLock } from '../../git/checkpoints/store.ts';
+import { branchIn, readHead, setMerging } from '../../git/core/head.ts';
 import { readableName } from '../../git/core/run.ts';
-import { withStoreLock, type Store } from '../../git/checkpoints/store.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';

@@ -1,7 +1,6 @@
 import { createServer, type Socket } from 'node:net';
 import { describeError, SandmuxError } from '../../base/errors.ts';
-import { onJson, sendJson } from '../../base/json-lines.ts';
-import { shortSocketPath } from '../../base/sockets.ts';
+import { onJson, sendJson, shortSocketPath } from '../../base/sockets.ts';
 import type { Call, Reply, RequestName } from '../../records/requests.ts';
 import type { Client } from './feature.ts';
 import type { SupervisedSession } from './session.ts';

@@ -1,7 +1,6 @@
 import type { Feature } from '../core/feature.ts';
 import { egress } from './egress/feature.ts';
-import { home } from './home/feature.ts';
-import { userTools } from './home/user-tools.ts';
+import { home, userTools } from './home/feature.ts';
 import { watchdog } from './watchdog/feature.ts';
 import { throwaway, workspace } from './workspace/feature.ts';
 

@@ -1,5 +1,5 @@
-import { dirname, join } from 'node:path';
 import { parse } from 'ini';
+import { dirname, join } from 'node:path';
 import { defaultUrl } from 'registry-url';
 import type { Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';

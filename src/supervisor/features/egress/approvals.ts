@@ -1,6 +1,5 @@
 import { type HostSets, setOf } from '../../../network/host-sets.ts';
-import { describeTarget, type Target } from '../../../network/host.ts';
-import { inboxId } from '../../../network/inbox-id.ts';
+import { describeTarget, inboxId, type Target } from '../../../network/host.ts';
 import type { HostSetName } from '../../../tools/host-sets.ts';
 import type { Supervised } from '../../core/feature.ts';
 

@@ -2,8 +2,8 @@ import xterm from '@xterm/headless';
 import type { Agent } from '../../../agents/agent.ts';
 import { Folder } from '../../../base/folder.ts';
 import { isWhole } from '../../../credentials/files.ts';
-import { findToken } from '../../../credentials/printed-token.ts';
 import type { SavedSignIn } from '../../../credentials/sets.ts';
+import { findToken } from '../../../home/mask.ts';
 import { ramHome } from '../../../home/plan.ts';
 import type { Feature, Supervised } from '../../core/feature.ts';
 

@@ -1,9 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { Folder } from '../../../base/folder.ts';
-import { carryGitSettings } from '../../../home/git-settings.ts';
-import { pastedImagesDir, ramHome } from '../../../home/plan.ts';
-import { makeMountPoints } from '../../../home/mount-points.ts';
 import { recordWritablePlaces } from '../../../base/writable-places.ts';
+import { carryGitSettings } from '../../../home/git-settings.ts';
+import { markTold } from '../../../home/left-out.ts';
+import { makeMountPoints } from '../../../home/mount-points.ts';
+import { pastedImagesDir, ramHome } from '../../../home/plan.ts';
+import { carryToolFiles } from '../../../home/tool-files.ts';
 import type { Feature } from '../../core/feature.ts';
 
 /** Makes the sandbox's home ready, and keeps what should last of the part that is in RAM. */
@@ -26,4 +28,12 @@ export const home: Feature = async (session) => {
     throw error;
   }
   return cleanup;
+};
+
+/** Writes the settings of the user's tools into the home, and notes what the launch has named as left out. */
+export const userTools: Feature = ({ plan: { homePlan, tools, leftOut } }) => {
+  if (!homePlan) return;
+  mkdirSync(homePlan.dir, { recursive: true, mode: 0o700 });
+  carryToolFiles(new Folder(homePlan.dir), tools?.files ?? {});
+  markTold(homePlan.dir, leftOut);
 };

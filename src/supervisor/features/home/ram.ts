@@ -2,12 +2,12 @@ import { basename, dirname, join } from 'node:path';
 import { agents } from '../../../agents/table.ts';
 import { describeError } from '../../../base/errors.ts';
 import { watchPath } from '../../../base/watch-path.ts';
-import { ramHome, type HomePlan } from '../../../home/plan.ts';
-import { spreadSharedFile } from '../../../home/shared-file.ts';
+import { writablePlaces } from '../../../base/writable-places.ts';
 import { placesInHome } from '../../../home/mount-points.ts';
+import { type HomePlan, ramHome } from '../../../home/plan.ts';
 import { saveChangedSettings, saveHomeOnExit } from '../../../home/save-back.ts';
 import { prepareSessionHome } from '../../../home/session-home.ts';
-import { writablePlaces } from '../../../base/writable-places.ts';
+import { spreadSharedFile } from '../../../home/shared-file.ts';
 import type { Cleanup, Supervised } from '../../core/feature.ts';
 
 const SETTINGS_DELAY_MS = 1000;

@@ -1,4 +1,4 @@
-import { STATUS_SYMBOLS } from '../../../records/status-symbols.ts';
+import { STATUS_SYMBOLS } from '../../../records/session.ts';
 import { isSandboxed } from '../../../runtimes/traits.ts';
 import { nameWindow } from '../../../tmux/windows.ts';
 import type { Feature } from '../../core/feature.ts';

@@ -1,7 +1,6 @@
 import { isSandboxed } from '../../../runtimes/traits.ts';
 import type { Feature } from '../../core/feature.ts';
-import type { Permissions } from './allowed.ts';
-import { SequenceFilter } from './sequence-filter.ts';
+import { type Permissions, SequenceFilter } from './sequence-filter.ts';
 
 /** Keeps a sandbox's output from acting outside its own pane. A host session could reach all that anyway. */
 export const outputFilter: Feature = ({ plan, terminal }) => {

@@ -1,13 +1,13 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Env } from '../../../base/env.ts';
 import { SandmuxError } from '../../../base/errors.ts';
-import { contains, expandHome } from '../../../base/paths.ts';
 import { Folder } from '../../../base/folder.ts';
-import { PASTED_IMAGES, pastedImagesDir } from '../../../home/plan.ts';
+import { contains, expandHome } from '../../../base/paths.ts';
 import { fencedPath, placeAround, writablePlaces } from '../../../base/writable-places.ts';
+import { PASTED_IMAGES, pastedImagesDir } from '../../../home/plan.ts';
 import type { SandboxSpec } from '../../../runtimes/runtime.ts';
-import { pathReadings } from './paths.ts';
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp|tiff?|avif|hei[cf])$/i;
 const IMAGE_START = /^(\x89PNG|\xff\xd8\xff|GIF8|RIFF.{4}WEBP|BM|II\*\0|MM\0\*|.{4}ftyp)/s;
@@ -66,4 +66,36 @@ function isFile(path: string): boolean {
 
 function readUnlessHuge(path: string): Buffer | undefined {
   return statSync(path).size <= MAX_BYTES ? readFileSync(path) : undefined;
+}
+
+const WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\]|[^\S \t\r\n])+/gu;
+const QUOTED = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gu;
+
+/**
+ * The ways to read a paste as nothing but a list of paths. Terminals quote a dropped file's path, escape it with
+ * backslashes, give it as a `file://` address, or leave it bare, with one on each line.
+ */
+export function pathReadings(text: string): string[][] {
+  const lines = text.split(/[\r\n]+/).map((line) => line.trim());
+  const words = text.replace(WORD, '').trim() === '' ? (text.match(WORD) ?? []).map(unquote) : [];
+  return [lines.filter(Boolean), words]
+    .map((items) => items.map(fromAddress))
+    .filter((paths) => paths.length > 0 && paths.every((path) => /^~?\/[^\0]+$/.test(path)));
+}
+
+function unquote(word: string): string {
+  return word.replace(
+    QUOTED,
+    (_, single?: string, double?: string, escaped?: string) =>
+      single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? '',
+  );
+}
+
+function fromAddress(item: string): string {
+  try {
+    // Some terminals put this machine's name in the address.
+    return /^file:/i.test(item) ? fileURLToPath(item.replace(/^file:\/\/[^/]*/i, 'file://')) : item;
+  } catch {
+    return item;
+  }
 }
