@@ -2,7 +2,7 @@ import { readdirSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { contains, userHome } from '../base/paths.ts';
-import { fencedPath } from '../base/writable-places.ts';
+import { trustedRealPath } from '../base/writable-places.ts';
 import type { AgentHome } from './home.ts';
 
 const MAX_FILES = 5000;
@@ -37,7 +37,7 @@ export function listUserFiles(top: string, places: string[]): UserFile[] {
   const files: UserFile[] = [];
   const visit = (path: string, entry: string, fence: string | undefined, ancestors: string[]): void => {
     const stat = statOf(entry);
-    const source = stat && fencedPath(entry, places);
+    const source = stat && trustedRealPath(entry, places);
     if (!source || files.length >= MAX_FILES || ancestors.includes(source)) return;
     if (fence && !contains(fence, source)) return;
     if (stat.isFile() && stat.size <= MAX_FILE_BYTES) files.push({ path, source, stat });

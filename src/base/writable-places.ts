@@ -46,7 +46,7 @@ export function placeAround(path: string, places: string[]): string | undefined 
  * The real path, unless a sandbox could have chosen where it leads: by a link on the way, or by writing `namedIn`, the
  * real path of the file that names it. What a sandbox chose must stay within the place that it could write.
  */
-export function fencedPath(path: string, places: string[], namedIn?: string): string | undefined {
+export function trustedRealPath(path: string, places: string[], namedIn?: string): string | undefined {
   const real = realPath(path);
   const choosers = [...linksOnTheWayTo(path).map((link) => link.path), ...(namedIn ? [namedIn] : [])];
   return choosers.every((chooser) => contains(placeAround(chooser, places) ?? '/', real)) ? real : undefined;

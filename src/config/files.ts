@@ -38,7 +38,7 @@ export function readProjectSource(env: Env, dir: string, shipped = readShipped()
   const files = [...new Set([repository?.checkout ?? root, root])].map((folder) => join(folder, FILE_NAME));
   const userFile = userSettingsFile(env);
   for (const file of files) {
-    const bytes = file === realPath(userFile) ? undefined : readPlantable(file);
+    const bytes = file === realPath(userFile) ? undefined : readUntrustedFile(file);
     const text = bytes && decodeText(bytes, file);
     if (text && text !== shipped.text) return { file, text, root };
   }
@@ -46,7 +46,7 @@ export function readProjectSource(env: Env, dir: string, shipped = readShipped()
 }
 
 /** Reads a file that a sandbox may have put there: never through a link, and without waiting on a pipe. */
-export function readPlantable(file: string): Buffer | undefined {
+export function readUntrustedFile(file: string): Buffer | undefined {
   const notPlain = (): UsageError =>
     new UsageError(
       `${file} is not a plain file`,

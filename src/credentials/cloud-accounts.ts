@@ -9,7 +9,7 @@ import { expandHome, shortenHome, userHome } from '../base/paths.ts';
 import { findHostProgram } from '../base/programs.ts';
 import { parseJson } from '../base/stored.ts';
 import { readTextFile } from '../base/text-file.ts';
-import { fencedPath } from '../base/writable-places.ts';
+import { trustedRealPath } from '../base/writable-places.ts';
 import { lookUp, type VariableSource } from './env-files.ts';
 
 const AWS_KEYS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'];
@@ -115,7 +115,7 @@ export async function exportAwsKeys(aws: string, name: string, env: Env): Promis
 function googleAccount({ sources, env, home, writablePlaces }: AccountSituation): Account {
   const usual = join(env.CLOUDSDK_CONFIG || '~/.config/gcloud', 'application_default_credentials.json');
   const file = expandHome(lookUp(sources, 'GOOGLE_APPLICATION_CREDENTIALS') ?? usual, env);
-  const real = fencedPath(file, writablePlaces);
+  const real = trustedRealPath(file, writablePlaces);
   const content = real && readTextFile(real);
   const from = shortenHome(file, env);
   const hosts = ['oauth2', 'www', 'sts', 'iamcredentials'].map((name) => `${name}.googleapis.com`);

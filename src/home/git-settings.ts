@@ -14,7 +14,7 @@ import { readSmallFile } from '../git/core/small-file.ts';
 import { isCarried, PATTERN_FILES, patternFile } from '../git/core/user-settings.ts';
 import { CERTIFICATES_INSIDE } from '../tools/tool.ts';
 import { writeBlocks } from './blocks.ts';
-import { besideHome } from './location.ts';
+import { pathBesideHome } from './location.ts';
 
 /** The files that were read, and their state then. */
 const format = new StoredFormat(() => object({ sources: array(string()), stamp: string() }));
@@ -38,7 +38,7 @@ interface Entry {
  */
 export function carryGitSettings(home: Folder, env: Env, { project, wanted, mounts }: Launch): void {
   const certificates = mounts.map(({ target }) => target).filter((target) => contains(CERTIFICATES_INSIDE, target));
-  const record = besideHome(home.root, 'git.json');
+  const record = pathBesideHome(home.root, 'git.json');
   const before = format.read(record);
   const { repository } = project;
   // What `includeIf` can depend on: the repository's place, its remotes and its branch.

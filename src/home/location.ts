@@ -11,7 +11,7 @@ export function homeDir(env: Env, owner: { project: string; profile: string; cre
 }
 
 /** A file of sandmux's own about a home. It lies beside the home, where no sandbox reaches. */
-export function besideHome(home: string, name: string): string {
+export function pathBesideHome(home: string, name: string): string {
   return join(dirname(home), name);
 }
 

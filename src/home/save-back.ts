@@ -7,7 +7,7 @@ import { knownSecrets, type Ledger, ledgerFile, ledgerFormat } from './ledger.ts
 import { ramHome } from './plan.ts';
 import { saveNewEntries } from './ram-folders.ts';
 import { saveSettings } from './session-settings.ts';
-import { spreadSharedFile } from './shared-file.ts';
+import { syncSharedFile } from './shared-file.ts';
 import { describeUnsaved, keepUnsaved } from './unsaved.ts';
 
 /** Saves the changes to a running session's settings, so that other sessions get them and a crash loses none. */
@@ -30,7 +30,7 @@ export async function saveHomeOnExit(runDir: string, env: Env): Promise<void> {
 /** The ledger is removed only once everything is on the disk. */
 export async function saveHome(runDir: string, env: Env): Promise<void> {
   try {
-    for (const file of ledgerFormat.read(ledgerFile(runDir))?.shared ?? []) await spreadSharedFile(file, runDir, env);
+    for (const file of ledgerFormat.read(ledgerFile(runDir))?.shared ?? []) await syncSharedFile(file, runDir, env);
   } finally {
     await withLedger(runDir, (ledger, home, ram) => {
       const secrets = knownSecrets(ledger, ram);

@@ -33,7 +33,7 @@ export function joinSharedFile(shared: SharedFile, runDir: string, env: Env): Pr
 }
 
 /** Passes a refresh on to the other sessions, then to the disk. After a `logout` or a new `login` it does nothing. */
-export function spreadSharedFile(shared: SharedFile, runDir: string, env: Env): Promise<void> {
+export function syncSharedFile(shared: SharedFile, runDir: string, env: Env): Promise<void> {
   const { path, store, id } = shared;
   return withSignInLock(store, env, () => {
     const saved = readSignIn(store);

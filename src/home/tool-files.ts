@@ -1,7 +1,7 @@
 import { object, record as table, string } from 'zod/mini';
 import { StoredFormat } from '../base/stored.ts';
 import type { Folder } from '../base/folder.ts';
-import { besideHome, shortHash } from './location.ts';
+import { pathBesideHome, shortHash } from './location.ts';
 
 const format = new StoredFormat(() => object({ digests: table(string(), string()) }));
 
@@ -10,7 +10,7 @@ const format = new StoredFormat(() => object({ digests: table(string(), string()
  * changed, so what the agent changed in it stays until then, and is then kept under another name.
  */
 export function carryToolFiles(home: Folder, files: Record<string, string>): void {
-  const record = besideHome(home.root, 'tools.json');
+  const record = pathBesideHome(home.root, 'tools.json');
   const before = format.read(record)?.digests ?? {};
   const digests = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, shortHash(text)]));
   const stale = Object.keys({ ...before, ...digests }).filter(

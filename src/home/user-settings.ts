@@ -10,7 +10,7 @@ import type { Folder } from '../base/folder.ts';
 import { type Content, StoredFormat } from '../base/stored.ts';
 import { readBoundedFile } from '../base/text-file.ts';
 import { writeBlocks } from './blocks.ts';
-import { besideHome } from './location.ts';
+import { pathBesideHome } from './location.ts';
 import { editSettings, parseSettings } from './settings-file.ts';
 
 /** What came along last time. Only what the user has changed since is carried, so the agent's own changes stay. */
@@ -36,7 +36,7 @@ export interface Carry {
 
 /** Brings the user's own prompt file, skills, commands and chosen settings into the lasting home. */
 export function carryUserSettings(agent: Agent, carry: Carry): void {
-  const record = besideHome(carry.home.root, `${agent.name}.json`);
+  const record = pathBesideHome(carry.home.root, `${agent.name}.json`);
   const before = format.read(record) ?? { keys: {}, files: {} };
   const keys = carryKeys(agent, before.keys, carry);
   const files = carryFiles(agent, before.files, carry);

@@ -27,17 +27,17 @@ export function privatePlaces(env: Env): string[] {
 /** Where a mount happens to hold sandmux's own things, hides those that are private and keeps its code read-only. */
 export function guardOwnPlaces(plan: Plan, env: Env): Plan {
   const hidden = [...privatePlaces(env), ...(plan.worktreeDir ? [plan.worktreeDir] : [])]
-    .flatMap((place) => sightings(place, plan.mounts))
+    .flatMap((place) => pathsInSandbox(place, plan.mounts))
     // One that is not there yet needs covering only where the sandbox could make it.
     .filter(({ source, within }) => within.writable || existsSync(source));
   const code = ownCode()
-    .flatMap((path) => sightings(path, plan.mounts))
+    .flatMap((path) => pathsInSandbox(path, plan.mounts))
     .filter(({ source, within }) => within.writable && existsSync(source));
   const readOnly = code.map(({ source, target }) => ({ source, target, writable: false }));
   // A folder on PATH is read-only inside a workspace too.
   const nested = plan.mounts
     .filter(({ source, writable }) => !writable && existsSync(source))
-    .flatMap(({ source, target }) => sightings(source, plan.mounts).filter((seen) => seen.target === target));
+    .flatMap(({ source, target }) => pathsInSandbox(source, plan.mounts).filter((seen) => seen.target === target));
   const pins = [...hidden, ...code, ...nested].flatMap((seen) => pinsAbove(seen, plan.mounts));
   const taken = new Set([...plan.mounts, ...readOnly].map(({ target }) => target));
   const newPins = [...new Map(pins.map((pin) => [pin.target, pin])).values()].filter(
@@ -54,21 +54,21 @@ export function guardOwnPlaces(plan: Plan, env: Env): Plan {
   };
 }
 
-interface Sighting {
+interface PathInSandbox {
   source: string;
   target: string;
   within: Mount;
 }
 
 /** Where a host path shows inside, through the mounts of folders above it. */
-function sightings(source: string, mounts: Mount[]): Sighting[] {
+function pathsInSandbox(source: string, mounts: Mount[]): PathInSandbox[] {
   return mounts
     .filter((mount) => mount.source !== source && contains(mount.source, source))
     .map((within) => ({ source, within, target: join(within.target, source.slice(within.source.length)) }));
 }
 
 /** A mount point cannot be renamed, but a plain folder above it can, so each of those becomes a mount point too. */
-function pinsAbove({ source, target, within }: Sighting, mounts: Mount[]): Mount[] {
+function pinsAbove({ source, target, within }: PathInSandbox, mounts: Mount[]): Mount[] {
   const above = { source: dirname(source), target: dirname(target), within };
   if (!within.writable || above.source === within.source) return [];
   const isReadOnly = mounts.some(

@@ -67,7 +67,7 @@ export async function tell<Name extends 'queued' | 'renamed'>(
  * For a loop that waits on a session's record, which a frozen supervisor would never change. The returned function pings
  * in the background, and throws once the supervisor has been silent for somewhat longer than a request would bear.
  */
-export function pulseChecker(): (session: Session) => void {
+export function livenessChecker(): (session: Session) => void {
   let pinging = false;
   let nextAt = performance.now() + PING.everyMs;
   let failure: UnresponsiveError | undefined;

@@ -3,7 +3,7 @@ import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { runDirsOf } from '../base/paths.ts';
 import { retryUnsavedHomes, sweepCredentials } from '../home/sweep.ts';
-import { abandonedRunDirs, condemnRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
+import { abandonedRunDirs, claimAbandonedRunDir, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { copyOfWorkspace, removeWorkspaceCopy } from '../runtimes/workspace-copy.ts';
 
 /** Clears away what killed supervisors left: processes, containers, sockets and credentials. Returns what went wrong. */
@@ -22,7 +22,7 @@ async function clearAbandoned(env: Env): Promise<string[]> {
     problems.push(`could not clear up after a session: ${describeError(error)}`);
   await withLock(runDirsOf(env), async () => {
     for (const { runDir, runtime } of abandonedRunDirs(env)) {
-      if (!condemnRunDir(runDir)) continue;
+      if (!claimAbandonedRunDir(runDir)) continue;
       await (await loadRuntime(runtime)).sweep?.({ id: basename(runDir), runDir }, env).catch(note);
       try {
         await sweepCredentials(env, runDir);

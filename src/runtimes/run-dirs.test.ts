@@ -2,7 +2,7 @@ import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../fixtures/harness/index.ts';
 import { runDirOf } from '../base/paths.ts';
-import { abandonedRunDirs, claimRunDir, condemnRunDir, handoverFile, takeOverRunDir } from './run-dirs.ts';
+import { abandonedRunDirs, claimRunDir, claimAbandonedRunDir, handoverFile, takeOverRunDir } from './run-dirs.ts';
 
 const test = tests('run folders');
 
@@ -22,12 +22,12 @@ function leftByDeadLauncher() {
 test('a sweep spares a folder that a supervisor took over after the sweep had found it', () => {
   const folder = leftByDeadLauncher();
   takeOverRunDir(folder);
-  assert.not.ok(condemnRunDir(folder.runDir));
+  assert.not.ok(claimAbandonedRunDir(folder.runDir));
 });
 
 test('a supervisor cannot start in a folder that a sweep has begun on', () => {
   const folder = leftByDeadLauncher();
-  assert.ok(condemnRunDir(folder.runDir));
+  assert.ok(claimAbandonedRunDir(folder.runDir));
   assert.throws(() => takeOverRunDir(folder));
 });
 

@@ -43,7 +43,7 @@ export function takeOverRunDir({ runDir, runtime }: RunDir): void {
 }
 
 /** Keeps any supervisor from still taking the folder over, and says whether it is abandoned for good. */
-export function condemnRunDir(runDir: string): boolean {
+export function claimAbandonedRunDir(runDir: string): boolean {
   rmSync(handoverFile(runDir), { force: true });
   const owner = ownerOf(runDir);
   return owner !== undefined && !isAlive(owner);

@@ -4,10 +4,10 @@ import { poll } from '../base/poll.ts';
 import { identify, isAlive } from '../base/process-identity.ts';
 import { SUPERVISOR_FLAGS } from '../boot/flags.ts';
 import { isCalledOff } from '../records/call-off.ts';
-import { pulseChecker } from '../records/control.ts';
+import { livenessChecker } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
-import { type Handover, leaveHandover } from '../supervisor/core/handover.ts';
+import { type Handover, writeHandover } from '../supervisor/core/handover.ts';
 import { openWindow } from '../tmux/windows.ts';
 
 /**
@@ -27,7 +27,7 @@ export class StoppedError extends SandmuxError {
 export async function startSupervisor(handover: Handover, onProgress?: (text: string) => void): Promise<Session> {
   const { plan, env, name } = handover;
   if (isCalledOff(env, plan.id)) throw new StoppedError(name);
-  leaveHandover(handover);
+  writeHandover(handover);
   const { pid } = await openWindow(env, 'starting', [
     ...NODE,
     ...SUPERVISOR_FLAGS,
@@ -36,7 +36,7 @@ export async function startSupervisor(handover: Handover, onProgress?: (text: st
   ]);
   const supervisor = identify(pid);
   let shown: string | undefined;
-  const checkPulse = pulseChecker();
+  const checkPulse = livenessChecker();
   const outcome = await poll(() => {
     const alive = isAlive(supervisor);
     const session = readSession(env, plan.id);

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
-import { pulseChecker } from '../records/control.ts';
+import { livenessChecker } from '../records/control.ts';
 import { hasEnded, readSession } from '../records/read.ts';
 import type { Session, Status } from '../records/session.ts';
 import { describeFailure } from './logs.ts';
@@ -28,7 +28,7 @@ export async function waitForStatus(
 ): Promise<{ session: Session; reached: boolean }> {
   const deadline = performance.now() + timeoutMs;
   const queue = queueOf(env, id);
-  const checkPulse = pulseChecker();
+  const checkPulse = livenessChecker();
   for (let told = false; ; await delay(LOOK_EVERY_MS)) {
     // In this order: the supervisor records `working` before it takes a prompt off the queue.
     const [queued, ahead] = [queue.length, queue.lengthAhead];
@@ -51,7 +51,7 @@ export async function waitForStatus(
 
 /** Resolves once the worktree's `setup` has succeeded, and throws with its output if it fails. */
 export async function waitForSetup(started: Session, env: Env, onLook: (session: Session) => void): Promise<void> {
-  const checkPulse = pulseChecker();
+  const checkPulse = livenessChecker();
   for (let session: Session | undefined = started; session?.state.inSetup; session = readSession(env, started.id)) {
     if (!session.running) throw await endedEarly(session, queueOf(env, session.id).length, env);
     checkPulse(session);

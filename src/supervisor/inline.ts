@@ -35,7 +35,7 @@ export async function runInline(
   if (capture) session.say = (text) => capture.stderr(Buffer.from(`sandmux: ${text}\n`));
   // A terminal mixes stderr into stdout. An agent or a shell needs one all the same; other commands keep the two apart.
   const interactive = !capture && isatty(0) && isatty(1) && (isatty(2) || plan.agents.length > 0);
-  const terminal = interactive ? (await import('./terminal/on-terminal.ts')).putOnTerminal(session) : undefined;
+  const terminal = interactive ? (await import('./terminal/on-terminal.ts')).attachToTerminal(session) : undefined;
   const own = [...(capture ? [] : [forwardSignals]), ...(terminal?.features ?? []), ...features];
   claimRunDir(env, plan);
   let leftToSweep = false;

@@ -13,7 +13,7 @@ import { releaseRunDir } from '../runtimes/run-dirs.ts';
 import { isSandboxed } from '../runtimes/traits.ts';
 import { claimWindow } from '../tmux/windows.ts';
 import { serveControl } from './core/control-server.ts';
-import { takeHandover } from './core/handover.ts';
+import { consumeHandover } from './core/handover.ts';
 import { CalledOffError, supervise } from './core/lifecycle.ts';
 import { SupervisedSession } from './core/session.ts';
 import { keepStateSaved, saveState } from './core/state-saver.ts';
@@ -21,10 +21,10 @@ import { checkpoints } from './features/checkpoints/feature.ts';
 import { withCommonFeatures } from './features/common.ts';
 import { interaction } from './features/interaction/feature.ts';
 import { windowName } from './features/window-name/feature.ts';
-import { putOnTerminal } from './terminal/on-terminal.ts';
+import { attachToTerminal } from './terminal/on-terminal.ts';
 
 const paneEnv = { ...process.env };
-const handover = takeHandover(process.argv[2] ?? '');
+const handover = consumeHandover(process.argv[2] ?? '');
 adoptEnv(handover.env);
 
 const session = new SupervisedSession(forThisPane(handover.plan, paneEnv), handover.env, handover.state);
@@ -39,7 +39,7 @@ void run().then(
 
 async function run(): Promise<number> {
   const { plan } = session;
-  const { relay, features } = putOnTerminal(session);
+  const { relay, features } = attachToTerminal(session);
   session.handle('stop', () => session.end());
   session.handle('renamed', (_client, name) => {
     session.name = name;

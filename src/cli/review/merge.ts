@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
-import { askToMend, describeFailure } from '../../sessions/review/mend.ts';
+import { askToResolveConflicts, describeFailure } from '../../sessions/review/mend.ts';
 import {
   isFailure,
   mergeSession,
@@ -71,7 +71,7 @@ async function stopAt(
     `${name} was not merged, and ${worktree.base} stays where it was.`,
     rest.length > 0 && `Not tried: ${rest.map((other) => other.name).join(', ')}.`,
     mend
-      ? await askToMend(session, process.env, failure)
+      ? await askToResolveConflicts(session, process.env, failure)
       : `To have the agent mend it, run \`sandmux merge ${name} --mend\`.`,
   ];
   throw new SandmuxError(cause, cure.filter(Boolean).join('\n'));

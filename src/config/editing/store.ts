@@ -8,7 +8,7 @@ import { withLock } from '../../base/lock.ts';
 import { realPath, stateDir } from '../../base/paths.ts';
 import { decodeText, MAX_TEXT_FILE_BYTES, readBoundedFile } from '../../base/text-file.ts';
 import { combineLayers, type Config } from '../config.ts';
-import { readPlantable, readProjectSource, readShipped, readUserSource } from '../files.ts';
+import { readUntrustedFile, readProjectSource, readShipped, readUserSource } from '../files.ts';
 import { type Layer, type Origin, parseLayer } from '../layer.ts';
 import type { Source } from '../source.ts';
 import { isTrusted, recordTrust } from '../trust.ts';
@@ -86,7 +86,7 @@ function projectStore(env: Env, dir: string): Store {
     // Not beside the file, where a sandbox could hold it.
     lock: join(stateDir(env), 'trust', 'edit'),
     below: () => [parseLayer('built-in', shipped), parseLayer('user', readUserSource(env))],
-    read: () => readPlantable(file),
+    read: () => readUntrustedFile(file),
     write: async (bytes, { before, after }) => {
       // The user vouches for their own change, but not for what else the file holds.
       const harmless = before === shipped.text || /^\s*$/.test(before.replace(/#.*/g, ''));

@@ -1,6 +1,6 @@
 import { describeError } from '../../base/errors.ts';
 import { findSession } from '../../records/list.ts';
-import { askToMend, describeFailure } from '../../sessions/review/mend.ts';
+import { askToResolveConflicts, describeFailure } from '../../sessions/review/mend.ts';
 import {
   isFailure,
   mergeSession,
@@ -128,5 +128,5 @@ async function offerMending(ui: Ui, { id }: BranchSession, failure: MergeFailure
       ? await showFailedOutput(ui, title, cause, failure.output)
       : await choose(ui, { title, lines: [`${cause}.`], width: 100 }, choices);
   if (!mend) return undefined;
-  return good(await busy(ui, `Asking ${session.name}`, () => askToMend(session, ui.env, failure)));
+  return good(await busy(ui, `Asking ${session.name}`, () => askToResolveConflicts(session, ui.env, failure)));
 }

@@ -6,7 +6,7 @@ import { filteredAmong } from '../core/open-repository.ts';
 import { takeOverObjects } from './own-objects.ts';
 import { joinFields, pathOf } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
-import { applyPending, copyIndex, findPending, inspectEach, whileFilesMove } from './staging.ts';
+import { applyPending, copyIndex, findPending, inspectEach, retryWhileFilesMove } from './staging.ts';
 import { storeNote, type Store } from './store.ts';
 
 /** The workspace's files at one moment, byte for byte. */
@@ -35,7 +35,7 @@ export async function capture(store: Store): Promise<Capture> {
   const carried = saved ?? { modes: undefined, unsettled: await seedIndex(store) };
   if (saved) await stopBorrowing(store);
   const modes = readModes(store, carried.modes);
-  return whileFilesMove(async () => {
+  return retryWhileFilesMove(async () => {
     const pending = await findPending(store.exact, store);
     const touched = [...pending.changed, ...pending.removed];
     const unsettled = await noteModes(store, modes, [...carried.unsettled, ...touched]);

@@ -53,7 +53,7 @@ export function stageAll(store: Store, view: 'normal' | 'writer' = 'normal'): Pr
   return withScratch(store, async (scratch) => {
     const index = join(scratch, 'index');
     const git = await draftIndex(store, view, index);
-    return whileFilesMove(async () => {
+    return retryWhileFilesMove(async () => {
       const found = await findPending(git, store);
       const copies = new Set(await copiesAmong(store, git, found.changed));
       const changed = found.changed.filter((name) => !copies.has(name));
@@ -95,7 +95,7 @@ export function copyIndex({ repository }: Store, target: string, gitDir: string)
 }
 
 /** git fails on a file that shrinks or goes while it reads, and the agent may still be writing. */
-export function whileFilesMove<T>(work: () => Promise<T>): Promise<T> {
+export function retryWhileFilesMove<T>(work: () => Promise<T>): Promise<T> {
   return work().catch(work).catch(work);
 }
 

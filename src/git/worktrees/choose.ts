@@ -45,7 +45,7 @@ export async function chooseWorktree(
 }
 
 /** Those of the paths that a worktree will have as plain files or folders, once it is made. */
-export async function foreseeEntries(
+export async function predictEntries(
   { path, origin, branch, base }: Worktree,
   paths: string[],
   env: Env,

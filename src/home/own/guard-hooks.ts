@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isTree, type Tree } from '../../agents/home.ts';
 import { textAt, valueAt, withChanges } from '../../agents/tree.ts';
 import { contains, expandHome, userHome } from '../../base/paths.ts';
-import { fencedPath } from '../../base/writable-places.ts';
+import { trustedRealPath } from '../../base/writable-places.ts';
 import type { UserFiles } from './user-files.ts';
 
 /**
@@ -20,7 +20,7 @@ export function splitGuardHooks(user: UserFiles, settings: Tree, home: string): 
   );
   const onHost = (path: string): string => expandHome(`~${path}`, user.env);
   const isCopied = (file: string): boolean =>
-    contains(folder, file) && existsSync(file) && fencedPath(file, user.places) !== undefined;
+    contains(folder, file) && existsSync(file) && trustedRealPath(file, user.places) !== undefined;
   const canRun = (hook: unknown): boolean =>
     textAt(hook, 'type') !== 'http' &&
     [...(textAt(hook, 'command') ?? '').matchAll(inHome)].every(([, path = '']) => isCopied(onHost(path)));

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Tree } from '../../agents/home.ts';
 import { errorCode, UsageError } from '../../base/errors.ts';
-import { fencedPath, writablePlacesFile } from '../../base/writable-places.ts';
+import { trustedRealPath, writablePlacesFile } from '../../base/writable-places.ts';
 import { readSettings, type UserFiles } from './user-files.ts';
 
 /** One of the user's settings files, or a variable that holds settings. */
@@ -16,7 +16,7 @@ export interface Layer {
 export function readLayers(user: UserFiles, paths: string[], onHost: boolean): Promise<Layer[]> {
   const read = (file: string): Promise<Layer> =>
     readLayer(user, user.show(file), onHost, async () => {
-      const real = fencedPath(file, user.places);
+      const real = trustedRealPath(file, user.places);
       const list = user.show(writablePlacesFile(user.env));
       if (!real) throw new Error(`it is a link in a folder that a sandbox could write, as listed in ${list}`);
       return { real, tree: await readSettings(file) };
@@ -38,7 +38,7 @@ export async function readInlineLayer(user: UserFiles, onHost: boolean): Promise
 
 /** For files that the agent reads itself, and of which it reports a fault. */
 export async function readIfValid(user: UserFiles, files: string[]): Promise<Layer[]> {
-  const present = files.filter((file) => existsSync(file) && fencedPath(file, user.places));
+  const present = files.filter((file) => existsSync(file) && trustedRealPath(file, user.places));
   return Promise.all(
     present.map(async (file) => ({ title: user.show(file), tree: await readSettings(file).catch(() => ({})) })),
   );

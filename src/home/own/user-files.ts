@@ -6,7 +6,7 @@ import { userPath } from '../../agents/user-paths.ts';
 import type { Env } from '../../base/env.ts';
 import { expandHome, shortenHome } from '../../base/paths.ts';
 import { readBoundedFile } from '../../base/text-file.ts';
-import { fencedPath, placeAround } from '../../base/writable-places.ts';
+import { trustedRealPath, placeAround } from '../../base/writable-places.ts';
 
 /** Reads the user's own files of one agent, and notes what it must leave behind. */
 export class UserFiles {
@@ -39,7 +39,7 @@ export class UserFiles {
 
   /** The file's real path, unless a sandbox could have chosen it. `namedIn` is the real path of the file that names it. */
   fenced(file: string, namedIn?: string): string | undefined {
-    const real = fencedPath(file, this.places, namedIn);
+    const real = trustedRealPath(file, this.places, namedIn);
     if (real) return real;
     this.leftOut.push(
       `${this.show(file)} stays behind: the link or import that leads to it is in a folder that a sandbox could write. ` +

@@ -23,28 +23,28 @@ export const protectRepository: Stage = async (start, { env }) => {
   if (!isSandboxed(start)) return start;
   const { protectedFolders, unsearched } = findProtectedFolders(start);
   const plan = await withWorkingGit(withRepository(withLeftOut({ ...start, protectedFolders }, ...unsearched), env), env);
-  return plan.worktree && !entryAt(plan.worktree.path) ? withForeseenPaths(plan, plan.worktree, env) : plan;
+  return plan.worktree && !entryAt(plan.worktree.path) ? withPredictedPaths(plan, plan.worktree, env) : plan;
 };
 
 /** It adds only what is missing, so it can be applied again once a worktree has been made. */
 export function withRepository(start: Plan, env: Env): Plan {
   const { repository, disowned } = start.project;
   let plan = repository ? mountRepository(start, repository) : start;
-  if (disowned) plan = warnOnce(plan, disownedWarning(disowned));
+  if (disowned) plan = warnOnce(plan, foreignGitFileWarning(disowned));
   plan = protectPaths(plan, env);
   if (!repository) return plan;
   return withHuskyCopy(plan.settings.git === 'read-write' ? withHooks(plan, repository, env) : plan, repository, env);
 }
 
 /** A worktree that is not made yet will have its own git files, and the protected files that its branch has. */
-async function withForeseenPaths(plan: Plan, worktree: Worktree, env: Env): Promise<Plan> {
-  const { foreseeEntries } = await import('../../git/worktrees/choose.ts');
+async function withPredictedPaths(plan: Plan, worktree: Worktree, env: Env): Promise<Plan> {
+  const { predictEntries } = await import('../../git/worktrees/choose.ts');
   const candidates = protectedPaths(plan, env).filter((path) => isWritable(plan, path));
   const gitDir = plan.project.repository?.gitDir ?? '';
   const gitFiles = [join(worktree.path, '.git'), ...['commondir', 'gitdir'].map((name) => join(gitDir, name))];
   const foreseen = [
     ...candidates.filter((path) => gitFiles.includes(path)),
-    ...(await foreseeEntries(worktree, candidates, env)),
+    ...(await predictEntries(worktree, candidates, env)),
   ];
   return foreseen.reduce((next, path) => (contains(path, plan.dir) ? next : makeReadOnly(next, path)), plan);
 }
@@ -80,7 +80,7 @@ function mountSharedFolder(start: Plan, { checkout, gitDir, commonDir }: Reposit
   return withGitSettings({ ...plan, missingFolders }, { 'gc.auto': '0' });
 }
 
-function disownedWarning(entry: string): string {
+function foreignGitFileWarning(entry: string): string {
   return (
     `${entry} leads to a repository that does not lead back to it, so it is ignored. ` +
     'If you made it, run `git worktree repair` or `git config core.worktree "$PWD"` there.'

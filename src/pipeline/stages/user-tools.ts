@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { contains, realPath } from '../../base/paths.ts';
-import { fencedPath, writablePlaces } from '../../base/writable-places.ts';
-import { besideHome, shortHash } from '../../home/location.ts';
+import { trustedRealPath, writablePlaces } from '../../base/writable-places.ts';
+import { pathBesideHome, shortHash } from '../../home/location.ts';
 import { TRAITS } from '../../runtimes/traits.ts';
 import { CarriedSettings } from '../../tools/carry.ts';
 import { installationPrefixes, projectEnvironments } from '../../tools/installations.ts';
@@ -42,7 +42,7 @@ async function withSettings(plan: Plan, situation: Situation): Promise<Plan> {
       passed: plan.env,
       proxied: plan.settings.network !== 'open',
       visible: [...mirroredPaths(plan), ...(situation.hasHostPrograms ? ['/etc', '/usr'] : [])],
-      isPlanted: (path) => fencedPath(path, writable) === undefined,
+      isPlanted: (path) => trustedRealPath(path, writable) === undefined,
     },
     situation.hasHostPrograms ? installationPrefixes(situation.env) : [],
   );
@@ -88,7 +88,7 @@ function withOwnEnvironments(start: Plan, { hasHostPrograms }: Situation, { env 
 /** It lies beside the home, because a sandbox could swap a folder of the home for a link before it is mounted. */
 function withStore(plan: Plan, target: string): Plan {
   if (!plan.homePlan) return plan;
-  const source = besideHome(plan.homePlan.dir, `stores/${shortHash(target)}`);
+  const source = pathBesideHome(plan.homePlan.dir, `stores/${shortHash(target)}`);
   return withMounts(
     { ...plan, missingFolders: [...(plan.missingFolders ?? []), source] },
     { source, target, writable: true },

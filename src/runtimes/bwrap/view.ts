@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { userHome } from '../../base/paths.ts';
 import { findProgram, pathDirs } from '../../base/programs.ts';
-import { fencedPath, writablePlaces } from '../../base/writable-places.ts';
+import { trustedRealPath, writablePlaces } from '../../base/writable-places.ts';
 import { toolPaths, toolVariables } from '../../tools/installations.ts';
 import type { SandboxSpec } from '../runtime.ts';
 import { Exposure } from './exposure.ts';
@@ -48,7 +48,7 @@ export function hostView(spec: SandboxSpec, env: Env): Partial<SandboxSpec> {
   exposeOwnNode(exposure);
   const writable = writablePlaces(spec, env);
   for (const place of toolPaths(env, spec.dir)) {
-    if (!system(place) && existsSync(place) && fencedPath(place, writable)) exposure.add(place);
+    if (!system(place) && existsSync(place) && trustedRealPath(place, writable)) exposure.add(place);
   }
   const command = findProgram(spec.argv[0] ?? '', inside, spec.dir);
   if (command) exposeCommand(exposure, command);

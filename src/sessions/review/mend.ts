@@ -7,7 +7,7 @@ import { queuePrompt, sendPrompt } from '../prompts.ts';
 import { tailOf } from './in-sandbox.ts';
 import type { BranchSession, MergeFailure } from './merge.ts';
 import { openSessionStore } from './open.ts';
-import { noteMendRequest } from './unfinished.ts';
+import { recordConflictRequest } from './unfinished.ts';
 
 const PROMPT_LINES = 60;
 
@@ -25,7 +25,7 @@ export function describeFailure({ name, worktree: { base, path } }: BranchSessio
  * Merges the base into the session's worktree, so that the agent sees what failed, and asks it to mend that. Returns
  * what to tell the user.
  */
-export async function askToMend(session: BranchSession, env: Env, failure: MergeFailure): Promise<string> {
+export async function askToResolveConflicts(session: BranchSession, env: Env, failure: MergeFailure): Promise<string> {
   const { name, id, worktree } = session;
   if (failure.outcome !== 'hook-failed') {
     const store = await openSessionStore(session, env);
@@ -35,7 +35,7 @@ export async function askToMend(session: BranchSession, env: Env, failure: Merge
   }
   const prompt = normalizePrompt(printable(promptFor(worktree.base, failure)));
   if (!session.running) {
-    noteMendRequest(session, env, prompt);
+    recordConflictRequest(session, env, prompt);
     queuePrompt(env, id, prompt);
     return `${name} will be asked to mend it once it is restarted. Merge again when it is done.`;
   }

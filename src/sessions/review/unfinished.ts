@@ -43,7 +43,7 @@ export async function refuseUnfinished({ id, agent }: Session, env: Env): Promis
 const mendNote = storeNote('mend', () => string());
 
 /** A user who mends a stopped session by hand is not held up by sandmux's own request to the agent. */
-export function noteMendRequest({ id }: Session, env: Env, prompt: string): void {
+export function recordConflictRequest({ id }: Session, env: Env, prompt: string): void {
   mendNote.write(storeDir(env, id), prompt);
 }
 

@@ -13,12 +13,12 @@ export interface Handover {
   state: SessionState;
 }
 
-export function leaveHandover(handover: Handover): void {
+export function writeHandover(handover: Handover): void {
   writeFileSync(handoverFile(handover.plan.runDir), JSON.stringify(handover), { mode: 0o600 });
 }
 
 /** Reads it, and makes this process the run folder's owner. */
-export function takeHandover(runDir: string): Handover {
+export function consumeHandover(runDir: string): Handover {
   const handover = JSON.parse(readFileSync(handoverFile(runDir), 'utf8')) as Handover;
   takeOverRunDir(handover.plan);
   return handover;

@@ -7,7 +7,7 @@ import type { SupervisedSession } from '../core/session.ts';
 const CTRL_Z = ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];
 
 /** Gives the session this process's terminal, and returns the features that come with one. */
-export function putOnTerminal(session: SupervisedSession): { relay: Relay; features: Feature[] } {
+export function attachToTerminal(session: SupervisedSession): { relay: Relay; features: Feature[] } {
   const relay = new Relay(session.events);
   session.terminal = relay;
   return { relay, features: [outputFilter, undoSuspend, pastedImages(relay)] };

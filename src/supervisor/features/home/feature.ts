@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { Folder } from '../../../base/folder.ts';
 import { recordWritablePlaces } from '../../../base/writable-places.ts';
 import { carryGitSettings } from '../../../home/git-settings.ts';
-import { markTold } from '../../../home/left-out.ts';
+import { recordWarned } from '../../../home/left-out.ts';
 import { makeMountPoints } from '../../../home/mount-points.ts';
 import { pastedImagesDir, ramHome } from '../../../home/plan.ts';
 import { carryToolFiles } from '../../../home/tool-files.ts';
@@ -35,5 +35,5 @@ export const userTools: Feature = ({ plan: { homePlan, tools, leftOut } }) => {
   if (!homePlan) return;
   mkdirSync(homePlan.dir, { recursive: true, mode: 0o700 });
   carryToolFiles(new Folder(homePlan.dir), tools?.files ?? {});
-  markTold(homePlan.dir, leftOut);
+  recordWarned(homePlan.dir, leftOut);
 };

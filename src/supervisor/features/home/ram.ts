@@ -7,7 +7,7 @@ import { placesInHome } from '../../../home/mount-points.ts';
 import { type HomePlan, ramHome } from '../../../home/plan.ts';
 import { saveChangedSettings, saveHomeOnExit } from '../../../home/save-back.ts';
 import { prepareSessionHome } from '../../../home/session-home.ts';
-import { spreadSharedFile } from '../../../home/shared-file.ts';
+import { syncSharedFile } from '../../../home/shared-file.ts';
 import type { Cleanup, Supervised } from '../../core/feature.ts';
 
 const SETTINGS_DELAY_MS = 1000;
@@ -34,7 +34,7 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
   };
   const stops = [
     ...ledger.shared.map((file) =>
-      onChange(join(ram, file.path), 0, () => spreadSharedFile(file, plan.runDir, env).catch(failed)),
+      onChange(join(ram, file.path), 0, () => syncSharedFile(file, plan.runDir, env).catch(failed)),
     ),
     ...Object.keys(ledger.settings).map((path) =>
       onChange(join(ram, path), SETTINGS_DELAY_MS, () => saveChangedSettings(plan.runDir).catch(failed)),

@@ -5,7 +5,7 @@ import type { Env } from '../../../base/env.ts';
 import { SandmuxError } from '../../../base/errors.ts';
 import { Folder } from '../../../base/folder.ts';
 import { contains, expandHome } from '../../../base/paths.ts';
-import { fencedPath, placeAround, writablePlaces } from '../../../base/writable-places.ts';
+import { trustedRealPath, placeAround, writablePlaces } from '../../../base/writable-places.ts';
 import { PASTED_IMAGES, pastedImagesDir } from '../../../home/plan.ts';
 import type { SandboxSpec } from '../../../runtimes/runtime.ts';
 
@@ -34,7 +34,7 @@ export function bringImages(text: string, layout: Layout, env: Env): string | un
 function bringImage(path: string, layout: Layout, env: Env): string | undefined {
   if (!IMAGE_NAME.test(path)) return undefined;
   const places = writablePlaces(layout, env);
-  const real = fencedPath(path, places);
+  const real = trustedRealPath(path, places);
   if (!real) throw new SandmuxError(`${path} was not brought in: it is a link that a sandbox could have made`);
   const isVisible = layout.mounts.some(({ source, target }) => source === target && contains(source, real));
   if (isVisible && real === path) return undefined;
