@@ -3,23 +3,15 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-/** The folders of `src`, top to bottom. A folder imports only from its own row and the rows below. */
+/** The folders of `src`, top to bottom. A folder imports only from those after it. */
 const layers = [
-  ['cli'],
-  ['dashboard'],
-  ['sessions'],
-  ['supervisor'],
-  ['records'],
-  ['pipeline'],
-  ['runtimes', 'network', 'credentials', 'limits'],
-  ['image'],
-  ['agents', 'config', 'git', 'tmux', 'tools'],
-  ['guest'],
-  ['base', 'boot'],
+  ...['cli', 'dashboard', 'sessions', 'supervisor', 'records', 'pipeline'],
+  ...['runtimes', 'network', 'home', 'credentials', 'limits', 'image'],
+  ...['config', 'tools', 'git', 'tmux', 'agents', 'guest', 'base', 'boot'],
 ];
 
-const importsPointDown = layers.slice(1).map((row, index) => ({
-  files: row.map((folder) => `src/${folder}/**/*.ts`),
+const importsPointDown = layers.slice(1).map((folder, index) => ({
+  files: [`src/${folder}/**/*.ts`],
   ignores: ['**/*.test.ts'],
   rules: {
     'no-restricted-imports': [
@@ -27,10 +19,7 @@ const importsPointDown = layers.slice(1).map((row, index) => ({
       {
         patterns: [
           {
-            regex: `^(\\.\\./)+(${layers
-              .slice(0, index + 1)
-              .flat()
-              .join('|')})/`,
+            regex: `^(\\.\\./)+(${layers.slice(0, index + 1).join('|')})/`,
             message: 'Imports point down the list of layers in eslint.config.js.',
           },
         ],

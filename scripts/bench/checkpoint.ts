@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { World } from '../../fixtures/harness/index.ts';
 import { listCheckpoints, takeCheckpoint } from '../../src/git/checkpoints/checkpoints.ts';
-import { findProject } from '../../src/git/core/project.ts';
 import { openStore } from '../../src/git/checkpoints/store.ts';
+import { findProject } from '../../src/git/core/project.ts';
 
 export interface CheckpointSamples {
   /** In milliseconds, one of each for every round. */

@@ -25,7 +25,7 @@ export function mountAt({ mounts, hidden }: View, target: string): Mount | undef
 }
 
 /** The paths inside at which a sandbox could write a path of the host. */
-export function writableAt(plan: View, source: string): string[] {
+function writableAt(plan: View, source: string): string[] {
   return plan.mounts.flatMap((mount) => {
     if (!mount.writable || !contains(mount.source, source)) return [];
     const target = join(mount.target, source.slice(mount.source.length));

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
-export interface ProcessInfo {
+interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;

@@ -1,17 +1,18 @@
 import { Command } from 'commander';
-import packageJson from '../../package.json' with { type: 'json' };
 import { UsageError } from '../base/errors.ts';
 import { suggest } from '../config/suggest.ts';
 import { containerCommands } from './containers/commands.ts';
 import { doctorCommands } from './doctor/commands.ts';
+import { launchCommands } from './launch/commands.ts';
 import { policyCommands } from './policy/commands.ts';
 import { promptCommands } from './prompts/commands.ts';
 import { reviewCommands } from './review/commands.ts';
-import { launchCommands } from './launch/commands.ts';
 import { sessionCommands } from './sessions/commands.ts';
 import { settingsCommands } from './settings/commands.ts';
 import { signInCommands } from './sign-in/commands.ts';
 import { workingDirectory } from './working-directory.ts';
+
+import packageJson from '../../package.json' with { type: 'json' };
 
 /** Each under the heading that `--help` gives it. `profile test` joins a command that the settings group makes. */
 const groups = [

@@ -1,9 +1,9 @@
 import type { Config } from './config.ts';
+import { formatValue } from './format-value.ts';
 import { type Layer, profileId } from './layer.ts';
 import { AGENT_KEYS, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
 import { formatPath } from './source.ts';
 import { type Sheet, stackOf, trace } from './stack.ts';
-import { formatValue } from './format-value.ts';
 
 /**
  * One line for each thing that a project's file says, beside what holds without it. Nothing is shortened and every

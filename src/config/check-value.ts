@@ -5,7 +5,7 @@ import { suggest } from './suggest.ts';
 import type { ValueType } from './value-types.ts';
 
 /** What is wrong with a value. `problem` follows the key's name, and `index` is the list entry at fault. */
-export interface Fault {
+interface Fault {
   problem: string;
   cure: string;
   index?: number;

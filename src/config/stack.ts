@@ -13,7 +13,7 @@ export interface Sheet {
 }
 
 /** A key's value, and the sheets that it came from: none for a default, and for a list all that add to it. */
-export interface Traced {
+interface Traced {
   value: unknown;
   from: Sheet[];
 }

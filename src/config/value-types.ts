@@ -16,8 +16,8 @@ import {
   union,
   type ZodMiniType,
 } from 'zod/mini';
-import { DURATION_FORMS, formatDuration, formatSize, readDuration, readSize, SIZE_FORMS } from './units.ts';
 import { fold, inWords } from './suggest.ts';
+import { DURATION_FORMS, formatDuration, formatSize, readDuration, readSize, SIZE_FORMS } from './units.ts';
 
 /** A kind of value: how it is checked, described and edited. */
 export interface ValueType<T = unknown> {

@@ -13,7 +13,7 @@ import { DEFAULT_SET, readSignIn, storeFile } from './sets.ts';
 import { withKeyUnsealed } from './unseal.ts';
 
 /** Where credentials can come from. */
-export interface Sources {
+interface Sources {
   /** In the order in which they are preferred. */
   variables: VariableSource[];
   /** The files that `cfg` exported. */

@@ -32,7 +32,7 @@ export interface Account {
   awsExports?: Record<string, string>;
 }
 
-export interface AccountSituation {
+interface AccountSituation {
   sources: VariableSource[];
   env: Env;
   /** The home's path inside. */

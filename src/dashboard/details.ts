@@ -26,7 +26,7 @@ type Section = [label: string, lines: Line[]];
 const LABEL_WIDTH = 13;
 const MAX_ARGUMENT_LENGTH = 80;
 
-export const detailKeys: KeyTable<() => void> = {
+const detailKeys: KeyTable<() => void> = {
   title: 'Details',
   bindings: [{ keys: ['Escape', 'q', 'v'], help: 'back', hint: 'back', run: (close) => close() }],
 };

@@ -1,7 +1,7 @@
 import type { Folder } from '../base/folder.ts';
 
 /** Text by the name of its block. `undefined` removes the block. */
-export type Blocks = Record<string, string | undefined>;
+type Blocks = Record<string, string | undefined>;
 
 /** Changes the marked blocks of a file, and no other byte of it. */
 export function writeBlocks(folder: Folder, path: string, blocks: Blocks, comment = ''): void {

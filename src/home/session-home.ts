@@ -13,7 +13,7 @@ import { copySettings } from './session-settings.ts';
 import { joinSharedFile } from './shared-file.ts';
 import { carryUserSettings } from './user-settings.ts';
 
-export interface SessionHome {
+interface SessionHome {
   plan: HomePlan;
   agents: Agent[];
   runDir: string;

@@ -1,9 +1,9 @@
 import { parse as parseToml, patch, stringify } from '@decimalturn/toml-patch';
 import { parse as parseJsonc, type ParseError } from 'jsonc-parser';
 import { isTree, type Tree } from '../agents/home.ts';
-import { decodeText } from '../base/text-file.ts';
+import { type Change, changesBetween, withChanges } from '../agents/tree.ts';
 import type { Folder } from '../base/folder.ts';
-import { changesBetween, withChanges, type Change } from '../agents/tree.ts';
+import { decodeText } from '../base/text-file.ts';
 
 /** Reads an agent's JSON or TOML. No file is an empty tree, and a damaged one is `undefined`. */
 export function parseSettings(path: string, bytes: Buffer | undefined): Tree | undefined {

@@ -1,6 +1,6 @@
 import { object, record as table, string } from 'zod/mini';
-import { StoredFormat } from '../base/stored.ts';
 import type { Folder } from '../base/folder.ts';
+import { StoredFormat } from '../base/stored.ts';
 import { pathBesideHome, shortHash } from './location.ts';
 
 const format = new StoredFormat(() => object({ digests: table(string(), string()) }));

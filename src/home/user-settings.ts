@@ -23,7 +23,7 @@ const format = new StoredFormat(() =>
 );
 type Carried = Content<typeof format>;
 
-export interface Carry {
+interface Carry {
   home: Folder;
   env: Env;
   /** Where it is false, what came along earlier is taken out again. */

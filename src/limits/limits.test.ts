@@ -13,10 +13,10 @@ import { dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { administer, scratch, tests, until } from '../../fixtures/harness/index.ts';
 import { findCgroupPlace } from '../runtimes/linux/cgroup-places.ts';
-import { RunningClock } from './clock.ts';
 import { DiskMeter } from '../runtimes/linux/disk.ts';
 import { TreeSize } from '../runtimes/linux/walk.ts';
 import { WriteBound } from '../runtimes/linux/write-bound.ts';
+import { RunningClock } from './clock.ts';
 
 const test = tests('measuring');
 

@@ -2,7 +2,7 @@ import ipaddr from 'ipaddr.js';
 import { isAddress } from './host.ts';
 
 /** `local` is this machine or its link, where services trust whoever can connect. */
-export type AddressScope = 'local' | 'private' | 'public';
+type AddressScope = 'local' | 'private' | 'public';
 
 const LOCAL_RANGES = ['unspecified', 'loopback', 'linkLocal', 'multicast', 'broadcast'];
 /** Cloud metadata services that lie outside the link-local ranges: Amazon's over IPv6, and Alibaba's. */

@@ -7,7 +7,7 @@ export type Allowance = 'exact' | 'wildcard';
 /** Why a target is refused. Only `unlisted` is worth asking the user about. */
 export type Objection = 'unlisted' | 'denied' | 'quiet' | 'local' | 'private';
 
-export type Verdict = { allowed: true; by: Allowance } | { allowed: false; because: Objection };
+type Verdict = { allowed: true; by: Allowance } | { allowed: false; because: Objection };
 
 /** One session's rules: its plan's, and the user's answers since. It decides, and connects to nothing. */
 export class Policy {

@@ -22,7 +22,11 @@ exit 1
 export function withHooks(plan: Plan, repository: Repository, env: Env): Plan {
   const origin = plan.worktree?.origin;
   const project = [plan.project.root, origin ?? repository.checkout];
-  const { shown, withheld } = findHookFiles(repository, { project, hasHostPrograms: TRAITS[plan.runtime].hasHostPrograms }, env);
+  const { shown, withheld } = findHookFiles(
+    repository,
+    { project, hasHostPrograms: TRAITS[plan.runtime].hasHostPrograms },
+    env,
+  );
   // Hook managers write the full path of their own program into the hook.
   const original = origin === undefined ? undefined : findProject(origin).repository;
   const installed = original && hasHooks(original, env) ? dependencyFolders(original.checkout) : [];

@@ -1,7 +1,7 @@
 import { looksSecret } from '../base/secrets.ts';
 import type { Plan } from './plan.ts';
 
-export const MASK = '********';
+const MASK = '********';
 
 /** The form that `plan --json` prints. Its names are fixed. */
 export interface PlanSummary extends Pick<

@@ -11,7 +11,7 @@ import type { RuntimeName } from '../config/settings.ts';
 
 const OWNER = '.owner';
 
-export interface RunDir {
+interface RunDir {
   runDir: string;
   runtime: RuntimeName;
 }

@@ -1,6 +1,6 @@
 import type { InboxItem, Session } from '../records/session.ts';
 
-export interface Waiting {
+interface Waiting {
   session: Session;
   item: InboxItem;
 }

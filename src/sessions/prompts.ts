@@ -30,7 +30,7 @@ export async function sendPrompt(env: Env, session: Session, text: string): Prom
 }
 
 /** It includes a prompt that is being typed, until its turn has begun. */
-export function queuedPrompts(env: Env, sessionId: string): number {
+function queuedPrompts(env: Env, sessionId: string): number {
   return queueOf(env, sessionId).length;
 }
 

@@ -10,7 +10,7 @@ import { queueOf } from './prompts.ts';
 /** A look is two small reads. Polling covers the queue, the state and a killed supervisor alike. */
 const LOOK_EVERY_MS = 50;
 
-export interface WaitOptions {
+interface WaitOptions {
   /** Absent means any status but `starting` and `working`, with the queue empty or held by a failed turn. */
   statuses?: Status[];
   timeoutMs?: number;

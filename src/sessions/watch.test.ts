@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { afterTest, tests, until, World } from '../../fixtures/harness/index.ts';
+import { guardGitFolder } from '../git/protection/guard.ts';
 import { recordFile } from '../records/paths.ts';
 import { writeRecord } from '../records/write.ts';
-import { guardGitFolder } from '../git/protection/guard.ts';
 import { watchSessions } from './watch.ts';
 
 const test = tests('a failed file watch');

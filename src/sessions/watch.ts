@@ -11,7 +11,7 @@ import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
 
-export interface Watch {
+interface Watch {
   close(): void;
 }
 

@@ -10,7 +10,7 @@ import { SupervisedSession } from './core/session.ts';
 import { withCommonFeatures } from './features/common.ts';
 import { attachToPipes, type Capture, pipeStreams } from './terminal/pipes.ts';
 
-export interface InlineOptions {
+interface InlineOptions {
   /** Takes the output, and sandmux's own messages with stderr. This process's terminal and signals are left alone. */
   capture?: Capture;
   /** Further features, such as one that watches the output. */

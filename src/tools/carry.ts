@@ -10,7 +10,7 @@ import { firstPlace, userPlace } from './places.ts';
 import { tools } from './table.ts';
 import { CERTIFICATES_INSIDE, type SettingsFile, type Situation, type ToolSettings } from './tool.ts';
 
-export interface Carrying extends Situation {
+interface Carrying extends Situation {
   /** The variables that the sandbox has so far. */
   passed: Record<string, string>;
   proxied: boolean;

@@ -3,7 +3,7 @@ import { looksSecret } from '../base/secrets.ts';
 import type { Clean } from './formats.ts';
 import type { ToolSettings } from './tool.ts';
 
-export interface Cleaning {
+interface Cleaning {
   /** The caller's environment. */
   env: Env;
   /** The variables that the sandbox gets. A setting may refer to these in place of a token. */

@@ -8,7 +8,7 @@ import { status } from './status.ts';
 
 const FLAG = '--append-system-prompt';
 
-export const instruction: InstructionRoute = {
+const instruction: InstructionRoute = {
   args: (text) => [FLAG, text],
   viaFile: (text, { home, id }) => {
     const path = `.sandmux/instruction-${id}.md`;
@@ -21,7 +21,7 @@ export const instruction: InstructionRoute = {
   },
 };
 
-export const conversations: Conversations = {
+const conversations: Conversations = {
   historyDir: '.claude/projects',
   movedBy: { variable: 'CLAUDE_CONFIG_DIR', path: 'projects' },
   otherUses: [
@@ -45,7 +45,7 @@ export const conversations: Conversations = {
   renewInstruction: ['--system-prompt-snapshot', 'off'],
 };
 
-export const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
+const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
 
 export const claude: Agent = {
   name: 'claude',

@@ -16,7 +16,7 @@ const SWITCHES = new Map([
   ['apps', ['--disable', 'apps']],
 ]);
 
-export function disallowTools(names: string[]): ToolRestriction {
+function disallowTools(names: string[]): ToolRestriction {
   const own = ownToolNames(names, {
     WebSearch: ['web_search'],
     WebFetch: ['web_search'],
@@ -31,7 +31,7 @@ export function disallowTools(names: string[]): ToolRestriction {
 
 const KEY = 'developer_instructions';
 
-export const instruction: InstructionRoute = {
+const instruction: InstructionRoute = {
   // Codex reads the value as TOML first, so bare text such as `true` or `"a" # c` would not arrive as written.
   args: (text) => ['--config', `${KEY}=${tomlString(text)}`],
   viaFile: (text, { id }) => ({
@@ -59,7 +59,7 @@ function decode(raw: string): string {
 /** Codex cannot be given an id, but it can show most of one in the title. */
 const ID_IN_TITLE = ['-c', 'tui.terminal_title=["spinner","project","session-id"]'];
 
-export const conversations: Conversations = {
+const conversations: Conversations = {
   historyDir: '.codex/sessions',
   movedBy: { variable: 'CODEX_HOME', path: 'sessions' },
   otherUses: [
@@ -83,7 +83,7 @@ function rollouts(history: History): string[] {
   return inside(inside(inside(history.list('.'))));
 }
 
-export const status: StatusRules = {
+const status: StatusRules = {
   workingTitle: /[\u2800-\u28ff]/,
   asking: (view) => view.title.includes('Action Required') || showsDialog(view),
   // Earlier prompts and a dialog's selected option have the same mark, but never the cursor.
@@ -96,7 +96,7 @@ export const status: StatusRules = {
   },
 };
 
-export const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
+const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
 
 export const codex: Agent = {
   name: 'codex',

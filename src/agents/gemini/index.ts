@@ -20,7 +20,7 @@ const OWN_NAMES = {
   WebFetch: ['web_fetch'],
 };
 
-export function disallowTools(names: string[], { home }: ToolSituation): ToolRestriction {
+function disallowTools(names: string[], { home }: ToolSituation): ToolRestriction {
   const rules = ownToolNames(names, OWN_NAMES)
     .filter((name) => !isToolPattern(name))
     .map((name) => `[[rule]]\ntoolName = ${tomlString(name)}\ndecision = "deny"\npriority = 999\n`);
@@ -31,7 +31,7 @@ export function disallowTools(names: string[], { home }: ToolSituation): ToolRes
   };
 }
 
-export const conversations: Conversations = {
+const conversations: Conversations = {
   historyDir: '.gemini/tmp',
   movedBy: { variable: 'GEMINI_CLI_HOME', path: '.gemini/tmp' },
   otherUses: [
@@ -51,7 +51,7 @@ export const conversations: Conversations = {
   }),
 };
 
-export const interaction: Interaction = {
+const interaction: Interaction = {
   status,
   conversations,
   firstPrompt: (text) => [`--prompt-interactive=${text}`],

@@ -10,7 +10,7 @@ import { status } from './status.ts';
 
 const BUILT_IN_AGENTS = ['build', 'plan', 'general', 'explore'];
 
-export function disallowTools(names: string[], { home, settings }: ToolSituation): ToolRestriction {
+function disallowTools(names: string[], { home, settings }: ToolSituation): ToolRestriction {
   const own = ownToolNames(names, { Write: ['edit'] }).filter((name) => !isToolPattern(name));
   const permission = Object.fromEntries(own.map((name) => [name.toLowerCase(), 'deny']));
   // The last matching rule wins, and only an agent's own rules come after yolo's.
@@ -28,7 +28,7 @@ export function disallowTools(names: string[], { home, settings }: ToolSituation
  * OpenCode neither takes an id nor shows one, and with a plug-in it does not start until it has reached npm. So each
  * session has a database of its own, whose last conversation is the session's.
  */
-export const conversations: Conversations = {
+const conversations: Conversations = {
   historyDir: '.local/share/opencode/storage',
   movedBy: { variable: 'XDG_DATA_HOME', path: 'opencode/storage' },
   otherUses: [
@@ -48,7 +48,7 @@ function database(id: string): string {
   return `sandmux-${id}.db`;
 }
 
-export const interaction: Interaction = { status, conversations, firstPrompt: (text) => [`--prompt=${text}`] };
+const interaction: Interaction = { status, conversations, firstPrompt: (text) => [`--prompt=${text}`] };
 
 export const opencode: Agent = {
   name: 'opencode',

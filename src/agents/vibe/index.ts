@@ -17,7 +17,7 @@ const OWN_NAMES = {
   WebFetch: ['web_fetch'],
 };
 
-export function disallowTools(names: string[], { env, settings }: ToolSituation): ToolRestriction {
+function disallowTools(names: string[], { env, settings }: ToolSituation): ToolRestriction {
   const own = ownToolNames(names, OWN_NAMES).filter((name) => !isToolPattern(name));
   // A variable replaces the list of the same name in the settings.
   const listOf = (key: string): string[] => {
@@ -37,7 +37,7 @@ export function disallowTools(names: string[], { env, settings }: ToolSituation)
 }
 
 /** Vibe takes no id, but it looks only at the conversations whose folders have its prefix. So each session has its own. */
-export const conversations: Conversations = {
+const conversations: Conversations = {
   historyDir: '.vibe/logs/session',
   movedBy: { variable: 'VIBE_HOME', path: 'logs/session' },
   otherUses: ['-p', '--prompt', '-h', '--help', '-v', '--version', '--setup', '--check-upgrade'],
@@ -58,7 +58,7 @@ function withPrefix(id: string): Record<string, string> {
   return { VIBE_SESSION_LOGGING: JSON.stringify({ session_prefix: prefix(id) }) };
 }
 
-export const interaction: Interaction = {
+const interaction: Interaction = {
   status: {
     // Its banner moves while it is idle, and its spinner stays up during a dialog.
     working: (view) =>

@@ -35,7 +35,7 @@ const OLDEST_TMUX = 3.2;
 const GIT = { command: 'git', title: 'git', oldest: '2.38' };
 const TMPFS = 0x01021994;
 
-export async function runChecks(env: Env, cwd: string): Promise<Finding[]> {
+async function runChecks(env: Env, cwd: string): Promise<Finding[]> {
   const findings = await Promise.all([
     check('node', checkNode),
     check('tmux', () => checkTmux(env)),

@@ -118,7 +118,7 @@ function forget(store: string): void {
 }
 
 /** The set that was named, else the one that a launch from here would use. */
-export function setName(env: Env, options: { credentials?: string; profile?: string }): string {
+function setName(env: Env, options: { credentials?: string; profile?: string }): string {
   if (options.credentials !== undefined) return options.credentials;
   const config = loadConfig(env, findProject(realPath(process.cwd())).root);
   return resolveProfile(config, options.profile).settings.credentials;

@@ -9,7 +9,7 @@ import { fromWords } from '../typed-value.ts';
 import { parseForeign } from './foreign.ts';
 
 /** Each profile's values by its name, as TOML should say them. */
-export type Imported = Map<string, Table>;
+type Imported = Map<string, Table>;
 
 const KEYS: KeyTable = PROFILE_KEYS;
 

@@ -23,7 +23,7 @@ const LABEL_WIDTH = 13;
 const PROMPT_ROWS = 3;
 const HOST_WARNING = 'No sandbox: it can read and change all that you can.';
 
-export const formKeys: KeyTable<FormView> = {
+const formKeys: KeyTable<FormView> = {
   title: 'New session',
   bindings: [
     {

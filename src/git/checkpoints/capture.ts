@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { array, boolean, object, optional, string } from 'zod/mini';
-import { foldersOf, noteModes, readModes, saveModes } from './modes.ts';
 import { filteredAmong } from '../core/open-repository.ts';
-import { takeOverObjects } from './own-objects.ts';
 import { joinFields, pathOf } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
+import { foldersOf, noteModes, readModes, saveModes } from './modes.ts';
+import { takeOverObjects } from './own-objects.ts';
 import { applyPending, copyIndex, findPending, inspectEach, retryWhileFilesMove } from './staging.ts';
-import { storeNote, type Store } from './store.ts';
+import { type Store, storeNote } from './store.ts';
 
 /** The workspace's files at one moment, byte for byte. */
 export interface Snapshot {

@@ -1,8 +1,8 @@
 import { array, boolean, number, object, string, type ZodMiniType } from 'zod/mini';
-import { capture, isBorrowing, isSame, stopBorrowing, type Capture, type Snapshot } from './capture.ts';
 import { branchIn, readHead } from '../core/head.ts';
 import { entryAt } from '../core/small-file.ts';
-import { storeNote, withStoreLock, type Store } from './store.ts';
+import { capture, type Capture, isBorrowing, isSame, type Snapshot, stopBorrowing } from './capture.ts';
+import { type Store, storeNote, withStoreLock } from './store.ts';
 
 /** `edits` holds what changed outside any turn, and `undo` what an undo made of the files. */
 export type CheckpointKind = 'start' | 'turn' | 'exit' | 'edits' | 'undo';

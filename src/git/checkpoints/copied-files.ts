@@ -1,8 +1,8 @@
 import { SandmuxError } from '../../base/errors.ts';
 import { parentsOf, readHead } from '../core/head.ts';
-import { readableName, type Git } from '../core/run.ts';
-import type { Store } from './store.ts';
+import { type Git, readableName } from '../core/run.ts';
 import { readWorktreeNote } from '../core/worktree-note.ts';
+import type { Store } from './store.ts';
 
 // What was copied into a worktree often holds secrets, so it stays out of commits whatever the ignore rules say.
 

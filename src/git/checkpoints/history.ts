@@ -1,11 +1,11 @@
 import { array, object, string } from 'zod/mini';
-import { changedNames } from './diff.ts';
-import { branchTip, resolveCommit, type Head } from '../core/head.ts';
+import { branchTip, type Head, resolveCommit } from '../core/head.ts';
 import { isOn } from '../core/open-repository.ts';
-import { readableName, splitFields, type Git } from '../core/run.ts';
-import { storeNote, type Store } from './store.ts';
+import { type Git, readableName, splitFields } from '../core/run.ts';
+import { changedNames } from './diff.ts';
+import { type Store, storeNote } from './store.ts';
 
-export interface ThreeWay {
+interface ThreeWay {
   /** With markers in the files that conflict. */
   tree: string;
   conflicts: string[];

@@ -8,7 +8,7 @@ import { inspectEach } from './staging.ts';
 import { storeNote, type Store } from './store.ts';
 
 /** git keeps only a file's execute bit. These are the full modes, by raw name, of what differs from the usual. */
-export type Modes = Map<string, number>;
+type Modes = Map<string, number>;
 
 /** git may compare times by the whole second, so it misses a `chmod` that soon after it last looked. */
 const SETTLING_MS = 2000;

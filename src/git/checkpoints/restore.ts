@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { SandmuxError } from '../../base/errors.ts';
+import { joinFields, pathOf, readableName, splitFields } from '../core/run.ts';
+import { entryAt } from '../core/small-file.ts';
 import type { Snapshot } from './capture.ts';
 import { changedNames } from './diff.ts';
 import { applyModes, foldersOf, readModes } from './modes.ts';
-import { joinFields, pathOf, readableName, splitFields } from '../core/run.ts';
-import { entryAt } from '../core/small-file.ts';
-import { withScratch, type Store } from './store.ts';
+import { type Store, withScratch } from './store.ts';
 
 /** What it takes to bring the files from one snapshot to another. Names are raw. */
 export interface Restoration {

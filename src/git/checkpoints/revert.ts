@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { joinFields } from '../core/run.ts';
 import { isSame, type Snapshot } from './capture.ts';
 import { ABSENT, changedNames, changedSides, type Side } from './diff.ts';
 import { readModes, saveModes } from './modes.ts';
-import { joinFields } from '../core/run.ts';
-import { withScratch, type Store } from './store.ts';
+import { type Store, withScratch } from './store.ts';
 
 /** The files as they are now, less one step. Names are raw. */
-export interface Reversal {
+interface Reversal {
   result: Snapshot;
   /** Files whose later changes stay. */
   kept: string[];

@@ -1,15 +1,15 @@
-import { accessSync, constants, copyFileSync, utimesSync, type Stats } from 'node:fs';
+import { accessSync, constants, copyFileSync, type Stats, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { copiesAmong } from './copied-files.ts';
 import { entriesOf } from '../core/git-folders.ts';
 import { readHead } from '../core/head.ts';
-import { joinFields, pathOf, type Git } from '../core/run.ts';
+import { type Git, joinFields, pathOf } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
-import { withScratch, type Store } from './store.ts';
+import { copiesAmong } from './copied-files.ts';
+import { type Store, withScratch } from './store.ts';
 
 /** How the workspace differs from an index. Names are raw. */
-export interface Pending {
+interface Pending {
   changed: string[];
   removed: string[];
   /** What git cannot take: repositories of their own, and files that are unreadable or too large. */

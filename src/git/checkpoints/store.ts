@@ -36,7 +36,7 @@ export interface Store {
   writer: Git;
 }
 
-export interface StoreOwner {
+interface StoreOwner {
   id: string;
   dir: string;
   worktree?: Worktree;

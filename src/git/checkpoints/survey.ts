@@ -1,13 +1,13 @@
 import { array, object, string } from 'zod/mini';
+import { type Head, parentsOf, readHead } from '../core/head.ts';
+import { readableName } from '../core/run.ts';
 import { capture } from './capture.ts';
 import { listCheckpoints } from './checkpoints.ts';
-import { changedFiles, changedNames, totalOf, type Range } from './diff.ts';
-import { parentsOf, readHead, type Head } from '../core/head.ts';
-import { mergeThreeWay, readBaseFor, standInCommit, unresolvedIn, type Base } from './history.ts';
+import { changedFiles, changedNames, type Range, totalOf } from './diff.ts';
+import { type Base, mergeThreeWay, readBaseFor, standInCommit, unresolvedIn } from './history.ts';
 import { foldersOf } from './modes.ts';
-import { readableName } from '../core/run.ts';
 import { stageAll } from './staging.ts';
-import { storeNote, withStoreLock, type Store } from './store.ts';
+import { type Store, storeNote, withStoreLock } from './store.ts';
 
 /** Another session, with the folder of its store. */
 export interface Neighbour {
@@ -16,7 +16,7 @@ export interface Neighbour {
   dir: string;
 }
 
-export interface Survey {
+interface Survey {
   branch?: string;
   changes: { added: number; removed: number; files: number };
   conflicts: { checkedAt: string; found: { session?: string; with: string; files: string[] }[] };

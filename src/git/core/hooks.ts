@@ -17,7 +17,7 @@ export interface Shown {
   target: string;
 }
 
-export interface HookFiles {
+interface HookFiles {
   shown: Shown[];
   /** Hooks elsewhere in the user's files. The repository alone names them, which is no reason to show them. */
   withheld: Shown[];

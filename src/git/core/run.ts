@@ -16,7 +16,7 @@ interface Setup {
   detached: boolean;
 }
 
-export interface Outcome {
+interface Outcome {
   code: number;
   stdout: Buffer;
   stderr: string;
@@ -107,7 +107,7 @@ export class Git {
 }
 
 /** Unlike `-c`, these variables can carry a key that has `=` in it. */
-export function configVariables(config: readonly ConfigPair[]): Record<string, string> {
+function configVariables(config: readonly ConfigPair[]): Record<string, string> {
   const variables = config.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],

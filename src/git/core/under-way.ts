@@ -6,7 +6,7 @@ import type { Repository } from './project.ts';
 import { entryAt, readSmallFile } from './small-file.ts';
 
 /** A git command that has stopped half way, and waits to be continued or called off. */
-export type Operation = 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect' | 'merge';
+type Operation = 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect' | 'merge';
 
 /** An editor's `git status` holds the index for a moment, which is no reason to refuse. */
 const INDEX_PATIENCE_MS = 2000;

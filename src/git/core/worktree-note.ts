@@ -3,7 +3,7 @@ import { refuse, StoredFormat } from '../../base/stored.ts';
 import { readSmallFile } from './small-file.ts';
 
 /** What sandmux remembers of a worktree. It lies beside the worktree, where no sandbox reaches. */
-export interface WorktreeNote {
+interface WorktreeNote {
   /** False until all its files are there. */
   finished: boolean;
   /** The checkout that it was made from, which a separate git folder does not know. */

@@ -1,9 +1,9 @@
 import { SandmuxError } from '../../base/errors.ts';
-import { parentsOf, readHead, setMerging, type Head } from '../core/head.ts';
 import { makeCommit, unresolvedIn } from '../checkpoints/history.ts';
-import { refuseLinks } from '../core/open-repository.ts';
 import { stageAll, type Staged } from '../checkpoints/staging.ts';
 import type { Store } from '../checkpoints/store.ts';
+import { type Head, parentsOf, readHead, setMerging } from '../core/head.ts';
+import { refuseLinks } from '../core/open-repository.ts';
 import { refuseUnderWay } from '../core/under-way.ts';
 
 /** What is open in a workspace. */

@@ -2,7 +2,15 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { realPath } from '../../base/paths.ts';
 import { changedNames } from '../checkpoints/diff.ts';
-import { type Base, continues, isAncestor, makeCommit, mergeThreeWay, noteSquash, readBaseFor } from '../checkpoints/history.ts';
+import {
+  type Base,
+  continues,
+  isAncestor,
+  makeCommit,
+  mergeThreeWay,
+  noteSquash,
+  readBaseFor,
+} from '../checkpoints/history.ts';
 import type { Store } from '../checkpoints/store.ts';
 import { unfilteredWarnings } from '../core/filters.ts';
 import { branchTip, checkoutOf, readHead, setMerging } from '../core/head.ts';
@@ -23,7 +31,7 @@ export interface Candidate {
   warnings?: string[];
 }
 
-export interface MergeStyle {
+interface MergeStyle {
   squash: boolean;
   /** Asked only once a commit is to be made, since a hook may have to judge it. */
   message(): Promise<string>;

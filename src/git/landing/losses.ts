@@ -1,12 +1,12 @@
 import type { Env } from '../../base/env.ts';
-import { findOpenWork } from './commit.ts';
-import { editedAmong } from '../worktrees/copy-files.ts';
 import { changedFiles, changedNames } from '../checkpoints/diff.ts';
-import { readableName } from '../core/run.ts';
 import type { Store } from '../checkpoints/store.ts';
-import { alteredSubmodules } from '../worktrees/submodules.ts';
+import { readableName } from '../core/run.ts';
 import { describeOperation, operationIn } from '../core/under-way.ts';
 import type { Worktree } from '../core/worktree.ts';
+import { editedAmong } from '../worktrees/copy-files.ts';
+import { alteredSubmodules } from '../worktrees/submodules.ts';
+import { findOpenWork } from './commit.ts';
 
 const MOST_LISTED = 20;
 

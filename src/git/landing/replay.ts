@@ -1,6 +1,6 @@
-import { mergeThreeWay, standInCommit, type Base } from '../checkpoints/history.ts';
-import { isOn } from '../core/open-repository.ts';
+import { type Base, mergeThreeWay, standInCommit } from '../checkpoints/history.ts';
 import type { Store } from '../checkpoints/store.ts';
+import { isOn } from '../core/open-repository.ts';
 
 /**
  * Makes the branch's own commits again on top of the base, as `git rebase` would, in no checkout. Returns the last, or

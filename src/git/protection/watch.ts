@@ -63,7 +63,7 @@ function created(plan: Workspace, path: string): string {
 }
 
 /** The `.git` files and folders made since a time. It searches the shallowest folders first, up to a limit. */
-export async function newGitEntries(dir: string, since: number, limit: number): Promise<string[]> {
+async function newGitEntries(dir: string, since: number, limit: number): Promise<string[]> {
   const found: string[] = [];
   const queue = [dir];
   for (const [index, folder] of queue.entries()) {

@@ -2,17 +2,17 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
-import { copyFiles, findFilesToCopy, noteCopies } from './copy-files.ts';
 import { unfilteredWarnings } from '../core/filters.ts';
 import { hookFoldersInCheckout } from '../core/hooks.ts';
 import { openRepository } from '../core/open-repository.ts';
 import { findProject } from '../core/project.ts';
 import type { OpenRepository } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
-import { fillSubmodules } from './submodules.ts';
 import { readWorktreeNote, writeWorktreeNote } from '../core/worktree-note.ts';
-import { rememberFolderOf, worktreeRepository } from './place.ts';
 import type { Worktree } from '../core/worktree.ts';
+import { copyFiles, findFilesToCopy, noteCopies } from './copy-files.ts';
+import { rememberFolderOf, worktreeRepository } from './place.ts';
+import { fillSubmodules } from './submodules.ts';
 import { addWorktree, removeWorktree } from './worktrees.ts';
 
 interface Contents {

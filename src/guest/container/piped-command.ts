@@ -9,7 +9,7 @@ import type { Channel } from '../tunnel/channel.ts';
 import { makePipes } from './pipes.ts';
 import type { Launch } from './protocol.ts';
 
-export interface PipedCommand {
+interface PipedCommand {
   pid: number;
   /** Settles when the command has ended and all its output is in the channels. */
   exited: Promise<number>;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { constants, openSync } from 'node:fs';
 import { spawn } from '../../base/spawn.ts';
 
-export interface Pipe {
+interface Pipe {
   read: number;
   write: number;
 }

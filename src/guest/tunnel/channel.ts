@@ -4,7 +4,7 @@ import { Kind } from './frames.ts';
 export const MAX_DATA = 64 * 1024;
 
 /** What a channel needs of its tunnel. */
-export interface Wire {
+interface Wire {
   send(kind: Kind, body?: Buffer): void;
   /** Whether the tunnel takes more now. When it does again, it calls `flush` on its channels. */
   hasRoom(): boolean;

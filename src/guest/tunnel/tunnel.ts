@@ -4,7 +4,7 @@ import { Channel, MAX_DATA } from './channel.ts';
 import { type Frame, frameHeader, frameReader, Kind } from './frames.ts';
 
 /** What a channel leads to: a port of the sandbox's loopback, or one of the command's streams. */
-export type Target = number | 'stdin' | 'stdout' | 'stderr';
+type Target = number | 'stdin' | 'stdout' | 'stderr';
 
 interface Events<Incoming> {
   message: [message: Incoming];
@@ -18,7 +18,7 @@ const SIDES = {
   host: { firstChannel: 1, maxFrame: MAX_DATA, receiveWindow: 256 * 1024, sendWindow: 1024 * 1024 },
   guest: { firstChannel: 2, maxFrame: 64 * 1024 * 1024, receiveWindow: 1024 * 1024, sendWindow: 256 * 1024 },
 };
-export const MAX_CHANNELS = 1024;
+const MAX_CHANNELS = 1024;
 const BACKLOG = { full: 1024 * 1024, broken: 2 * 1024 * 1024 };
 const EMPTY = Buffer.alloc(0);
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests } from '../../../fixtures/harness/index.ts';
 import { allInside, planOf, sessionFiles, userWith } from '../../../fixtures/own-agent.ts';
-import { valueAt } from '../../agents/tree.ts';
 import { agents } from '../../agents/table.ts';
+import { valueAt } from '../../agents/tree.ts';
 
 const test = tests("the user's own agent settings");
 

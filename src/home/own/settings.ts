@@ -2,7 +2,16 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Tree } from '../../agents/home.ts';
 import { KEYS_BESIDE } from '../../agents/models.ts';
-import { changesBetween, isDenial, mapTexts, merged, mergedKeepingDenials, pickKeys, textsAt, withChanges } from '../../agents/tree.ts';
+import {
+  changesBetween,
+  isDenial,
+  mapTexts,
+  merged,
+  mergedKeepingDenials,
+  pickKeys,
+  textsAt,
+  withChanges,
+} from '../../agents/tree.ts';
 import { listUserFiles } from '../../agents/user-paths.ts';
 import { pickEnv } from '../../base/env.ts';
 import { contains, expandHome, realPath } from '../../base/paths.ts';
@@ -14,7 +23,7 @@ import { type Layer, readIfValid, readInlineLayer, readLayers } from './layers.t
 import { type PromptFile, readPrompt } from './prompt.ts';
 import { readSettings, type UserFiles } from './user-files.ts';
 
-export interface OwnRequest {
+interface OwnRequest {
   /** `copy_user_settings`. Without it only restrictions come along. */
   wanted: boolean;
   /** The agent's arguments. */

@@ -4,7 +4,7 @@ import { Client, type ProxyOptions } from './client.ts';
 import { serveHttp } from './http.ts';
 import { serveSocks, SOCKS_VERSION } from './socks.ts';
 
-export const MOST_CONNECTIONS = 1024;
+const MOST_CONNECTIONS = 1024;
 
 /** Speaks HTTP, CONNECT and SOCKS5 on whatever streams it is given. It listens nowhere itself. */
 export class EgressProxy {

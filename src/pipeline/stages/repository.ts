@@ -22,7 +22,10 @@ const SHARED_DATA = ['objects', 'refs', 'logs', 'reftable', 'lfs', 'rr-cache'];
 export const protectRepository: Stage = async (start, { env }) => {
   if (!isSandboxed(start)) return start;
   const { protectedFolders, unsearched } = findProtectedFolders(start);
-  const plan = await withWorkingGit(withRepository(withLeftOut({ ...start, protectedFolders }, ...unsearched), env), env);
+  const plan = await withWorkingGit(
+    withRepository(withLeftOut({ ...start, protectedFolders }, ...unsearched), env),
+    env,
+  );
   return plan.worktree && !entryAt(plan.worktree.path) ? withPredictedPaths(plan, plan.worktree, env) : plan;
 };
 

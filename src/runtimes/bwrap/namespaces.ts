@@ -5,7 +5,7 @@ import type { SandboxSpec, StartOptions } from '../runtime.ts';
 import type { Helper } from './helper.ts';
 import { startFailure } from './requirements.ts';
 
-export interface OuterNamespaces {
+interface OuterNamespaces {
   /** The options with which `nsenter` joins them. */
   nsenterArgs: string[];
   dial(port: number): Promise<Socket>;

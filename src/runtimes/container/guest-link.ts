@@ -14,7 +14,7 @@ type ReportOf<Type> = Extract<Report, { type: Type }>;
  * `remove` waits until the engine has removed the container, and `force` does not give the guest time to end by itself.
  * `stop` waits only until no process is left. The removal goes on without us, and is a third of a short run.
  */
-export type Ending = 'stop' | 'remove' | 'force';
+type Ending = 'stop' | 'remove' | 'force';
 
 const KEPT_OUTPUT = 8192;
 const PATIENCE_MS = 2000;

@@ -6,7 +6,7 @@ import { rlimitPrefix, unenforcedLimits, wantedControllers } from './enforcement
 import { makeCgroups, removeCgroupsNamed } from './own-cgroups.ts';
 import { findServiceManager, openScope } from './systemd.ts';
 
-export interface Confinement {
+interface Confinement {
   /** Goes before bubblewrap's own command line. It ends in an exec, so the process id stays. */
   outerPrefix: string[];
   /** Goes before the command, inside the sandbox. */

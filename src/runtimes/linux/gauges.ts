@@ -52,7 +52,7 @@ export class Gauges {
 }
 
 /** The megabytes that the kernel could not drop: the processes' own memory, and the files on the RAM disks. */
-export function measureMemory(view: InsideView, limitMb: number): number {
+function measureMemory(view: InsideView, limitMb: number): number {
   const pids = view.pids();
   const files = view.ramDisks.reduce((sum, path) => sum + usedBytes(path), 0) / 2 ** 20;
   const total = (kilobytes: (pid: string) => number): number =>
@@ -71,7 +71,7 @@ export function measureMemory(view: InsideView, limitMb: number): number {
  * How many processes the user's command has. `helpers` is how many of the sandbox's are sandmux's own. Zombies are
  * picked out only above the limit, since that takes a read for each process.
  */
-export function countProcesses(view: InsideView, helpers: number, limit: number): number {
+function countProcesses(view: InsideView, helpers: number, limit: number): number {
   const pids = view.pids();
   const counted = pids.length - helpers > limit ? pids.filter((pid) => isLive(view, pid)) : pids;
   return Math.max(0, counted.length - helpers);

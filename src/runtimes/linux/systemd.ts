@@ -8,7 +8,7 @@ import { CGROUP_ROOT, type Controller, readKernelFile } from './cgroup-places.ts
 import { type CgroupSet, scopeProperties } from './cgroup-settings.ts';
 
 /** The systemd that makes cgroups for this user: their own instance, or for root the system's. */
-export interface ServiceManager {
+interface ServiceManager {
   /** The controllers that it can give a unit. */
   controllers: string[];
   flag: '--user' | '--system';

@@ -9,7 +9,7 @@ import { probeFiles } from './files.ts';
 import { probeLimits } from './limits.ts';
 import { probeNetwork } from './network.ts';
 
-export interface ProfileReport {
+interface ProfileReport {
   profile: string;
   runtime: RuntimeName;
   /** False if any promise failed. */

@@ -8,7 +8,7 @@ import { makeWorkspace, removeWorktree } from '../../git/worktrees/worktrees.ts'
 import type { Session } from '../../records/session.ts';
 import { runInSandbox } from './in-sandbox.ts';
 
-export interface Check {
+interface Check {
   command: string;
   commit: string;
   settings: Settings;

@@ -14,7 +14,7 @@ import type { Session } from '../../records/session.ts';
 import { findHooks, type Hooks, runHooks } from './hooks.ts';
 import { openSessionStore, refresh, settingsOf } from './open.ts';
 
-export interface Committed {
+interface Committed {
   /** `null` where there was nothing to commit. */
   commit: string | null;
   branch: string | null;

@@ -11,7 +11,7 @@ import type { Feature } from '../../supervisor/core/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { restoreVariables } from '../kept-variables.ts';
 
-export interface Job {
+interface Job {
   argv: string[];
   /** In place of the session's own. */
   worktree?: Worktree;

@@ -2,9 +2,23 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
 import { capture, isSame, type Snapshot } from '../../git/checkpoints/capture.ts';
-import { addCheckpoint, type Checkpoint, isMidTurn, lastStep, listCheckpoints, setMidTurn, type Step } from '../../git/checkpoints/checkpoints.ts';
+import {
+  addCheckpoint,
+  type Checkpoint,
+  isMidTurn,
+  lastStep,
+  listCheckpoints,
+  setMidTurn,
+  type Step,
+} from '../../git/checkpoints/checkpoints.ts';
 import { changedFiles, totalOf } from '../../git/checkpoints/diff.ts';
-import { filesOf, planRestoration, type Restoration, restore, type RestoredFile } from '../../git/checkpoints/restore.ts';
+import {
+  filesOf,
+  planRestoration,
+  type Restoration,
+  restore,
+  type RestoredFile,
+} from '../../git/checkpoints/restore.ts';
 import { revertStep } from '../../git/checkpoints/revert.ts';
 import { type Store, withStoreLock } from '../../git/checkpoints/store.ts';
 import { branchIn, readHead, setMerging } from '../../git/core/head.ts';
@@ -33,7 +47,7 @@ export interface Undo {
   caution?: string;
 }
 
-export interface CheckpointSummary extends Pick<Checkpoint, 'number' | 'kind' | 'at'> {
+interface CheckpointSummary extends Pick<Checkpoint, 'number' | 'kind' | 'at'> {
   /** Since the checkpoint before it. */
   changes: { added: number; removed: number; files: number };
 }

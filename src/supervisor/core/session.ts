@@ -8,7 +8,7 @@ import type { InboxItem, SessionState, Status } from '../../records/session.ts';
 import type { Sandbox } from '../../runtimes/runtime.ts';
 import type { Activity, Client, Events, Handler, SessionTerminal, Supervised } from './feature.ts';
 
-export interface Ending {
+interface Ending {
   exitCode: number;
   error: string;
 }

@@ -1,8 +1,8 @@
 import type { Feature } from '../core/feature.ts';
+import type { SupervisedSession } from '../core/session.ts';
 import { outputFilter } from './filter/feature.ts';
 import { pastedImages } from './paste/feature.ts';
 import { Relay } from './relay.ts';
-import type { SupervisedSession } from '../core/session.ts';
 
 const CTRL_Z = ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];
 

@@ -1,6 +1,6 @@
+import { type IPty, spawn } from 'node-pty';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type IPty, spawn } from 'node-pty';
 import { errorCode } from '../../base/errors.ts';
 import { identify, isAlive } from '../../base/process-identity.ts';
 import type { Attached, HostCommand } from '../../runtimes/runtime.ts';

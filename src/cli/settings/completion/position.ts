@@ -1,7 +1,7 @@
 import type { Argument, Command, Option } from 'commander';
 
 /** Where the next word of a command line falls. */
-export interface Position {
+interface Position {
   command: Command;
   /** The arguments that this command already has. */
   operands: string[];

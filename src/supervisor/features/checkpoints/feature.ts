@@ -1,16 +1,16 @@
 import { describeError } from '../../../base/errors.ts';
 import {
+  type CheckpointKind,
   isMidTurn,
   listCheckpoints,
   secureCheckpoints,
   setMidTurn,
   takeCheckpoint,
-  type CheckpointKind,
 } from '../../../git/checkpoints/checkpoints.ts';
 import { noteStart } from '../../../git/checkpoints/history.ts';
-import { readableName } from '../../../git/core/run.ts';
 import { openStore, type Store } from '../../../git/checkpoints/store.ts';
 import { survey } from '../../../git/checkpoints/survey.ts';
+import { readableName } from '../../../git/core/run.ts';
 import { neighboursOf } from '../../../records/neighbours.ts';
 import type { Cleanup, Feature, Supervised } from '../../core/feature.ts';
 

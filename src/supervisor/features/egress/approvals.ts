@@ -14,7 +14,7 @@ interface Question {
   held: Set<(answered: boolean) => void>;
 }
 
-export const MOST_QUESTIONS = 20;
+const MOST_QUESTIONS = 20;
 export const HOLD_MS = 30_000;
 const OVERFLOW_ID = 'network-overflow';
 const ANSWERS: Record<string, Answer> = { a: 'allow', s: 'save', d: 'deny' };

@@ -14,7 +14,7 @@ import { type HostSetName, isHostSet } from '../../../tools/host-sets.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { type Answer, Approvals, HOLD_MS } from './approvals.ts';
 
-export interface Guard {
+interface Guard {
   accept(stream: Duplex): void;
   close(): void;
 }

@@ -53,7 +53,7 @@ export class PortForwarder {
 }
 
 /** Joins two streams in both directions. An end is passed on as an end, and a failure of one ends the other. */
-export function splice(first: Duplex, second: Duplex): void {
+function splice(first: Duplex, second: Duplex): void {
   for (const [from, to] of [
     [first, second],
     [second, first],

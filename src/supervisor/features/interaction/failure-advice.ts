@@ -1,6 +1,6 @@
 import type { FailedTurn } from '../../../records/session.ts';
 
-export interface Subject {
+interface Subject {
   /** The session's name. */
   name: string;
   agent: string | null;

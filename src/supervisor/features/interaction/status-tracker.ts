@@ -2,7 +2,7 @@ import type { StatusRules, View } from '../../../agents/status-rules.ts';
 import type { Activity } from '../../core/feature.ts';
 
 /** How long a program without rules must be silent to count as idle. */
-export const QUIET_MS = 1000;
+const QUIET_MS = 1000;
 /** An agent redraws in several steps, and what lies between them is no state. */
 const SETTLE_MS = { reported: 40, seen: 200, atStart: 500, undecided: 3000, unknownScreen: 5000, blankScreen: 180_000 };
 /** A turn that ends this soon after a dialog was ended by the answer, and has no error to come. */

@@ -28,7 +28,7 @@ export const workspace: Feature = (session) => {
 };
 
 /** Makes what the plan mounts for git from the session's own folder. */
-export function prepareGitFiles({ runDir, runFiles, mounts }: Plan): void {
+function prepareGitFiles({ runDir, runFiles, mounts }: Plan): void {
   if (runFiles.some(({ path }) => path === REFUSING_HOOK)) chmodSync(join(runDir, REFUSING_HOOK), 0o700);
   const commonDir = mounts.find(({ source }) => source === privateGitFolder(runDir))?.target;
   if (!commonDir) return;

@@ -12,7 +12,7 @@ const HARMLESS_DCS = /^(?:\+q[\da-fA-F;]*|\$q[ "]?[a-z]|[\d;]*q[ -~\r\n]*)$/;
 const HARMLESS_WINDOW_COMMAND = /^(?:1[468]|2[23])(?:;\d)*t$/;
 
 /** Judges a string sequence by the character after ESC and its body. What is not known to be harmless is refused. */
-export function allowsString(kind: string, body: string, { clipboard }: Permissions): boolean {
+function allowsString(kind: string, body: string, { clipboard }: Permissions): boolean {
   if (kind === 'P') return HARMLESS_DCS.test(body);
   if (kind !== ']') return false;
   if (body.startsWith('52;')) return clipboard && CLIPBOARD_WRITE.test(body);
@@ -21,7 +21,7 @@ export function allowsString(kind: string, body: string, { clipboard }: Permissi
 }
 
 /** Judges a control sequence that ends in `t` (the window) or `i` (the printer), by what follows `ESC [`. */
-export function allowsControl(body: string): boolean {
+function allowsControl(body: string): boolean {
   return HARMLESS_WINDOW_COMMAND.test(body);
 }
 

@@ -75,7 +75,7 @@ const QUOTED = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gu;
  * The ways to read a paste as nothing but a list of paths. Terminals quote a dropped file's path, escape it with
  * backslashes, give it as a `file://` address, or leave it bare, with one on each line.
  */
-export function pathReadings(text: string): string[][] {
+function pathReadings(text: string): string[][] {
   const lines = text.split(/[\r\n]+/).map((line) => line.trim());
   const words = text.replace(WORD, '').trim() === '' ? (text.match(WORD) ?? []).map(unquote) : [];
   return [lines.filter(Boolean), words]
