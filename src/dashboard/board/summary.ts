@@ -13,8 +13,9 @@ export interface Notice {
 }
 
 export function statusCounts({ all }: Board): Line {
+  const statuses = all.map(countedAs);
   const counts = COUNTED.map((status) => {
-    const count = all.filter((session) => countedAs(session) === status).length;
+    const count = statuses.filter((other) => other === status).length;
     return count > 0 && statusLabel(status, `${count} ${status}`);
   });
   return joined(counts, '  ');
