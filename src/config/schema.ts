@@ -79,6 +79,12 @@ export const SANDBOX_KEYS = {
     looseness: largestFirst,
     help: 'How long a session may run. Time spent paused does not count.',
   },
+  max_tokens: {
+    type: orNone(count),
+    looseness: largestFirst,
+    help: 'How many tokens a session may use, input, output and cache together.',
+  },
+  max_cost: { type: orNone(fraction), looseness: largestFirst, help: 'How many US dollars a session may spend.' },
   workspace: {
     type: choice(WORKSPACE_MODES),
     default: 'read-write',
@@ -101,6 +107,12 @@ export const SANDBOX_KEYS = {
   env: { type: listOf(variable), help: 'NAME passes a variable of yours on, and NAME=value sets one.' },
   agents: { type: listOf(choice(AGENT_NAMES)), help: 'Further agents to set up in the same sandbox.' },
   credentials: { type: line, default: 'default', help: 'The saved sign-in or cfg profile to use.' },
+  hide_keys: {
+    type: flag,
+    default: true,
+    looseness: loosestFirst([false, true]),
+    help: 'Gives the agent placeholders in place of its keys and sign-ins. sandmux puts the real ones into its requests.',
+  },
   cfg: { type: flag, default: false, help: 'Asks the cfg program on PATH for credentials.' },
   copy_user_settings: {
     type: flag,

@@ -44,6 +44,8 @@ export interface Plan extends SandboxSpec {
   /** Holds the workspace of a trial, and is deleted after it. */
   trialDir?: string;
   homePlan?: HomePlan;
+  /** The agents whose keys are hidden, so that all their requests to a model pass through the broker. */
+  brokered?: AgentName[];
   /** The AWS CLI to ask, by profile, for keys that the context lacks. A launch then plans again with them. */
   awsExports?: Record<string, string>;
   tools?: ToolsPlan;

@@ -1,6 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type { Env } from '../../base/env.ts';
+import type { Exchange } from '../../network/broker/exchange.ts';
 import type { Plan } from '../../pipeline/plan.ts';
 import type { ControlEvent, RequestName, Requests } from '../../records/requests.ts';
 import type { InboxItem, SessionState, Status } from '../../records/session.ts';
@@ -27,6 +28,8 @@ export interface Events {
   status: [status: Status, previous: Status];
   /** Something inside connected to one of the bridged ports. */
   connection: [port: number, stream: Duplex];
+  /** A provider has begun to answer a request that carried an agent's hidden key. */
+  exchange: [exchange: Exchange];
   /** A queued prompt is about to be submitted. */
   prompted: [];
   renamed: [name: string];
