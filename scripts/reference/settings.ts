@@ -10,6 +10,7 @@ import {
   IDENTITY_KEYS,
   type KeyTable,
   SANDBOX_KEYS,
+  SECRET_KEYS,
   TOP_KEYS,
 } from '../../src/config/schema.ts';
 import { inWords } from '../../src/config/suggest.ts';
@@ -28,6 +29,9 @@ export function settingsPage(): string[] {
     '## `[sandbox]`',
     'For every sandboxed session.',
     keyTable(SANDBOX_KEYS),
+    '## `[sandbox.secrets.NAME]`',
+    'Also under a profile. `NAME` is the variable that holds the secret. A later table for a name replaces the earlier one.',
+    keyTable(SECRET_KEYS, () => undefined),
     '## `[profiles.NAME]`',
     'Takes every key of `[sandbox]`, and these.',
     keyTable(IDENTITY_KEYS),
@@ -46,9 +50,9 @@ export function settingsPage(): string[] {
   ];
 }
 
-function keyTable(keys: KeyTable): string {
+function keyTable(keys: KeyTable, unset = defaultOf): string {
   const rows = Object.entries(keys).map(([name, key]) => {
-    const value = defaultOf(key);
+    const value = unset(key);
     return [
       code(name),
       prose(key.help),

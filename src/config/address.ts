@@ -2,9 +2,10 @@ import { AGENT_NAMES } from '../agents/agent.ts';
 import { UsageError } from '../base/errors.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES } from './key-names.ts';
-import { AGENT_KEYS, IDENTITY_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { AGENT_KEYS, IDENTITY_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
+import { noSecret, VARIABLE_NAME, VARIABLE_RULE } from './secrets.ts';
 import { formatPath } from './source.ts';
-import { suggest } from './suggest.ts';
+import { fold, suggest } from './suggest.ts';
 
 /** A dotted key such as `profiles.work.network`, or its parts. */
 export type Dotted = string | readonly string[];
@@ -14,14 +15,19 @@ export interface Address {
   path: string[];
   name: string;
   key: Key;
+  /** At or below `secrets.NAME`: that name, and the key of its table if one is meant. */
+  secret?: { name: string; field?: string };
 }
 
 const PLACES: [KeyTable, (name: string) => string][] = [
   [SANDBOX_KEYS, (name) => `sandbox.${name} or profiles.NAME.${name}`],
   [IDENTITY_KEYS, (name) => `profiles.NAME.${name}`],
+  [SECRET_KEYS, (name) => `sandbox.secrets.NAME.${name}`],
   [AGENT_KEYS, (name) => `agents.NAME.${name}`],
   [TOP_KEYS, (name) => name],
 ];
+
+const WHOLE_SECRET: Key = { type: noSecret, help: SANDBOX_KEYS.secrets.help };
 
 export function findAddress(dotted: Dotted): Address {
   const parts = splitKey(dotted);
@@ -40,9 +46,19 @@ export function findAddress(dotted: Dotted): Address {
     return refuse(placeOf(written) ?? (isTable ? `Name a key in it, such as ${example}.` : nearKey(written, keys)));
   };
 
-  if (table === 'sandbox') return within([table], SANDBOX_KEYS);
+  const inSandbox = (prefix: string[], keys: KeyTable): Address => {
+    const name = parts[prefix.length + 1];
+    if (name === undefined || !isSecretsTable(parts.slice(0, prefix.length + 1))) return within(prefix, keys);
+    if (!VARIABLE_NAME.test(name)) return refuse(VARIABLE_RULE);
+    const path = [...prefix, 'secrets', name];
+    if (parts.length === path.length) return { path, name, key: WHOLE_SECRET, secret: { name } };
+    const address = within(path, SECRET_KEYS);
+    return { ...address, secret: { name, field: address.name } };
+  };
+
+  if (table === 'sandbox') return inSandbox([table], SANDBOX_KEYS);
   if (table && parts.length === 1) return refuse(`Write ${table}.NAME.KEY.`);
-  if (table === 'profiles') return within([table, checkProfileName(second)], PROFILE_KEYS);
+  if (table === 'profiles') return inSandbox([table, checkProfileName(second)], PROFILE_KEYS);
   if (table === 'agents') {
     return within([table, findName(AGENT_NAMES, second) ?? refuse(suggest(second, AGENT_NAMES, 'agents'))], AGENT_KEYS);
   }
@@ -66,7 +82,17 @@ export function splitKey(dotted: Dotted): string[] {
   if (typeof dotted !== 'string') return [...dotted];
   const parts = (dotted.match(/"[^"]*"|[^.]+/g) ?? []).map((part) => part.replace(/^"(.*)"$/, '$1'));
   if (parts.length <= 3 || findName(TABLES, parts[0] ?? '') !== 'profiles') return parts;
-  return [...parts.slice(0, 1), parts.slice(1, -1).join('.'), ...parts.slice(-1)];
+  // A key's own name at the end keeps `profiles.my.secrets.network` a setting of the profile `my.secrets`.
+  const canBeSecret = !Object.hasOwn(PROFILE_KEYS, parts.at(-1) ?? '');
+  const secrets = [-3, -2].find((at) => canBeSecret && parts.length + at >= 2 && fold(parts.at(at) ?? '') === 'secrets');
+  const keyStart = secrets ?? -1;
+  return [...parts.slice(0, 1), parts.slice(1, keyStart).join('.'), ...parts.slice(keyStart)];
+}
+
+/** Whether a path, however it is spelled, is the `secrets` of `[sandbox]` or of a profile. */
+export function isSecretsTable(path: readonly string[]): boolean {
+  const owner = path.length === 2 ? 'sandbox' : path.length === 3 && 'profiles';
+  return fold(path[0] ?? '') === owner && fold(path.at(-1) ?? '') === 'secrets';
 }
 
 export function checkProfileName(name: string): string {

@@ -2,8 +2,9 @@ import type { Config } from './config.ts';
 import { formatValue } from './format-value.ts';
 import { type Layer, profileId } from './layer.ts';
 import { AGENT_KEYS, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { describeSecret, type SecretSetting, type WrittenSecrets } from './secrets.ts';
 import { formatPath } from './source.ts';
-import { type Sheet, stackOf, trace } from './stack.ts';
+import { type Sheet, stackOf, trace, traceSecret } from './stack.ts';
 
 /**
  * One line for each thing that a project's file says, beside what holds without it. Nothing is shortened and every
@@ -35,11 +36,21 @@ function describeTable(path: string[], values: Sheet['values'], keys: KeyTable, 
   return Object.entries(keys).flatMap(([name, key]) => {
     const value = values[name];
     if (value === undefined) return [];
+    if (key.type.form === 'secrets') return describeLending([...path, name], value as WrittenSecrets, below);
     const dotted = formatPath([...path, name]);
     if (Array.isArray(value)) return value.length > 0 ? [`${dotted} adds ${value.map(formatValue).join(', ')}`] : [];
     const before = trace(below, name, key).value;
     const was = before === undefined || before === value ? '' : ` (was ${formatValue(before)})`;
     const danger = name === 'runtime' && value === 'host' ? ': NO SANDBOX AT ALL' : '';
     return [`${dotted} = ${formatValue(value)}${was}${danger}`];
+  });
+}
+
+function describeLending(path: string[], secrets: WrittenSecrets, below: Sheet[]): string[] {
+  return Object.entries(secrets).map(([name, secret]) => {
+    const before = traceSecret(below, name).value as SecretSetting | undefined;
+    const now = secret ? `sends your ${name} to ${describeSecret(secret, formatValue)}` : '= false';
+    const was = before ? ` (was sent to ${describeSecret(before, formatValue)})` : '';
+    return `${formatPath([...path, name])} ${now}${was}`;
   });
 }

@@ -30,7 +30,7 @@ export function checkValue(type: ValueType, value: unknown): { value: unknown } 
 }
 
 export function brief(value: unknown): string {
-  if (Array.isArray(value)) return 'a list';
+  if (Array.isArray(value)) return value.length > 0 ? 'a list' : 'an empty list';
   if (isTable(value)) return 'a table';
   if (value instanceof Date) return 'a date';
   if (typeof value !== 'string') return String(value);

@@ -1,5 +1,5 @@
 import { UsageError } from '../base/errors.ts';
-import { type Address, checkProfileName, type Dotted, findAddress, splitKey } from './address.ts';
+import { type Address, checkProfileName, type Dotted, findAddress, isSecretsTable, splitKey } from './address.ts';
 import { checkValue } from './check-value.ts';
 import { editDocument, lookUp } from './editing/document.ts';
 import { openStore, rewrite, type Target } from './editing/store.ts';
@@ -43,7 +43,10 @@ export async function unsetSetting(target: Target, dotted: Dotted): Promise<Save
       if (isProfile) throw new UsageError(`${source.file} has no ${formatPath(parts)}`, 'See `sandmux profile list`.');
       findAddress(parts);
     }
-    return editDocument(source, parts, undefined);
+    // A secret's table cannot stay behind empty.
+    const table = parts.slice(0, -1);
+    const isLastKey = isSecretsTable(parts.slice(0, -2)) && Object.keys(lookUp(data, table).value ?? {}).length === 1;
+    return editDocument(source, value !== undefined && isLastKey ? table : parts, undefined);
   });
 }
 
@@ -60,8 +63,13 @@ export async function saveProfiles(target: Target, profiles: Map<string, Record<
   });
 }
 
-function withSetting(source: Source, { path, key }: Address, value: unknown): string {
+function withSetting(source: Source, { path, key, secret }: Address, value: unknown): string {
   const checked = checkValue(key.type, value);
   if ('problem' in checked) throw new UsageError(`${formatPath(path)} ${checked.problem}`, checked.cure);
-  return editDocument(source, path, value);
+  if (!secret) return editDocument(source, path, value);
+  // A table and `false` are written in different places, so one has to go before the other comes.
+  const whole = secret.field ? path.slice(0, -1) : path;
+  const changesKind = isTable(lookUp(parseToml(source), whole).value) !== Boolean(secret.field);
+  const text = changesKind ? editDocument(source, whole, undefined) : source.text;
+  return editDocument({ ...source, text }, path, value);
 }

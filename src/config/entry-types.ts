@@ -30,7 +30,7 @@ export const innerPath = word('a relative path that stays inside the project', (
 });
 
 /** Addresses are left to the URL parser, because `net.isIP` takes milliseconds to warm up and every launch comes here. */
-function readDomain(text: string): string | undefined {
+export function readDomain(text: string): string | undefined {
   const entry = text.trim().toLowerCase();
   if (isHostSet(entry)) return entry;
   if (entry.includes(':')) {

@@ -1,7 +1,8 @@
 import { toJSONSchema } from 'zod/mini';
 import { AGENT_NAMES } from '../agents/agent.ts';
 import { BOUNDS } from './bounds.ts';
-import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
+import { VARIABLE_NAME } from './secrets.ts';
 
 type Schema = Record<string, unknown>;
 
@@ -40,7 +41,12 @@ function tableSchema(keys: KeyTable, tables: Schema = {}): Schema {
   };
 }
 
+function secretsSchema(): Schema {
+  const secret = { anyOf: [{ const: false }, { ...tableSchema(SECRET_KEYS), required: ['hosts'] }] };
+  return { type: 'object', patternProperties: { [VARIABLE_NAME.source]: secret }, additionalProperties: false };
+}
+
 function keySchema({ type, help, default: value }: Key): Schema {
-  const { $schema, ...shape } = toJSONSchema(type.schema, { io: 'input', target: 'draft-7' });
+  const { $schema, ...shape } = type.form === 'secrets' ? secretsSchema() : toJSONSchema(type.schema, { io: 'input', target: 'draft-7' });
   return { description: `${help} It takes ${type.takes}.`, ...shape, ...(value !== undefined && { default: value }) };
 }

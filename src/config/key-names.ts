@@ -1,4 +1,4 @@
-import { AGENT_KEYS, IDENTITY_KEYS, type KeyTable, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { AGENT_KEYS, IDENTITY_KEYS, type KeyTable, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
 import { fold, suggest } from './suggest.ts';
 
 export const TABLES = ['sandbox', 'profiles', 'agents'] as const;
@@ -6,6 +6,7 @@ export const TABLES = ['sandbox', 'profiles', 'agents'] as const;
 const PLACES: [KeyTable, string][] = [
   [SANDBOX_KEYS, 'under [sandbox] or [profiles.NAME]'],
   [IDENTITY_KEYS, 'under [profiles.NAME]'],
+  [SECRET_KEYS, 'under [sandbox.secrets.NAME]'],
   [AGENT_KEYS, 'under [agents.NAME]'],
   [TOP_KEYS, 'at the top of the file, above the first table'],
 ];

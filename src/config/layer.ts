@@ -3,8 +3,9 @@ import { BOUNDS } from './bounds.ts';
 import { brief, checkValue } from './check-value.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES, unknownKeyCure } from './key-names.ts';
-import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS, type Values } from './schema.ts';
-import { errorAt, isTable, type KeyPath, parseToml, type Source, type Table } from './source.ts';
+import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS, type Values } from './schema.ts';
+import { type SecretSetting, VARIABLE_NAME, VARIABLE_RULE, type WrittenSecrets } from './secrets.ts';
+import { errorAt, formatPath, isTable, type KeyPath, parseToml, type Source, type Table } from './source.ts';
 import { fold, suggest } from './suggest.ts';
 
 export type Origin = 'built-in' | 'user' | 'project';
@@ -66,6 +67,28 @@ function readAgents(source: Source, path: KeyPath, table: unknown): Layer['agent
   );
 }
 
+/** The names are those of variables, so letter case tells them apart. */
+function readSecrets(source: Source, path: KeyPath, table: unknown): WrittenSecrets {
+  const header = (name: string): string => `[${formatPath([...path, name])}]`;
+  if (!isTable(table)) {
+    throw errorAt(source, path, `is ${brief(table)}`, `Give each secret a table of its own: ${header('NAME')}.`);
+  }
+  const read = (name: string, value: unknown): SecretSetting | false => {
+    const at = [...path, name];
+    if (!VARIABLE_NAME.test(name)) throw errorAt(source, at, 'is not a usable name', VARIABLE_RULE);
+    if (value === false) return false;
+    if (!isTable(value)) {
+      // The value is not shown, since it may be the secret itself.
+      const cure = `Write its hosts under ${header(findName(Object.keys(SECRET_KEYS), name) ? 'NAME' : name)}, or false to remove it.`;
+      throw errorAt(source, at, 'is not a table', `${cure} The value comes from your environment or .env.`);
+    }
+    const { hosts, requests } = readTable(source, at, value, SECRET_KEYS);
+    if (hosts) return { hosts, ...(requests && { requests }) };
+    throw errorAt(source, at, 'has no hosts', 'Give it hosts, such as ["api.github.com"], or remove the whole table.');
+  };
+  return Object.fromEntries(Object.entries(table).map(([name, value]) => [name, read(name, value)]));
+}
+
 function readTable<Keys extends KeyTable>(source: Source, path: KeyPath, table: unknown, keys: Keys): Values<Keys> {
   const values: Table = {};
   for (const [written, value] of entriesOf(source, path, table, fold)) {
@@ -73,7 +96,8 @@ function readTable<Keys extends KeyTable>(source: Source, path: KeyPath, table: 
     const type = name && keys[name]?.type;
     if (!type) throw errorAt(source, [...path, written], 'is not a setting', unknownKeyCure(written, keys));
     if (value === '' && (type.form === 'prose' || type.form === 'word')) continue;
-    const checked = checkValue(type, value);
+    const checked =
+      type.form === 'secrets' ? { value: readSecrets(source, [...path, written], value) } : checkValue(type, value);
     if ('problem' in checked) {
       const entry = checked.index === undefined ? [] : [checked.index];
       throw errorAt(source, [...path, written, ...entry], checked.problem, checked.cure);

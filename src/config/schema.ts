@@ -1,10 +1,12 @@
 import { AGENT_NAMES } from '../agents/agent.ts';
 import { domain, hostFolder, imageName, innerPath, line, mount, name, profileName, variable } from './entry-types.ts';
+import { secretHost, secretRequest, secretTables } from './secrets.ts';
 import {
   argument,
   choice,
   count,
   duration,
+  filledListOf,
   flag,
   fraction,
   listOf,
@@ -113,6 +115,10 @@ export const SANDBOX_KEYS = {
     looseness: loosestFirst([false, true]),
     help: 'Gives the agent placeholders in place of its keys and sign-ins. sandmux puts the real ones into its requests.',
   },
+  secrets: {
+    type: secretTables,
+    help: 'Variables of yours to lend. The sandbox holds a placeholder, and only the listed hosts get the real value.',
+  },
   cfg: { type: flag, default: false, help: 'Asks the cfg program on PATH for credentials.' },
   copy_user_settings: {
     type: flag,
@@ -127,6 +133,18 @@ export const SANDBOX_KEYS = {
   copy_files: { type: listOf(innerPath), help: 'Files that git ignores, such as .env, to copy into a new worktree.' },
   setup: { type: orNone(prose), help: 'A shell command that runs first in a new worktree, inside the sandbox.' },
   check: { type: orNone(prose), help: 'A shell command that must pass, inside the sandbox, before a merge.' },
+} as const satisfies KeyTable;
+
+/** The keys of `[sandbox.secrets.NAME]`. */
+export const SECRET_KEYS = {
+  hosts: {
+    type: filledListOf(secretHost, 'Name at least one host that may get the secret.'),
+    help: 'The hosts that get the real value. Required.',
+  },
+  requests: {
+    type: filledListOf(secretRequest, 'List a request such as "GET /**", or leave the key out to allow any.'),
+    help: 'The requests that get it. Without this key, any request to those hosts does.',
+  },
 } as const satisfies KeyTable;
 
 /** The keys that say what a profile is. None of them is inherited. */
@@ -168,5 +186,6 @@ export type Values<Table extends KeyTable> = {
 };
 
 export function defaultOf(key: Key): unknown {
+  if (key.type.form === 'secrets') return {};
   return key.type.form === 'list' ? [] : key.default;
 }

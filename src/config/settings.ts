@@ -1,6 +1,8 @@
 import type { SANDBOX_KEYS, Values } from './schema.ts';
+import type { SecretSetting } from './secrets.ts';
 
 export type { MountSetting } from './mount.ts';
+export type { SecretSetting } from './secrets.ts';
 
 type Keys = typeof SANDBOX_KEYS;
 type Written = Required<Values<Keys>>;
@@ -10,8 +12,8 @@ type AlwaysSet = {
 
 /** A profile's settings with every layer applied. Sizes are in megabytes and times in seconds. Absent means none. */
 export type Settings = Pick<Written, AlwaysSet> & {
-  [Name in Exclude<keyof Keys, AlwaysSet>]?: Exclude<Written[Name], false>;
-};
+  [Name in Exclude<keyof Keys, AlwaysSet | 'secrets'>]?: Exclude<Written[Name], false>;
+} & { secrets: Record<string, SecretSetting> };
 
 export type RuntimeName = Exclude<Settings['runtime'], 'auto'>;
 export type NetworkMode = Settings['network'];

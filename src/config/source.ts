@@ -63,7 +63,7 @@ function lineOf({ text }: Source, path: KeyPath): number {
   let best = { shared: 0, offset: 0 };
   const visit = (at: KeyPath, node: Node): void => {
     const differs = at.findIndex((part, index) => fold(String(part)) !== fold(String(path[index])));
-    const exact = at.at(-1) === path.at(-1) ? 0.5 : 0;
+    const exact = at.filter((part, index) => part === path[index]).length / (at.length + 1);
     const shared = differs < 0 ? at.length + exact : differs;
     if (shared > best.shared) best = { shared, offset: node.offset };
     if (differs >= 0) return;

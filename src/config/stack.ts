@@ -2,6 +2,7 @@ import type { Definition } from './catalogue.ts';
 import type { Config } from './config.ts';
 import { type Origin, profileId } from './layer.ts';
 import { defaultOf, type Key } from './schema.ts';
+import { mergeSecrets, type WrittenSecrets } from './secrets.ts';
 
 /** One table of one file, as a sheet in the stack that makes up a profile. */
 export interface Sheet {
@@ -37,8 +38,20 @@ export function trace(stack: Sheet[], name: string, key: Key): Traced {
   const top = from.at(-1);
   if (!top) return { value: defaultOf(key), from };
   if (key.type.form === 'list') return { value: distinct(from.flatMap(({ values }) => values[name])), from };
+  if (key.type.form === 'secrets') return { value: mergeSecrets(from.map(secretsOf)), from };
   const value = top.values[name];
   return { value: key.type.clearable && value === false ? undefined : value, from: [top] };
+}
+
+/** One secret's table, or one key of it. Nothing adds up: the last sheet that names the secret says all. */
+export function traceSecret(stack: Sheet[], secret: string, field?: string): Traced {
+  const top = stack.findLast((sheet) => Object.hasOwn(secretsOf(sheet), secret));
+  const table = (top && secretsOf(top)[secret]) || undefined;
+  return { value: field === undefined ? table : table?.[field as keyof typeof table], from: top ? [top] : [] };
+}
+
+function secretsOf({ values }: Sheet): WrittenSecrets {
+  return (values.secrets ?? {}) as WrittenSecrets;
 }
 
 /** Of equal entries the last stays, since among variables and mounts a later one overrules an earlier one. */

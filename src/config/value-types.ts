@@ -6,6 +6,7 @@ import {
   literal,
   maximum,
   minimum,
+  minLength,
   NEVER,
   number,
   pipe,
@@ -24,8 +25,8 @@ export interface ValueType<T = unknown> {
   schema: ZodMiniType<T>;
   /** Completes "It takes …". */
   takes: string;
-  /** `prose` may span lines, `word` is one line of text, and `amount` is a number or a number with a unit. */
-  form: 'prose' | 'word' | 'amount' | 'flag' | 'choice' | 'list';
+  /** `prose` may span lines, `word` is one line, `amount` is a number with or without a unit, and `secrets` holds tables. */
+  form: 'prose' | 'word' | 'amount' | 'flag' | 'choice' | 'list' | 'secrets';
   choices?: readonly string[];
   /** Whether `false` means none, whatever lies below. */
   clearable?: boolean;
@@ -72,6 +73,16 @@ export function matching(takes: string, pattern: RegExp): ValueType<string> {
 
 export function listOf<T>(item: ValueType<T>): ValueType<T[]> {
   return { schema: array(item.schema), takes: `a list, each entry ${item.takes}`, form: 'list', item };
+}
+
+/** A list that may not be empty. `cure` says what to write instead. */
+export function filledListOf<T>(item: ValueType<T>, cure: string): ValueType<T[]> {
+  // The first check gives the message, and the second shows in the JSON Schema.
+  const schema = array(item.schema).check(
+    refine((list) => list.length > 0, cure),
+    minLength(1),
+  );
+  return { ...listOf(item), schema };
 }
 
 export function orNone<T>(type: ValueType<T>): ValueType<T | false> {

@@ -4,12 +4,14 @@ import { plainValue } from './format-value.ts';
 import { profileId } from './layer.ts';
 import { findProfile } from './profiles.ts';
 import { IDENTITY_KEYS } from './schema.ts';
-import { type Sheet, stackOf, trace } from './stack.ts';
+import { describeSecrets, type WrittenSecrets } from './secrets.ts';
+import { type Sheet, stackOf, trace, traceSecret } from './stack.ts';
 import type { ValueType } from './value-types.ts';
 
 /** The value that applies at an address, as a file would write it, and the tables that it comes from. */
-export function valueAt(config: Config, { path, name, key }: Address): { value: unknown; from: Sheet[] } {
-  const { value, from } = trace(sheetsAt(config, path, name), name, key);
+export function valueAt(config: Config, { path, name, key, secret }: Address): { value: unknown; from: Sheet[] } {
+  const sheets = sheetsAt(config, path, secret ? 'secrets' : name);
+  const { value, from } = secret ? traceSecret(sheets, secret.name, secret.field) : trace(sheets, name, key);
   return { value: plainValue(value), from };
 }
 
@@ -28,7 +30,8 @@ export function inheritedValue(config: Config, { path, name, key }: Address): un
 }
 
 /** A value for people: an amount with its unit, a list with commas, and `none` for nothing. */
-export function withUnit({ format }: ValueType, value: unknown): string {
+export function withUnit({ form, format }: ValueType, value: unknown): string {
+  if (form === 'secrets') return describeSecrets((value ?? {}) as WrittenSecrets) || 'none';
   if (format && typeof value === 'number') return format(value);
   return [value ?? []].flat().join(', ') || 'none';
 }

@@ -5,8 +5,9 @@ import type { Config } from '../../config/config.ts';
 import { setSetting, unsetSetting } from '../../config/edit.ts';
 import { lookUp } from '../../config/editing/document.ts';
 import { openStore, readStore, validate } from '../../config/editing/store.ts';
+import { formatValue } from '../../config/format-value.ts';
 import { profileId } from '../../config/layer.ts';
-import { formatPath, parseToml } from '../../config/source.ts';
+import { formatPath, isTable, parseToml } from '../../config/source.ts';
 import { fold } from '../../config/suggest.ts';
 import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { valueAt, withOwnName } from '../../config/view.ts';
@@ -22,7 +23,10 @@ export function getValue(key: string, options: FileOptions): void {
   const own = lookUp(parseToml(readStore(openStore(targetOf(options)))), address.path).value;
   const value = own === undefined || own === '' ? valueAt(config, address).value : own;
   if (options.json) return report(options, value ?? null, () => '');
-  const text = [value ?? []].flat().map((entry) => `${String(entry)}\n`);
+  const entries = isTable(value)
+    ? Object.entries(value).map(([name, entry]) => `${name} = ${formatValue(entry)}`)
+    : [value ?? []].flat();
+  const text = entries.map((entry) => `${String(entry)}\n`);
   // A script gets the very bytes, and a terminal nothing that it would obey.
   process.stdout.write(process.stdout.isTTY ? printable(text.join('')) : text.join(''));
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SandmuxError } from '../../base/errors.ts';
+import { isSecretsTable } from '../address.ts';
 import { profileId } from '../layer.ts';
 import { formatPath, isTable, parseToml, type Source, type Table } from '../source.ts';
 import { fold } from '../suggest.ts';
@@ -12,7 +13,9 @@ export function lookUp(data: Table, wanted: readonly string[]): { path: string[]
   for (const name of wanted) {
     const id = path.length === 1 && fold(path[0] ?? '') === 'profiles' ? profileId : fold;
     const names = isTable(value) ? Object.keys(value) : [];
-    const written = names.find((other) => other === name) ?? names.find((other) => id(other) === id(name));
+    // A variable has one spelling.
+    const respelled = isSecretsTable(path) ? undefined : names.find((other) => id(other) === id(name));
+    const written = names.includes(name) ? name : respelled;
     path.push(written ?? name);
     value = written === undefined ? undefined : (value as Table)[written];
   }

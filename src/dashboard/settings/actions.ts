@@ -5,6 +5,7 @@ import { profileName } from '../../config/entry-types.ts';
 import { formatValue } from '../../config/format-value.ts';
 import { profileId } from '../../config/layer.ts';
 import { listProfiles } from '../../config/profiles.ts';
+import { formatPath } from '../../config/source.ts';
 import { fromBlock, fromWords } from '../../config/typed-value.ts';
 import { inheritedValue, withUnit } from '../../config/view.ts';
 import { confirm, pick } from '../ui/dialogs.ts';
@@ -24,7 +25,9 @@ export async function editField(ui: Ui, model: SettingsModel): Promise<void> {
   const choices = type === profileName ? otherProfiles(model) : type.choices;
   const text = ownText(field);
 
-  if (choices) {
+  if (type.form === 'secrets') {
+    ui.flash(`Change these with: sandmux config set ${formatPath(field.path)}.NAME.hosts HOST`);
+  } else if (choices) {
     const options = choices.map((value) => ({ label: value, value }));
     const inherit = { label: 'inherit', note: inherited, value: '' };
     const chosen = await pick(ui, { title, options: [...options, inherit], initial: text });
@@ -48,7 +51,7 @@ export async function editField(ui: Ui, model: SettingsModel): Promise<void> {
 /** Replaces the selected setting with one key, so it asks first where that drops text that took work to write. */
 export async function saveField(ui: Ui, model: SettingsModel, value: false | undefined): Promise<void> {
   const field = model.list.selected;
-  if (field?.own && ['prose', 'list'].includes(field.key.type.form)) {
+  if (field?.own && ['prose', 'list', 'secrets'].includes(field.key.type.form)) {
     const question = { title: `Drop your ${labelOf(field)}?`, lines: [ownText(field).slice(0, 400)], yes: 'drop it' };
     if (!(await confirm(ui, question))) return;
   }

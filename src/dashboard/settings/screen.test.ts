@@ -53,6 +53,15 @@ test('s, Enter, the text and Ctrl-S set the instruction, and the next launch pas
   assert.is((await world.json(['plan', '--json', 'claude'])).instruction, 'Be brief.\nSay {bold}#{x}.');
 });
 
+test('secrets are shown with their hosts, and Enter says how to change them', async () => {
+  const world = new World({ settings: '[sandbox.secrets.GH_TOKEN]\nhosts = ["a.test"]\n' });
+  const terminal = await openScreen(world, { columns: 200, rows: 60 });
+  await terminal.sees(/secrets +GH_TOKEN to a\.test for any request +● set/);
+  await goTo(terminal, 'secrets');
+  await terminal.press('Enter');
+  await terminal.sees('sandmux config set sandbox.secrets.NAME.hosts HOST');
+});
+
 test("a profile's instruction is inherited, overridden, cleared and switched off", async () => {
   const world = new World({ settings: 'sandbox.custom_instruction = "Global."\n' });
   const terminal = await openScreen(world, { columns: 200, rows: 50 });

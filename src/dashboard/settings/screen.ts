@@ -118,7 +118,7 @@ function row(field: Field, model: SettingsModel, width: number): Line {
 }
 
 function state({ own, from, key }: Field, inProfile: boolean): Line {
-  const isList = key.type.form === 'list';
+  const isList = key.type.form === 'list' || key.type.form === 'secrets';
   if (from.at(-1)?.origin === 'project' && !isList) return attention('! project');
   if (own === undefined) return muted(inProfile || from.length > 0 ? 'inherited' : 'default');
   if (!inProfile) return accent('● set');
