@@ -43,6 +43,10 @@ export interface AgentSignIn {
   manyProviders?: boolean;
   /** Whether the user's sign-in on the host is passed on. Not where a copy's refresh would sign the original out. */
   forwarded?: boolean;
+  /** Where its tokens are issued and refreshed, as host and path in lower case. */
+  tokenUrls?: string[];
+  /** The hosts besides its models' to which it sends a sign-in's token. */
+  accountHosts?: string[];
   /** A credential file with a key that is encrypted for one host and user name. */
   sealedKey?: { file: string; variable: string; open(text: string, userName: string): string | undefined };
   login: {

@@ -30,6 +30,8 @@ export interface Provider {
   hasOwnKey?: boolean;
   /** Whether the agent's own sign-in serves for it. */
   usesSignIn?: boolean;
+  /** Where its tokens are issued, for an agent of many providers. */
+  tokenUrls?: string[];
   /** The user's account that serves where it has no key. */
   account?: 'aws' | 'google' | 'azure';
   awsProfile?: string;

@@ -12,7 +12,7 @@ import { shortHash } from './location.ts';
 import { ramHome } from './plan.ts';
 
 /*
- * Refresh tokens work once, so all sessions of a set must hold the same credential file. Whichever sees its own change
+ * Refresh tokens work once, so all sessions that hold a set's real credential file must have the same one. Whichever sees its own change
  * writes it into the others. Nothing more direct will do: Codex cannot refresh a file that is a mount point or has a
  * second hard link, and a shared folder would let a sandbox plant settings for another project's agent.
  */
@@ -42,13 +42,22 @@ export function syncSharedFile(shared: SharedFile, runDir: string, env: Env): Pr
     const own = refreshIn(new Folder(ramHome(runDir)), path, last);
     // What a killed session left may be older than another's refresh.
     if (!own || own.at < (saved.refreshedAt?.[path] ?? 0)) return;
-    for (const other of otherRunDirs(runDir, env)) offer(own, shared, last, other);
-    const refreshedAt = { ...saved.refreshedAt, [path]: own.at };
-    writeSignIn(store, { ...saved, files: { ...saved.files, [path]: own.text }, refreshedAt });
+    saveRefresh(shared, own, env, runDir);
   });
 }
 
-export function withSignInLock<T>(store: string, env: Env, work: () => T): Promise<T> {
+/** Only under the sign-in's lock. False after a `logout` or a new `login`. `from` is a session that has it already. */
+export function saveRefresh(shared: SharedFile, refresh: Refresh, env: Env, from?: string): boolean {
+  const { path, store, id } = shared;
+  const saved = readSignIn(store);
+  if (saved?.id !== id) return false;
+  for (const other of otherRunDirs(from, env)) offer(refresh, shared, saved.files[path] ?? '', other);
+  const refreshedAt = { ...saved.refreshedAt, [path]: refresh.at };
+  writeSignIn(store, { ...saved, files: { ...saved.files, [path]: refresh.text }, refreshedAt });
+  return true;
+}
+
+export function withSignInLock<T>(store: string, env: Env, work: () => T | Promise<T>): Promise<T> {
   return withLock(join(ensureRuntimeDir(env), `sign-in-${shortHash(store)}`), work);
 }
 
@@ -72,7 +81,7 @@ function offer(refresh: Refresh, { id, path }: SharedFile, last: string, runDir:
   }
 }
 
-function otherRunDirs(runDir: string, env: Env): string[] {
+function otherRunDirs(runDir: string | undefined, env: Env): string[] {
   return readdirSync(runDirsOf(env))
     .map((name) => join(runDirsOf(env), name))
     .filter((dir) => dir !== runDir);

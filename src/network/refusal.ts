@@ -5,7 +5,7 @@ import type { Objection } from './policy.ts';
 export class Refusal extends Error {
   constructor(
     /** The HTTP status that says it. */
-    readonly status: 400 | 403 | 502,
+    readonly status: 400 | 403 | 407 | 421 | 426 | 502,
     message: string,
   ) {
     super(message);
@@ -26,4 +26,11 @@ export function blocked(target: Target, because: Objection | 'offline', session:
     offline: 'this sandbox has network = "denied". The user can allow it only by starting with another profile',
   };
   return new Refusal(403, `sandmux blocked ${where}: ${reasons[because]}`);
+}
+
+/** The message is the reason phrase too, since that is all that most clients show of a failed CONNECT. */
+export function formatRefusal({ status, message }: Refusal): string {
+  const headers = `Content-Type: text/plain\r\nContent-Length: ${message.length + 1}\r\nConnection: close`;
+  const challenge = status === 407 ? 'Proxy-Authenticate: Basic realm="sandmux"\r\n' : '';
+  return `HTTP/1.1 ${status} ${message}\r\n${challenge}${headers}\r\n\r\n${message}\n`;
 }

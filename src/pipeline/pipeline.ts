@@ -7,6 +7,7 @@ import { askForSource } from './credentials/source.ts';
 import type { Context, Plan, Stage } from './plan.ts';
 import { addCredentials } from './stages/credentials.ts';
 import { injectInstruction } from './stages/instruction.ts';
+import { hideKeys, trustBroker } from './stages/keys.ts';
 import { nameLeftOut } from './stages/left-out.ts';
 import { planLimits } from './stages/limits.ts';
 import { planNetwork } from './stages/network.ts';
@@ -28,7 +29,9 @@ const stages: Stage[] = [
   shareWorkspace,
   protectRepository,
   addCredentials,
+  hideKeys,
   bringTools,
+  trustBroker,
   planNetwork,
   planLimits,
   disallowTools,

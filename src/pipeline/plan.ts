@@ -5,6 +5,7 @@ import type { Source } from '../credentials/cfg.ts';
 import type { Project } from '../git/core/project.ts';
 import type { Worktree } from '../git/core/worktree.ts';
 import type { HomePlan } from '../home/plan.ts';
+import type { BrokerPlan, SignInProvider } from '../network/broker/grants.ts';
 import type { NetworkPlan } from '../network/network-plan.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
 import type { ToolsPlan } from '../tools/tool.ts';
@@ -44,6 +45,11 @@ export interface Plan extends SandboxSpec {
   /** Holds the workspace of a trial, and is deleted after it. */
   trialDir?: string;
   homePlan?: HomePlan;
+  /** Set where `agents.NAME.command` has replaced the agent's program. */
+  hasOwnCommand?: boolean;
+  /** What the credentials stage has given each agent, until the keys stage has hidden it. */
+  agentSecrets?: AgentSecrets[];
+  broker?: BrokerPlan;
   /** The agents whose keys are hidden, so that all their requests to a model pass through the broker. */
   brokered?: AgentName[];
   /** The AWS CLI to ask, by profile, for keys that the context lacks. A launch then plans again with them. */
@@ -58,6 +64,20 @@ export interface Plan extends SandboxSpec {
   warnings: string[];
   /** What the user has outside and the sandbox lacks, each with how to bring it. A launch warns of each only once. */
   leftOut: string[];
+}
+
+/** What one agent was given to sign in with, and where each part is meant to go. */
+export interface AgentSecrets {
+  agent: AgentName;
+  keys: BrokerPlan['grants'];
+  /** The providers that its credential files may sign it in to. */
+  providers: SignInProvider[];
+  /** The text of its credential files, by path. */
+  signInFiles: Record<string, string>;
+  /** Where the cloud accounts that it uses are from. */
+  accounts: string[];
+  /** The base URLs that get no key, because a sandbox could have written them. */
+  distrusted: string[];
 }
 
 /** What stages may read besides the plan. */

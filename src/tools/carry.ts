@@ -30,6 +30,8 @@ export class CarriedSettings {
   readonly registries: Partial<Record<HostSetName, string[]>> = {};
   /** The host's file, by its path inside. */
   readonly certificates: Record<string, string> = {};
+  /** Every file of certificates that the settings name, on the host. */
+  readonly certificateFiles: string[] = [];
   /** Settings files in installations, by real path, with what a sandbox may see of each. */
   readonly covers: Record<string, string> = {};
   private readonly without = { secret: new Set<string>(), proxy: new Set<string>(), file: new Set<string>() };
@@ -59,7 +61,7 @@ export class CarriedSettings {
       ...say(
         this.without.secret,
         (list) =>
-          `The tokens in ${list} stay outside. To lend one, write it there as \${NAME} and pass NAME with -e, ` +
+          `The tokens in ${list} stay outside. To lend one, write it there as \${NAME} and add [sandbox.secrets.NAME] or pass NAME with -e, ` +
           'or show the whole file with --mount.',
       ),
       ...say(this.without.file, (list) => `These may hold secrets, so they stay outside: ${list}. --mount shows one.`),
@@ -139,8 +141,10 @@ export class CarriedSettings {
   }
 
   private bringCertificates(path: string): string | undefined {
+    const isSound = isFile(path) && !this.carrying.isPlanted(path);
+    if (isSound || this.isVisible(path)) this.certificateFiles.push(path);
     if (this.isVisible(path)) return path;
-    if (!isFile(path) || this.carrying.isPlanted(path)) return undefined;
+    if (!isSound) return undefined;
     const text = readFileSync(path, 'latin1');
     if (text.includes('PRIVATE KEY') || !(text.includes('CERTIFICATE-----') || KEY_STORE.test(realPath(path)))) {
       return void this.without.file.add(path);

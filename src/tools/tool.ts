@@ -25,6 +25,10 @@ export interface Tool {
   writes?(situation: Situation): Writes;
   /** Points it at the proxy, where the usual variables do not. `env` is what the sandbox has so far. */
   proxy?(proxy: ProxyAddress, env: Record<string, string>): Record<string, string>;
+  /** Has it trust the session's certificate authority. `hasOwn` is whether the user's settings name any of their own. */
+  trust?(files: TrustFiles, hasOwn: boolean): Record<string, string>;
+  /** Has it send a lent token, which is in that variable, to these URLs. */
+  lend?(variable: string, urls: string[], env: Record<string, string>): Record<string, string>;
   /** The environments that it has made in a project. A sandbox can write them, so they are untrusted. */
   environments?(dir: string, env: Env): ProjectEnvironment[];
 }
@@ -100,6 +104,13 @@ export interface Writes {
   stores?: string[];
 }
 
+export interface TrustFiles {
+  /** Every authority, for a tool that takes this file in place of its own list. */
+  bundle: string;
+  /** Only the session's and the user's own. */
+  added: string;
+}
+
 export interface ProxyAddress {
   host: string;
   port: number;
@@ -130,4 +141,6 @@ export interface ToolsPlan {
   registries: Partial<Record<HostSetName, string[]>>;
   /** What to show in place of each file of an installation that holds a token, by its real path. */
   covers: Record<string, string>;
+  /** The files of certificates that those settings name, on the host. */
+  certificateFiles: string[];
 }

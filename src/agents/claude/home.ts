@@ -46,6 +46,11 @@ export const signIn: AgentSignIn = {
   signsIn: 1,
   // Given several, Claude would take the API key and bill it in place of the subscription.
   keyVariables: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+  tokenUrls: [
+    'platform.claude.com/v1/oauth/token',
+    'console.anthropic.com/v1/oauth/token',
+    'api.anthropic.com/api/oauth/claude_cli/create_api_key',
+  ],
   login: { args: ['setup-token'], token: { pattern: /sk-ant-oat[\w-]+/, variable: 'CLAUDE_CODE_OAUTH_TOKEN' } },
 };
 

@@ -35,6 +35,8 @@ export const signIn: AgentSignIn = {
   files: [AUTH_FILE, '.codex/.credentials.json', '.codex/.env'],
   signsIn: 1,
   keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+  tokenUrls: ['auth.openai.com/oauth/token'],
+  accountHosts: ['auth.openai.com'],
   login: {
     args: ['login', '--device-auth'],
     asksNothing: true,

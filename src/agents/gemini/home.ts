@@ -40,6 +40,8 @@ export const signIn: AgentSignIn = {
   ],
   signsIn: 3,
   keyVariables: ['GEMINI_API_KEY'],
+  tokenUrls: ['oauth2.googleapis.com/token'],
+  accountHosts: ['oauth2.googleapis.com', 'www.googleapis.com'],
   sealedKey: { file: ENCRYPTED_FILE, variable: 'GEMINI_API_KEY', open: openSealedKey },
   login: {
     needs: "Google's sign-in needs a Gemini Code Assist Standard or Enterprise licence",

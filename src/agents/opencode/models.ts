@@ -34,9 +34,9 @@ export function looseKey(settings: Tree, id: string): string | undefined {
 
 function builtIn(): Record<string, Provider> {
   return Object.fromEntries(
-    Object.entries(providers).map(([id, { variables, hosts, address }]) => [
+    Object.entries(providers).map(([id, { variables, hosts, tokenUrls, address }]) => [
       id,
-      { keyVariables: variables, hosts, urlVariable: address?.variable, usesSignIn: true },
+      { keyVariables: variables, hosts, tokenUrls, urlVariable: address?.variable, usesSignIn: true },
     ]),
   );
 }

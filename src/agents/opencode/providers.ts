@@ -1,6 +1,7 @@
 export interface BuiltInProvider {
   variables: string[];
   hosts: string[];
+  tokenUrls?: string[];
   /** The variable that another agent reads for this provider's address, and the usual address. */
   address?: { variable: string; usual: string };
 }
@@ -9,11 +10,13 @@ export const providers: Record<string, BuiltInProvider> = {
   anthropic: {
     variables: ['ANTHROPIC_API_KEY'],
     hosts: ['api.anthropic.com'],
+    tokenUrls: ['platform.claude.com/v1/oauth/token', 'console.anthropic.com/v1/oauth/token'],
     address: { variable: 'ANTHROPIC_BASE_URL', usual: 'https://api.anthropic.com/v1' },
   },
   openai: {
     variables: ['OPENAI_API_KEY'],
     hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+    tokenUrls: ['auth.openai.com/oauth/token'],
     address: { variable: 'OPENAI_BASE_URL', usual: 'https://api.openai.com/v1' },
   },
   google: {

@@ -1,26 +1,40 @@
-import type { Socket } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import type { SecureContext } from 'node:tls';
 import type { Target } from '../host.ts';
-import type { Meter, NetworkLog } from '../log.ts';
 import type { Traffic } from '../parent-proxy.ts';
-import { connected, dial, type Route, tunnelThroughParent } from './dial.ts';
+import { Refusal } from '../refusal.ts';
+import { dial, type Dialling, PATIENCE_MS, reach, type Route, tunnelThroughParent } from './dial.ts';
+import { serveOpened } from './opened.ts';
+import { Origin } from './origin.ts';
 import { type BufferBudget, Upstream } from './upstream.ts';
 
-export interface ProxyOptions {
+export interface ProxyOptions extends Dialling {
   /** Gives the way to a target, or throws a `Refusal`. It may take its time, to ask the user. */
   admit(target: Target, traffic: Traffic): Promise<Route>;
-  log: NetworkLog;
-  /** How long a client has to say where it wants to go, and a server to accept. */
-  patienceMs?: number;
+  opener?: Opener;
+  /** Checks `Proxy-Authorization`, for a proxy that others than the sandbox can connect to. */
+  isAuthorized?(header: string): boolean;
 }
 
-const PATIENCE_MS = 30_000;
+export type Way = Pick<Origin, 'target' | 'isSecure'>;
+
+/** Reads and changes the requests to some hosts. All others are tunnelled untouched. */
+export interface Opener {
+  opens(target: Target): boolean;
+  /** The certificate that the client is shown. */
+  identityFor(host: string): SecureContext;
+  /** The authorities by which the server is verified. */
+  trust(): SecureContext;
+  carriesPlaceholder(request: IncomingMessage, way: Way): boolean;
+  forward(request: IncomingMessage, response: ServerResponse, origin: Origin, url: string): Promise<void>;
+}
 
 /** One connection from inside the sandbox, with the one to a server that it has at the moment. */
 export class Client {
   /** Absent until a target has been admitted. */
   target?: Target;
-  private server?: Socket;
+  private leaveServer?: () => void;
   private deadline?: NodeJS.Timeout;
 
   constructor(
@@ -29,17 +43,66 @@ export class Client {
     private readonly budget: BufferBudget,
   ) {
     stream.allowHalfOpen = true;
-    this.setDeadline(stream);
+    this.setDeadline();
     stream.once('close', () => {
       clearTimeout(this.deadline);
-      this.server?.destroy();
-      if (this.server) options.log.saveSoon();
+      this.leaveServer?.();
+      if (this.leaveServer) options.log.saveSoon();
     });
   }
 
-  async admit(target: Target, traffic: Traffic): Promise<Route> {
+  checkPassword(header = ''): void {
+    if (this.options.isAuthorized?.(header) === false) throw new Refusal(407, "sandmux: this is one session's proxy");
+  }
+
+  openerFor(target: Target): Opener | undefined {
+    return this.options.opener?.opens(target) ? this.options.opener : undefined;
+  }
+
+  async plainOrigin(target: Target): Promise<Origin> {
+    const origin = new Origin(target, await this.admit(target, 'http'), this.options);
+    this.leaveServer = () => origin.close();
+    return origin;
+  }
+
+  /** Joins the client to the target for good. `agreed` is said to the client first, and `opening` to the server. */
+  async tunnel(target: Target, agreed: Buffer | string, opening?: Buffer): Promise<void> {
+    const route = await this.admit(target, 'tunnel');
+    if (this.openerFor(target) && !opening) {
+      this.stream.write(agreed);
+      return this.open(target, route);
+    }
+    const upstream = new Upstream((onread) => dial(target, route, onread), this.budget);
+    const { socket } = upstream;
+    this.leaveServer = () => socket.destroy();
+    const meter = await reach(socket, target, route, this.options, () => tunnelThroughParent(upstream, target, route));
+    this.stream.write(agreed);
+    if (opening) socket.write(opening, () => meter(opening.length, 0));
+    upstream.relay(this.stream, meter);
+  }
+
+  /** Hands the connection to the opener for good. */
+  async open(target: Target, route: Route): Promise<void> {
+    const opener = this.openerFor(target);
+    if (!opener) throw new Error('nothing opens this target');
     clearTimeout(this.deadline);
-    this.server?.destroy();
+    this.target = target;
+    this.stream.allowHalfOpen = false;
+    await serveOpened(this.stream, { target, route }, opener, this.options);
+  }
+
+  /** Sends a last answer. What the client still sends is read and dropped, or a reset could overtake the answer. */
+  finish(answer: Buffer | string): void {
+    this.leaveServer?.();
+    if (!this.stream.writable) return void this.stream.destroy();
+    this.stream.removeAllListeners('data').on('data', () => undefined);
+    this.stream.resume().end(answer);
+    this.setDeadline();
+  }
+
+  private async admit(target: Target, traffic: Traffic): Promise<Route> {
+    clearTimeout(this.deadline);
+    this.leaveServer?.();
     this.target = undefined;
     const route = await this.options.admit(target, traffic);
     if (this.stream.destroyed) throw new Error('the client has left');
@@ -47,42 +110,8 @@ export class Client {
     return route;
   }
 
-  /** Joins the client to the target for good. `agreed` is said to the client first, and `opening` to the server. */
-  async tunnel(target: Target, agreed: Buffer | string, opening?: Buffer): Promise<void> {
-    const route = await this.admit(target, 'tunnel');
-    const upstream = new Upstream((onread) => dial(target, route, onread), this.budget);
-    const meter = await this.reach(target, route, upstream.socket, () => tunnelThroughParent(upstream, target, route));
-    this.stream.write(agreed);
-    if (opening) upstream.socket.write(opening, () => meter(opening.length, 0));
-    upstream.relay(this.stream, meter);
-  }
-
-  /** Waits for a connection that was dialled, and logs how that went. */
-  async reach(target: Target, route: Route, socket: Socket, handshake?: () => Promise<void>): Promise<Meter> {
-    this.server = socket.on('error', () => undefined);
-    this.setDeadline(socket);
-    try {
-      await connected(socket, target, route);
-      await handshake?.();
-    } catch (error) {
-      this.options.log.record(target, 'failed');
-      throw error;
-    }
+  private setDeadline(): void {
     clearTimeout(this.deadline);
-    return this.options.log.record(target, 'allowed');
-  }
-
-  /** Sends a last answer. What the client still sends is read and dropped, or a reset could overtake the answer. */
-  finish(answer: Buffer | string): void {
-    this.server?.destroy();
-    if (!this.stream.writable) return void this.stream.destroy();
-    this.stream.removeAllListeners('data').on('data', () => undefined);
-    this.stream.resume().end(answer);
-    this.setDeadline(this.stream);
-  }
-
-  private setDeadline(slow: Duplex): void {
-    clearTimeout(this.deadline);
-    this.deadline = setTimeout(() => slow.destroy(), this.options.patienceMs ?? PATIENCE_MS).unref();
+    this.deadline = setTimeout(() => this.stream.destroy(), this.options.patienceMs ?? PATIENCE_MS).unref();
   }
 }

@@ -1,14 +1,24 @@
 import { connect, isIP, type LookupFunction, type OnReadOpts, type Socket } from 'node:net';
 import { errorCode } from '../../base/errors.ts';
 import { describeTarget, formatTarget, type Target } from '../host.ts';
+import type { Meter, NetworkLog } from '../log.ts';
 import type { ParentProxy } from '../parent-proxy.ts';
 import { Refusal } from '../refusal.ts';
+import { formatHead } from './headers.ts';
 import type { Upstream } from './upstream.ts';
 
 /** The way to a target that was allowed: the addresses that were checked, or the user's own proxy. */
 export type Route = { addresses: string[]; parent?: undefined } | { parent: ParentProxy };
 
-/** Starts to connect. `connected` waits for the outcome. */
+export interface Dialling {
+  log: NetworkLog;
+  /** How long a client has to say where it wants to go, and a server to accept. */
+  patienceMs?: number;
+}
+
+export const PATIENCE_MS = 30_000;
+
+/** Starts to connect. `reach` waits for the outcome. */
 export function dial(target: Target, route: Route, onread?: OnReadOpts): Socket {
   if (route.parent) return toParent(route.parent, onread);
   const lookup: LookupFunction = (_name, _options, found) => {
@@ -19,7 +29,33 @@ export function dial(target: Target, route: Route, onread?: OnReadOpts): Socket 
   return connect({ ...where, port: target.port, autoSelectFamily: true, noDelay: true, onread });
 }
 
-export function connected(socket: Socket, target: Target, route: Route): Promise<void> {
+/** Waits for a connection that was dialled and for its handshake, and logs how that went. */
+export async function reach(
+  socket: Socket,
+  target: Target,
+  route: Route,
+  { log, patienceMs = PATIENCE_MS }: Dialling,
+  handshake: () => Promise<void>,
+): Promise<Meter> {
+  const deadline = setTimeout(() => socket.destroy(), patienceMs).unref();
+  try {
+    await connected(
+      socket.on('error', () => undefined),
+      target,
+      route,
+    );
+    await handshake();
+    return log.record(target, 'allowed');
+  } catch (error) {
+    log.record(target, 'failed');
+    socket.destroy();
+    throw error;
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+function connected(socket: Socket, target: Target, route: Route): Promise<void> {
   return new Promise((resolve, reject) => {
     const fail = (): void => reject(unreachable(target, route, errorCode(socket.errored)));
     socket.once('close', fail).once(route.parent?.tls ? 'secureConnect' : 'connect', () => {
@@ -29,18 +65,12 @@ export function connected(socket: Socket, target: Target, route: Route): Promise
   });
 }
 
-export async function tunnelThroughParent(upstream: Upstream, target: Target, route: Route): Promise<void> {
+export async function tunnelThroughParent(upstream: Pick<Upstream, 'socket' | 'readHead'>, target: Target, route: Route): Promise<void> {
   if (!route.parent) return;
   const authority = formatTarget(target);
   upstream.socket.write(formatHead(`CONNECT ${authority}`, ['Host', authority, ...route.parent.headers]));
   const status = /^HTTP\/1\.[01] (\d{3})/.exec((await upstream.readHead()) ?? '')?.[1];
   if (!status?.startsWith('2')) throw unreachable(target, route, status && `it answered ${status}`);
-}
-
-/** `headers` has names and values by turns, as Node's `rawHeaders` does. */
-export function formatHead(methodAndPath: string, headers: string[]): Buffer {
-  const lines = headers.map((text, index) => (index % 2 ? `${text}\r\n` : `${text}: `));
-  return Buffer.from(`${methodAndPath} HTTP/1.1\r\n${lines.join('')}\r\n`, 'latin1');
 }
 
 function unreachable(target: Target, { parent }: Route, why = 'it did not answer'): Refusal {

@@ -19,6 +19,7 @@ export function serveSocks(client: Client): void {
 
 async function negotiate(client: Client): Promise<void> {
   const { stream } = client;
+  client.checkPassword(undefined);
   const methods = await take(stream, (await take(stream, 2)).readUInt8(1));
   if (!methods.includes(NO_AUTHENTICATION)) return client.finish(Buffer.of(SOCKS_VERSION, NO_ACCEPTABLE_METHOD));
   stream.write(Buffer.of(SOCKS_VERSION, NO_AUTHENTICATION));

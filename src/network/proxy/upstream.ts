@@ -3,6 +3,8 @@ import type { Duplex } from 'node:stream';
 import type { Meter } from '../log.ts';
 
 export const MAX_HEAD_BYTES = 64 * 1024;
+/** Node sets no limit on requests that are sent ahead of their answers. */
+export const MOST_PIPELINED = 32;
 const SMALL_BYTES = 16 * 1024;
 const LARGE_BYTES = 1024 * 1024;
 

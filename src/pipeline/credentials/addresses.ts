@@ -13,7 +13,7 @@ export function withModelHosts(plan: Plan, agent: Agent, choices: KeyChoice[]): 
   const usable = choices.filter(({ from, address }) => from ?? address);
   const hosts = (usable.length > 0 ? usable : choices)
     .flatMap(({ provider }) => provider.hosts ?? [])
-    .flatMap((host) => expand(host, plan.env));
+    .flatMap((host) => expandHost(host, plan.env));
   const urls = choices.flatMap(({ address }) => (address && !address.source?.isUntrusted ? [address.url] : []));
   return withHomePlan(plan, {
     hosts: [...new Set([...plan.homePlan.hosts, ...agent.hosts.model, ...agent.hosts.signIn, ...hosts])],
@@ -36,7 +36,7 @@ export function describeAddresses({ title }: Agent, choices: KeyChoice[]): strin
   });
 }
 
-function expand(host: string, env: Record<string, string>): string[] {
+export function expandHost(host: string, env: Record<string, string>): string[] {
   const [placeholder, name, isPrefix] = /\{(\w+)(\*)?\}/.exec(host) ?? [];
   if (!placeholder || !name) return [host.toLowerCase()];
   return Object.entries(env)

@@ -13,6 +13,7 @@ import { describeLeftOut } from '../../home/own/left-out.ts';
 import type { Own } from '../../home/own/settings.ts';
 import { LASTING_HOME } from '../../home/plan.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
+import { agentSecrets } from '../keys/agent-secrets.ts';
 import { type Context, type Plan, withLeftOut, withWarnings } from '../plan.ts';
 import { withAccounts } from './accounts.ts';
 import { describeAddresses, withModelHosts } from './addresses.ts';
@@ -46,6 +47,8 @@ export async function withAgents(
     const signedIn = await withAccounts(plan, one, credentials.choices, context);
     plan = withModelHosts(signedIn.plan, agent, signedIn.choices);
     plan = withSetUp(plan, agent, { credentials, own, yolo });
+    const given = { ...credentials, choices: signedIn.choices, settings: own.settings };
+    plan = { ...plan, agentSecrets: [...(plan.agentSecrets ?? []), agentSecrets(plan, agent, given)] };
     plan = withWarnings(plan, ...describeAddresses(agent, signedIn.choices), ...signInWarnings(one, plan, source, env));
     plan = withLeftOut(plan, ...(await leftOutOf(one, plan)));
   }

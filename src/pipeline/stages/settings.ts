@@ -83,7 +83,7 @@ function commandOf(
   config: Config,
   settings: Settings,
   runtime: RuntimeName,
-): Pick<Plan, 'agent' | 'agents' | 'argv' | 'ownArgsAt'> {
+): Pick<Plan, 'agent' | 'agents' | 'argv' | 'ownArgsAt' | 'hasOwnCommand'> {
   const named = request.command[0] !== undefined && !request.command[0].startsWith('-');
   const [program = '', ...args] = named ? request.command : [config.defaultAgent, ...request.command];
   const agent = findAgent(basename(program));
@@ -96,5 +96,6 @@ function commandOf(
   if (!agent) return { agent: null, agents, argv: [program, ...args], ownArgsAt: 1 };
   const configured = config.agents[agent.name];
   const file = program === agent.name ? expandHome(configured?.command ?? agent.command, env) : program;
-  return { agent: agent.name, agents, argv: [file, ...(configured?.args ?? []), ...args], ownArgsAt: 1 };
+  const hasOwnCommand = program === agent.name && file !== agent.command;
+  return { agent: agent.name, agents, argv: [file, ...(configured?.args ?? []), ...args], ownArgsAt: 1, hasOwnCommand };
 }

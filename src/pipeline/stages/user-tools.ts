@@ -46,13 +46,13 @@ async function withSettings(plan: Plan, situation: Situation): Promise<Plan> {
     },
     situation.hasHostPrograms ? installationPrefixes(situation.env) : [],
   );
-  const { files, registries, covers } = carried;
+  const { files, registries, covers, certificateFiles } = carried;
   const certificates = Object.entries(carried.certificates).map(([target, source]) => ({
     source,
     target,
     writable: false,
   }));
-  const next = withEnv({ ...plan, tools: { files, registries, covers } }, carried.env);
+  const next = withEnv({ ...plan, tools: { files, registries, covers, certificateFiles } }, carried.env);
   return withLeftOut(withMounts(next, ...certificates), ...carried.leftOut);
 }
 

@@ -60,6 +60,8 @@ export const npm: Tool = {
     hostOnly: NPM_PLACES,
     inPrefix: { 'etc/npmrc': lines },
   },
+  // A `cafile` in the user's settings would take the place of what Node trusts.
+  trust: ({ bundle }, hasOwn): Record<string, string> => (hasOwn ? { npm_config_cafile: bundle } : {}),
   writes: ({ prefix }) => ({ env: { npm_config_globalconfig: `${prefix}/etc/npmrc` } }),
 };
 
@@ -109,6 +111,7 @@ export const yarn: Tool = {
     certificate: /ca_?file_?(path)?$/i,
     hostOnly: /^(prefix|(--)?(cache|global)-?folder|yarn-?path|plugins\..*)$/i,
   },
+  trust: ({ bundle }, hasOwn): Record<string, string> => (hasOwn ? { YARN_HTTPS_CA_FILE_PATH: bundle } : {}),
   proxy: ({ url }) => ({ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url }),
 };
 
@@ -128,6 +131,7 @@ export const bun: Tool = {
 export const deno: Tool = {
   probes: ['deno --version'],
   settings: { variables: /^DENO_(CERT|TLS_CA_STORE)$/, certificate: /^DENO_CERT$/ },
+  trust: ({ added }) => ({ DENO_CERT: added }),
   writes: ({ prefix }) => ({ env: { DENO_INSTALL_ROOT: prefix } }),
 };
 

@@ -36,6 +36,7 @@ export const pip: Tool = {
     hostOnly: /^(cache-dir|log|keyring-provider|client-cert)$/,
     inPrefix: { 'pip.conf': indentedLines, 'etc/pip.conf': indentedLines },
   },
+  trust: ({ bundle }) => ({ PIP_CERT: bundle }),
   writes: (situation) => ({
     env: { PYTHONUSERBASE: situation.prefix },
     path: [`${situation.home}/.local/bin`],

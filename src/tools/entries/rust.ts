@@ -22,5 +22,6 @@ export const rust: Tool = {
     hostOnly: /^(build\.(target|build)-dir|install\.root)$|credential-(provider|alias)/,
     uncarried: ['.cargo/credentials.toml', '.cargo/credentials'],
   },
+  trust: ({ bundle }) => ({ CARGO_HTTP_CAINFO: bundle }),
   writes: ({ prefix }) => ({ env: { CARGO_INSTALL_ROOT: prefix } }),
 };

@@ -1,25 +1,43 @@
 import { SandmuxError } from '../../../base/errors.ts';
-import type { Feature, Supervised } from '../../core/feature.ts';
-import { guardEgress } from './guard.ts';
+import { destinationsOf, isLoopback } from '../../../network/broker/grants.ts';
+import type { Target } from '../../../network/host.ts';
+import type { Cleanup, Feature, Supervised } from '../../core/feature.ts';
+import { type Guard, guardEgress } from './guard.ts';
 import { PortForwarder } from './ports.ts';
 
-/** The host's end of the bridge: the proxy, the host's ports and the published ports. */
+/** The host's end of the bridge: the proxy with its broker, the host's ports and the published ports. */
 export const egress: Feature = async (session) => {
+  const { broker: lending, network } = session.plan;
+  const running = lending && (await import('../broker/start.ts')).startBroker(session, lending);
+  const places = lending ? destinationsOf(lending) : [];
+  let close: Cleanup | undefined;
+  if (network.proxy) close = await serveBridge(session, guardEgress(session, network.proxy, running?.broker), places);
+  else {
+    refuseChanges(session);
+    if (running) close = await (await import('./open-network.ts')).serveOpenNetwork(session, running.broker, places);
+  }
+  return async () => {
+    await running?.close();
+    await close?.();
+  };
+};
+
+async function serveBridge(session: Supervised, guard: Guard, brokered: Target[]): Promise<Cleanup> {
   const { proxy, bridgedPorts, publishedPorts } = session.plan.network;
-  if (!proxy) return refuseChanges(session);
-  const guard = guardEgress(session, proxy);
   const ports = new PortForwarder();
   session.events.on('connection', (port, stream) => {
-    if (port === proxy.port) guard.accept(stream);
-    else if (bridgedPorts.includes(port)) ports.toHost(port, stream);
-    else stream.destroy();
+    const opened = brokered.find((target) => target.port === port && isLoopback(target));
+    if (port === proxy?.port) guard.proxy.accept(stream);
+    else if (!bridgedPorts.includes(port)) stream.destroy();
+    else if (opened) guard.proxy.acceptOpened(stream, opened);
+    else ports.toHost(port, stream);
   });
   if (publishedPorts.length > 0) await publish(session, ports);
   return () => {
     ports.close();
     guard.close();
   };
-};
+}
 
 async function publish(session: Supervised, forwarder: PortForwarder): Promise<void> {
   const ports = [];

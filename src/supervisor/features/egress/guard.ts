@@ -1,4 +1,3 @@
-import type { Duplex } from 'node:stream';
 import { describeError, SandmuxError } from '../../../base/errors.ts';
 import { distFile } from '../../../base/paths.ts';
 import { isLocalAddress } from '../../../network/address.ts';
@@ -8,19 +7,20 @@ import { NetworkLog, readNetworkLog } from '../../../network/log.ts';
 import type { ProxyPlan } from '../../../network/network-plan.ts';
 import { parentProxies } from '../../../network/parent-proxy.ts';
 import { Policy } from '../../../network/policy.ts';
+import type { Opener } from '../../../network/proxy/client.ts';
 import { EgressProxy } from '../../../network/proxy/proxy.ts';
 import { blocked } from '../../../network/refusal.ts';
 import { type HostSetName, isHostSet } from '../../../tools/host-sets.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { type Answer, Approvals, HOLD_MS } from './approvals.ts';
 
-interface Guard {
-  accept(stream: Duplex): void;
+export interface Guard {
+  proxy: EgressProxy;
   close(): void;
 }
 
 /** A session's proxy, with the user's ways to change what it allows. */
-export function guardEgress(session: Supervised, rules: ProxyPlan): Guard {
+export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Opener): Guard {
   const { network } = session.plan;
   const policy = new Policy({ ...network, ...rules });
   const log = openLog(session);
@@ -38,7 +38,7 @@ export function guardEgress(session: Supervised, rules: ProxyPlan): Guard {
     ask: async (target) => mayAsk && approvals.ask(target),
     refusal: (target, because) => blocked(target, network.mode === 'denied' ? 'offline' : because, session.name),
   };
-  const proxy = new EgressProxy({ log, admit: (target, traffic) => admit(gate, target, traffic) });
+  const proxy = new EgressProxy({ log, opener, admit: (target, traffic) => admit(gate, target, traffic) });
 
   function allow(pattern: string, port?: number): void {
     checkAllowable(session, policy, pattern);
@@ -59,7 +59,7 @@ export function guardEgress(session: Supervised, rules: ProxyPlan): Guard {
   session.handle('allow', (_client, pattern, port) => allow(pattern, port ?? undefined));
   session.handle('deny', (_client, pattern) => deny(pattern));
   return {
-    accept: (stream) => proxy.accept(stream),
+    proxy,
     close: () => {
       proxy.close();
       log.flush();

@@ -1,0 +1,46 @@
+import { basename, dirname, join } from 'node:path';
+import { describeError } from '../../../base/errors.ts';
+import { Folder } from '../../../base/folder.ts';
+import { watchPath } from '../../../base/watch-path.ts';
+import { ramHome } from '../../../home/plan.ts';
+import { Broker } from '../../../network/broker/broker.ts';
+import { type BrokerPlan, destinationsOf } from '../../../network/broker/grants.ts';
+import { usersAuthorities, writeTrustFiles } from '../../../network/broker/trust.ts';
+import type { Supervised } from '../../core/feature.ts';
+import { reportRefusals } from './refusals.ts';
+import { SessionVault } from './vault.ts';
+
+export interface RunningBroker {
+  broker: Broker;
+  /** Waits for a refresh that is under way, and saves a sign-in that the agent has just made. */
+  close(): Promise<void>;
+}
+
+/** Makes the session's certificate authority, and gives the agents their credential files with placeholders. */
+export function startBroker(session: Supervised, plan: BrokerPlan): RunningBroker {
+  const { runDir, brokered = [] } = session.plan;
+  const warn = (error: unknown): void => session.warn(`Could not save the agent's sign-in: ${describeError(error)}`);
+  const vault = new SessionVault(plan, { env: session.env, ram: new Folder(ramHome(runDir)), warn });
+  const broker = new Broker({
+    destinations: destinationsOf(plan),
+    vault,
+    authorities: () => usersAuthorities(plan.certificateFiles),
+    overrule: reportRefusals(session),
+    onExchange: (exchange) => brokered.some((name) => name === exchange.agent) && session.events.emit('exchange', exchange),
+  });
+  writeTrustFiles(runDir, plan.certificateFiles, broker.authority.certificate);
+
+  const onChange = (file: string, work: () => unknown): (() => void) =>
+    watchPath(dirname(file), (name) => {
+      if (name === null || name === basename(file)) Promise.resolve().then(work).catch(warn);
+    });
+  const stops = vault.files.flatMap((file) => [
+    onChange(join(ramHome(runDir), file.plan.path), () => vault.adopt(file)),
+    ...(file.plan.shared ? [onChange(file.plan.shared.store, () => file.catchUp())] : []),
+  ]);
+  const close = async (): Promise<void> => {
+    for (const stop of stops) stop();
+    for (const file of vault.files) await vault.adopt(file).then(() => file.settled);
+  };
+  return { broker, close };
+}
