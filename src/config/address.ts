@@ -2,7 +2,16 @@ import { AGENT_NAMES } from '../agents/agent.ts';
 import { UsageError } from '../base/errors.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES } from './key-names.ts';
-import { AGENT_KEYS, IDENTITY_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
+import {
+  AGENT_KEYS,
+  IDENTITY_KEYS,
+  type Key,
+  type KeyTable,
+  PROFILE_KEYS,
+  SANDBOX_KEYS,
+  SECRET_KEYS,
+  TOP_KEYS,
+} from './schema.ts';
 import { noSecret, VARIABLE_NAME, VARIABLE_RULE } from './secrets.ts';
 import { formatPath } from './source.ts';
 import { fold, suggest } from './suggest.ts';
@@ -84,7 +93,9 @@ export function splitKey(dotted: Dotted): string[] {
   if (parts.length <= 3 || findName(TABLES, parts[0] ?? '') !== 'profiles') return parts;
   // A key's own name at the end keeps `profiles.my.secrets.network` a setting of the profile `my.secrets`.
   const canBeSecret = !Object.hasOwn(PROFILE_KEYS, parts.at(-1) ?? '');
-  const secrets = [-3, -2].find((at) => canBeSecret && parts.length + at >= 2 && fold(parts.at(at) ?? '') === 'secrets');
+  const secrets = [-3, -2].find(
+    (at) => canBeSecret && parts.length + at >= 2 && fold(parts.at(at) ?? '') === 'secrets',
+  );
   const keyStart = secrets ?? -1;
   return [...parts.slice(0, 1), parts.slice(1, keyStart).join('.'), ...parts.slice(keyStart)];
 }

@@ -47,6 +47,7 @@ function secretsSchema(): Schema {
 }
 
 function keySchema({ type, help, default: value }: Key): Schema {
-  const { $schema, ...shape } = type.form === 'secrets' ? secretsSchema() : toJSONSchema(type.schema, { io: 'input', target: 'draft-7' });
+  const { $schema, ...shape } =
+    type.form === 'secrets' ? secretsSchema() : toJSONSchema(type.schema, { io: 'input', target: 'draft-7' });
   return { description: `${help} It takes ${type.takes}.`, ...shape, ...(value !== undefined && { default: value }) };
 }

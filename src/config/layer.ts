@@ -3,7 +3,16 @@ import { BOUNDS } from './bounds.ts';
 import { brief, checkValue } from './check-value.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES, unknownKeyCure } from './key-names.ts';
-import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS, type Values } from './schema.ts';
+import {
+  AGENT_KEYS,
+  type Key,
+  type KeyTable,
+  PROFILE_KEYS,
+  SANDBOX_KEYS,
+  SECRET_KEYS,
+  TOP_KEYS,
+  type Values,
+} from './schema.ts';
 import { type SecretSetting, VARIABLE_NAME, VARIABLE_RULE, type WrittenSecrets } from './secrets.ts';
 import { errorAt, formatPath, isTable, type KeyPath, parseToml, type Source, type Table } from './source.ts';
 import { fold, suggest } from './suggest.ts';

@@ -25,13 +25,16 @@ test('entries are stored in one spelling, and names as they are', () => {
   assert.equal(secretsOf(''), {});
   const hosts = [' HTTPS://A.test ', '*.B.test:8443', 'http://10.0.0.5:81', '::1', 'http://[FD00::1]:80'];
   const requests = ['get  /**', '* /Repos/*/.git/a..b'];
-  assert.equal(secretsOf(table(`hosts = ${JSON.stringify(hosts)}\nrequests = ${JSON.stringify(requests)}`) + table(HOSTS, 't')), {
-    T: {
-      hosts: ['a.test', '*.b.test:8443', 'http://10.0.0.5:81', '::1', 'http://[fd00::1]:80'],
-      requests: ['GET /**', '* /Repos/*/.git/a..b'],
+  assert.equal(
+    secretsOf(table(`hosts = ${JSON.stringify(hosts)}\nrequests = ${JSON.stringify(requests)}`) + table(HOSTS, 't')),
+    {
+      T: {
+        hosts: ['a.test', '*.b.test:8443', 'http://10.0.0.5:81', '::1', 'http://[fd00::1]:80'],
+        requests: ['GET /**', '* /Repos/*/.git/a..b'],
+      },
+      t: { hosts: ['a.test'] },
     },
-    t: { hosts: ['a.test'] },
-  });
+  );
 });
 
 test('a later table replaces an earlier one whole, and false removes it', () => {
@@ -57,7 +60,10 @@ test('a fault is named with its file, line, key and cure', async () => {
   }
   const hosts = ['', '*', '@github', 'a.test/', 'a.test:0', 'a.test:65536', 'a.test:', 'ftp://a.test', 'me@a.test'];
   for (const host of [...hosts, 'http:// a.test', 'https://http://a.test', '*.10.0.0.5', '[a.test]:80']) {
-    assert.match(await failureOf(() => secretsOf(table(`hosts = ["${host}"]`))), /hosts has .*\n.*Each entry is a host/);
+    assert.match(
+      await failureOf(() => secretsOf(table(`hosts = ["${host}"]`))),
+      /hosts has .*\n.*Each entry is a host/,
+    );
   }
   const paths = ['a', '/a?b', '/a#b', '/a b', '/a/../b', '/.', '/%2E%2e/a'];
   for (const request of ['/a', 'GET', 'GOT /a', ...paths.map((path) => `GET ${path}`)]) {
@@ -86,7 +92,10 @@ test('config sets, gets and unsets them, and profile show lists them', async () 
   assert.is(await config('get', 'profiles.coding.secrets.GH_TOKEN.hosts'), 'a.test\nb.test');
   assert.is(await config('get', 'profiles.batch.secrets.GH_TOKEN.hosts'), '');
   assert.is(await config('get', key), 'hosts = ["a.test", "b.test"]\nrequests = ["GET /**"]');
-  assert.match(await world.ok(['profile', 'show']), /\nsecrets +user \[sandbox\] +GH_TOKEN to a.test, b.test for GET \/\*\*\n/);
+  assert.match(
+    await world.ok(['profile', 'show']),
+    /\nsecrets +user \[sandbox\] +GH_TOKEN to a.test, b.test for GET \/\*\*\n/,
+  );
   assert.match((await world.sandmux(['config', 'unset', `${key}.hosts`])).stderr, 'remove the whole table');
   assert.match((await world.sandmux(['config', 'set', 'sandbox.secrets', 'x'])).stderr, 'Set one key at a time');
 
