@@ -31,7 +31,7 @@ export interface Key<T = unknown> {
 
 export type KeyTable = Readonly<Record<string, Key>>;
 
-const NETWORK_MODES = ['open', 'restricted', 'denied'] as const;
+const NETWORK_MODES = ['open', 'public', 'restricted', 'denied'] as const;
 const WORKSPACE_MODES = ['read-write', 'throwaway', 'read-only'] as const;
 const ACCESS = ['read-write', 'read-only'] as const;
 
@@ -56,11 +56,11 @@ export const SANDBOX_KEYS = {
     type: choice(NETWORK_MODES),
     default: 'restricted',
     looseness: loosestFirst(NETWORK_MODES),
-    help: "open shares the host's network. restricted reaches the allowed domains. denied reaches only the agent's own hosts.",
+    help: "open shares the host's network. public reaches any public host, but not this machine or its local network. restricted reaches the allowed domains. denied reaches only the agent's own hosts.",
   },
   allowed_domains: {
     type: listOf(domain),
-    help: 'What a restricted sandbox may reach. *.host means subdomains only, and a set such as @pypi all the hosts of a registry, your own mirror among them.',
+    help: 'What a restricted sandbox may reach, and a public one besides public hosts. *.host means subdomains only, and a set such as @pypi all the hosts of a registry, your own mirror among them.',
   },
   denied_domains: { type: listOf(domain), help: 'Hosts that are refused even where they are also allowed.' },
   allowed_ports: { type: listOf(port), help: 'Ports toward allowed domains, besides 80 and 443.' },

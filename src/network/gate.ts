@@ -3,7 +3,7 @@ import { errorCode } from '../base/errors.ts';
 import { isAddress, type Target } from './host.ts';
 import type { NetworkLog } from './log.ts';
 import type { ParentProxy, Traffic } from './parent-proxy.ts';
-import type { Allowance, Objection, Policy } from './policy.ts';
+import type { Objection, Policy } from './policy.ts';
 import type { Route } from './proxy/dial.ts';
 import { Refusal } from './refusal.ts';
 
@@ -12,17 +12,30 @@ export interface Gate {
   log: NetworkLog;
   resolve: Resolve;
   parentFor(target: Target, traffic: Traffic): ParentProxy | undefined;
-  /** Brings an unlisted target before the user. Resolves to true if there was an answer, and false if none came. */
+  /** Brings a blocked target before the user. Resolves to true if there was an answer, and false if none came. */
   ask(target: Target): Promise<boolean>;
   refusal(target: Target, because: Objection): Refusal;
 }
+
+const WORTH_ASKING: Objection[] = ['unlisted', 'nearby', 'unresolved'];
 
 /**
  * Finds the way to a target, or throws a `Refusal`. The name is judged before it is resolved, since a look-up already
  * carries data out. It is resolved once, and only addresses that were checked are given.
  */
 export async function admit(gate: Gate, target: Target, traffic: Traffic): Promise<Route> {
-  const by = await allowance(gate, target);
+  for (;;) {
+    const found = await findRoute(gate, target, traffic);
+    if (typeof found !== 'string') return found;
+    if (WORTH_ASKING.includes(found) && (await gate.ask(target))) continue;
+    gate.log.record(target, 'refused');
+    throw gate.refusal(target, found);
+  }
+}
+
+async function findRoute(gate: Gate, target: Target, traffic: Traffic): Promise<Route | Objection> {
+  const verdict = gate.policy.judge(target);
+  if (!verdict.allowed) return verdict.because;
   const parent = gate.parentFor(target, traffic);
   if (isAddress(target.host)) return parent ? { parent } : { addresses: [target.host] };
 
@@ -32,26 +45,14 @@ export async function admit(gate: Gate, target: Target, traffic: Traffic): Promi
     gate.log.record(target, 'failed');
     throw new Refusal(502, `sandmux could not resolve ${target.host}: ${errorCode(error)}`);
   });
-  const objections = found.map((address) => gate.policy.objectTo(address, by));
+  // So may the company's inside names, and nothing here tells the two apart.
+  if (found.length === 0 && verdict.by === 'public') return 'unresolved';
+  const objections = found.map((address) => gate.policy.objectTo(address, verdict.by));
   const addresses = found.filter((_, index) => !objections[index]);
   const objection = objections.find(Boolean);
   // A parent picks among the addresses itself, so there all of them must be good.
-  if (objection && (parent || addresses.length === 0)) throw refuse(gate, target, objection);
+  if (objection && (parent || addresses.length === 0)) return objection;
   return parent ? { parent } : { addresses };
-}
-
-async function allowance(gate: Gate, target: Target): Promise<Allowance> {
-  for (;;) {
-    const verdict = gate.policy.judge(target);
-    if (verdict.allowed) return verdict.by;
-    const answered = verdict.because === 'unlisted' && (await gate.ask(target));
-    if (!answered) throw refuse(gate, target, verdict.because);
-  }
-}
-
-function refuse(gate: Gate, target: Target, because: Objection): Refusal {
-  gate.log.record(target, 'refused');
-  return gate.refusal(target, because);
 }
 
 export type Resolve = (name: string) => Promise<string[]>;

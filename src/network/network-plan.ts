@@ -3,7 +3,7 @@ import type { Target } from './host.ts';
 
 /** What the supervisor's proxy allows. Hosts and patterns are normalised. */
 export interface NetworkPlan {
-  /** Reachable on 80, 443 and `allowedPorts`. Empty unless the mode is `restricted`. */
+  /** Reachable on 80, 443 and `allowedPorts`. Empty under `open` and `denied`. */
   allowedDomains: string[];
   allowedPorts: number[];
   /** Absent where there is no proxy: under `open`, and on the host. */

@@ -1,11 +1,13 @@
-import { addressScope, isLocalAddress } from './address.ts';
+import type { NetworkMode } from '../config/settings.ts';
+import { addressScope, isLocalAddress, isOnOwnNetwork } from './address.ts';
 import { isAddress, isLocalName, isStandardPort, normalizeHost, type Target } from './host.ts';
 import type { NetworkPlan, ProxyPlan } from './network-plan.ts';
 
-export type Allowance = 'exact' | 'wildcard';
+/** `public` is for a host that no list names, under `network = "public"`. */
+export type Allowance = 'exact' | 'wildcard' | 'public';
 
-/** Why a target is refused. Only `unlisted` is worth asking the user about. */
-export type Objection = 'unlisted' | 'denied' | 'quiet' | 'local' | 'private';
+/** Why a target is refused. `nearby` and `unresolved` arise only under `network = "public"`. */
+export type Objection = 'unlisted' | 'denied' | 'quiet' | 'local' | 'private' | 'nearby' | 'unresolved';
 
 type Verdict = { allowed: true; by: Allowance } | { allowed: false; because: Objection };
 
@@ -16,10 +18,12 @@ export class Policy {
   private readonly denied: Set<string>;
   private readonly deniedByUser = new Set<string>();
   private readonly quiet: Set<string>;
+  private readonly isPublic: boolean;
   /** Patterns that are allowed on one port only, by that port. */
   private readonly endpoints = new Map<number, Set<string>>();
 
-  constructor(rules: Omit<NetworkPlan, 'proxy'> & Omit<ProxyPlan, 'port' | 'hostSets'>) {
+  constructor(rules: Omit<NetworkPlan, 'proxy'> & Omit<ProxyPlan, 'port' | 'hostSets'> & { mode?: NetworkMode }) {
+    this.isPublic = rules.mode === 'public';
     this.allowed = new Set(rules.allowedDomains);
     this.ports = new Set(rules.allowedPorts);
     this.denied = new Set(rules.deniedDomains);
@@ -36,7 +40,15 @@ export class Policy {
     if (matches.includes('exact')) return { allowed: true, by: 'exact' };
     if (matches.includes('wildcard')) return { allowed: true, by: 'wildcard' };
     if (isLocalAddress(host)) return { allowed: false, because: 'local' };
-    return { allowed: false, because: matchHost(this.quiet, host) ? 'quiet' : 'unlisted' };
+    if (!this.isPublic) return { allowed: false, because: matchHost(this.quiet, host) ? 'quiet' : 'unlisted' };
+    const because = isAddress(host) ? this.objectTo(host, 'public') : undefined;
+    return because ? { allowed: false, because } : { allowed: true, by: 'public' };
+  }
+
+  /** Whether a list or an answer allows the target, and not only the mode. */
+  isListed(target: Target): boolean {
+    const verdict = this.judge(target);
+    return verdict.allowed && verdict.by !== 'public';
   }
 
   /** What speaks against an address to which an allowed name resolved. */
@@ -46,7 +58,10 @@ export class Policy {
     if (normal === undefined) return 'local';
     if (this.isDenied(normal)) return 'denied';
     const scope = addressScope(normal);
-    return scope === 'local' || (scope === 'private' && by === 'wildcard') ? scope : undefined;
+    if (scope === 'local') return scope;
+    if (by === 'exact') return undefined;
+    if (this.isPublic) return scope === 'private' || isOnOwnNetwork(normal) ? 'nearby' : undefined;
+    return scope === 'private' ? scope : undefined;
   }
 
   /** Allows a pattern on the usual ports, and on this one. It undoes `deny`, but not the settings' denials. */

@@ -23,6 +23,8 @@ export function blocked(target: Target, because: Objection | 'offline', session:
     denied: 'the user has denied it',
     local: 'it leads to a loopback or link-local address. The user can open a port of the host with host_ports',
     private: `a wildcard may not lead to a private address. The user can allow it ${cure}`,
+    nearby: `it is a private address, or on the user's machine or local network. The user can allow it ${cure}`,
+    unresolved: `only the user's own proxy can resolve it, so it may not be public. The user can allow it ${cure}`,
     offline: 'this sandbox has network = "denied". The user can allow it only by starting with another profile',
   };
   return new Refusal(403, `sandmux blocked ${where}: ${reasons[because]}`);

@@ -58,7 +58,8 @@ function describeNetwork({ mode, allowedDomains, allowedPorts, hostPorts }: Plan
   if (mode === 'open') return ["open: it shares the host's network, with the host's loopback"];
   const lists = { hosts: allowedDomains, 'further ports': allowedPorts, "ports of the host's loopback": hostPorts };
   const filled = Object.entries(lists).filter(([, list]) => list.length > 0);
-  return [mode, ...filled.map(([title, list]) => `${title}: ${list.join(', ')}`)];
+  const meaning = mode === 'public' ? 'public: any public host, but not this machine or its local network' : mode;
+  return [meaning, ...filled.map(([title, list]) => `${title}: ${list.join(', ')}`)];
 }
 
 function describeLimits({ diskMb, memoryMb, cpus, maxProcesses, timeoutSeconds }: PlanSummary['limits']): string {

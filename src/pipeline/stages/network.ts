@@ -27,8 +27,8 @@ function withOpenNetwork(plan: Plan): Plan {
 
 function withProxy(plan: Plan, { env, request }: Context): Plan {
   const { settings } = plan;
-  const restricted = settings.network === 'restricted';
-  const listed = restricted ? settings.allowed_domains : [];
+  const usesLists = settings.network !== 'denied';
+  const listed = usesLists ? settings.allowed_domains : [];
   const hostSets = resolveHostSets(env, plan.tools?.registries ?? {}, [...listed, ...settings.denied_domains]);
   // On the list, a registry's loopback address would open the host's other ports too, so it gets only its own.
   const isLocal = (target: Target): boolean => isLocalAddress(target.host) || isLoopback(target);
@@ -49,7 +49,7 @@ function withProxy(plan: Plan, { env, request }: Context): Plan {
   const network = {
     mode: settings.network,
     allowedDomains,
-    allowedPorts: restricted ? [...new Set(settings.allowed_ports)] : [],
+    allowedPorts: usesLists ? [...new Set(settings.allowed_ports)] : [],
     bridgedPorts: [port, ...hostPorts],
     publishedPorts,
     proxy: {

@@ -58,9 +58,16 @@ function networkNotice({ settings, network }: Plan): string {
     );
   }
   const list = (domains: string[]): string => domains.map(describeEntry).join(', ');
-  return [
+  const restricted = [
     'The network is restricted, and works only through the proxy in HTTPS_PROXY and HTTP_PROXY.',
     `Allowed besides your own model: ${list(settings.allowed_domains) || 'nothing'}.`,
+  ];
+  const anyPublic = [
+    'You can reach any public host, on any TCP port, but only through the proxy in HTTPS_PROXY and HTTP_PROXY.',
+    "The user's machine, its local network and private addresses are blocked, unless the user has allowed one by name.",
+  ];
+  return [
+    ...(network.mode === 'public' ? anyPublic : restricted),
     ...(settings.denied_domains.length > 0 ? [`Always refused: ${list(settings.denied_domains)}.`] : []),
     ...hostPorts,
     'If a host that you need is blocked, name it to the user, who can allow it while you run. Do not look for a way around.',

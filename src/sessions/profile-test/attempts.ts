@@ -1,3 +1,4 @@
+import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Attempt, AttemptResults } from '../../guest/probe-tasks.ts';
@@ -16,9 +17,9 @@ export interface Check {
 }
 
 /** Makes all the attempts in one sandbox. */
-export async function runChecks(bench: Bench, checks: Check[], changes: Partial<Settings> = {}): Promise<Finding[]> {
+export async function runChecks(bench: Bench, checks: Check[], changes: Partial<Settings> = {}, env: Env = {}): Promise<Finding[]> {
   const attempts = Object.fromEntries(checks.map(({ promise, attempt }) => [promise, attempt]));
-  const { exitCode, stdout, stderr } = await bench.run({ task: 'attempt', attempts }, changes);
+  const { exitCode, stdout, stderr } = await bench.run({ task: 'attempt', attempts }, changes, env);
   if (exitCode !== 0) {
     throw new SandmuxError(
       `the probe ended with status ${exitCode}: ${stderr.trim()}`,

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import type { Env } from '../../base/env.ts';
 import { distFile, expandHome, newSessionId, realPath, runDirOf } from '../../base/paths.ts';
 import type { MountSetting, Settings } from '../../config/settings.ts';
 import { findProject } from '../../git/core/project.ts';
@@ -44,13 +45,13 @@ export class Bench {
     writeFileSync(join(this.workspace, '.git/HEAD'), 'ref: refs/heads/main\n');
   }
 
-  /** The sandbox has no limit but those in `changes`. */
-  run(task: ProbeTask, changes: Partial<Settings>): Promise<ProbeRun> {
-    return this.runCommand(['node', '-', JSON.stringify(task)], changes);
+  /** The sandbox has no limit but those in `changes`. `env` adds to the supervisor's own variables. */
+  run(task: ProbeTask, changes: Partial<Settings>, env: Env = {}): Promise<ProbeRun> {
+    return this.runCommand(['node', '-', JSON.stringify(task)], changes, [], env);
   }
 
   /** Like `run`, for any command. It has the probe's source on its stdin. */
-  async runCommand(argv: string[], changes: Partial<Settings>, features: Feature[] = []): Promise<ProbeRun> {
+  async runCommand(argv: string[], changes: Partial<Settings>, features: Feature[] = [], env: Env = {}): Promise<ProbeRun> {
     const plan = await this.plan(argv, changes);
     if (plan.homePlan && plan.project.root === this.workspace) this.homes.add(dirname(plan.homePlan.dir));
     const output = { stdout: '', stderr: '' };
@@ -60,7 +61,7 @@ export class Bench {
       stderr: (data: Buffer) => void (output.stderr += data.toString()),
     };
     let warnings = plan.warnings;
-    const result = await runInline(plan, this.context.env, {
+    const result = await runInline(plan, { ...this.context.env, ...env }, {
       capture,
       features: [...features, (session) => () => void (warnings = session.state.warnings)],
     });

@@ -11,7 +11,7 @@ interface Greeter {
 }
 
 const LOOPBACK = '127.0.0.1';
-const BLOCKED = /^sandmux blocked/;
+export const BLOCKED = /^sandmux blocked/;
 
 /** Tries the network against servers on the host's loopback, one of which it adds to the profile's list. */
 export async function probeNetwork(bench: Bench): Promise<Finding[]> {
@@ -21,17 +21,19 @@ export async function probeNetwork(bench: Bench): Promise<Finding[]> {
   }
   const servers = await Promise.all([greeter(), greeter(), greeter(), greeter()]);
   const [listed, unlisted, direct, shared] = servers;
-  const restricted = settings.network === 'restricted';
+  const usesLists = settings.network !== 'denied';
+  const isPublic = settings.network === 'public';
   const sharesPorts = settings.host_ports.length > 0;
+  const anotherHost: Check = {
+    promise: 'another host is refused',
+    attempt: { do: 'connect', host: 'unlisted.invalid', port: 443, by: 'proxy' },
+    works: false,
+    refusal: BLOCKED,
+  };
   const checks: Check[] = [
-    reach(restricted ? 'an allowed host is reached' : 'even a listed host is refused', listed, 'proxy', restricted),
-    {
-      promise: 'another host is refused',
-      attempt: { do: 'connect', host: 'unlisted.invalid', port: 443, by: 'proxy' },
-      works: false,
-      refusal: BLOCKED,
-    },
-    reach('another port is refused', unlisted, 'proxy', false),
+    reach(usesLists ? 'an allowed host is reached' : 'even a listed host is refused', listed, 'proxy', usesLists),
+    ...(isPublic ? [] : [anotherHost]),
+    reach(isPublic ? "the host's loopback is refused" : 'another port is refused', unlisted, 'proxy', false),
     reach('a direct connection fails', direct, 'direct', false),
     ...(sharesPorts ? [reach('a host port is reached', shared, 'direct', true)] : []),
   ];

@@ -8,6 +8,7 @@ import { Bench, type Finding } from './bench.ts';
 import { probeFiles } from './files.ts';
 import { probeLimits } from './limits.ts';
 import { probeNetwork } from './network.ts';
+import { probePublicNetwork } from './public-network.ts';
 
 interface ProfileReport {
   profile: string;
@@ -34,7 +35,8 @@ export async function probeProfile({
   const bench = new Bench(base, context);
   try {
     const findings = [];
-    for (const probe of [probeFiles, probeNetwork, probeLimits]) findings.push(...(await probe(bench)));
+    const probes = [probeFiles, probeNetwork, probePublicNetwork, probeLimits];
+    for (const probe of probes) findings.push(...(await probe(bench)));
     findings.push(...toolFindings(base));
     return { profile, runtime, passed: findings.every(({ result }) => result !== 'failed'), findings, warnings };
   } finally {

@@ -54,7 +54,7 @@ function refuseChanges(session: Supervised): void {
   const refuse = (): never => {
     throw new SandmuxError(
       `${session.name} has an open network, so no host is checked`,
-      'To choose its hosts, start it with a profile that has network = "restricted".',
+      'To choose its hosts, start it with a profile that has network = "restricted" or "public".',
     );
   };
   session.handle('allow', refuse);

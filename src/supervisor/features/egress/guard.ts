@@ -6,7 +6,7 @@ import { describeTarget, formatTarget, isLocalName, type Target } from '../../..
 import { NetworkLog, readNetworkLog } from '../../../network/log.ts';
 import type { ProxyPlan } from '../../../network/network-plan.ts';
 import { parentProxies } from '../../../network/parent-proxy.ts';
-import { Policy } from '../../../network/policy.ts';
+import { matchHost, Policy } from '../../../network/policy.ts';
 import type { Opener } from '../../../network/proxy/client.ts';
 import { EgressProxy } from '../../../network/proxy/proxy.ts';
 import { blocked } from '../../../network/refusal.ts';
@@ -24,7 +24,7 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
   const { network } = session.plan;
   const policy = new Policy({ ...network, ...rules });
   const log = openLog(session);
-  const mayAsk = network.mode === 'restricted' && session.name !== undefined;
+  const mayAsk = network.mode !== 'denied' && session.name !== undefined;
   const onAnswer = (target: Target, answer: Answer, set?: HostSetName): void | Promise<void> => {
     if (answer === 'save') return saveToProfile(session, set ?? formatTarget(target));
     return answer === 'allow' ? allow(set ?? target.host, target.port) : deny(target.host);
@@ -47,7 +47,8 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
       ? rules.hostSets[pattern].filter(({ host }) => !policy.staysDenied(host) && !isLocalAddress(host))
       : [{ host: pattern, port }];
     for (const member of members) policy.allow(member.host, member.port);
-    approvals.settle((target) => policy.judge(target).allowed);
+    const added = new Set(members.map(({ host }) => host));
+    approvals.settle((target) => matchHost(added, target.host) !== undefined && policy.isListed(target));
   }
 
   function deny(pattern: string): void {
@@ -82,7 +83,7 @@ function checkAllowable({ name, plan }: Supervised, policy: Policy, pattern: str
   if (plan.network.mode === 'denied') {
     throw new SandmuxError(
       `${name} has network = "denied", which allows no host`,
-      'Start it with a profile that has network = "restricted".',
+      'Start it with a profile that has network = "restricted" or "public".',
     );
   }
   if (isLocalName(pattern)) {
