@@ -16,6 +16,7 @@ const ALSO_AS_ROOT = [
 /** These also run with Debian 13's bubblewrap, util-linux, tmux, git and Podman. */
 const ALSO_ON_DEBIAN_13 = [
   'src/main-job.test.ts',
+  'src/runtimes/bwrap/filter.test.ts',
   'src/runtimes/conformance/bwrap-ordinary.test.ts',
   'src/runtimes/conformance/rootless-podman.system.test.ts',
 ];

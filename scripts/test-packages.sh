@@ -18,6 +18,8 @@ need fish fish
 need ruby ruby
 need rbenv rbenv
 need cc gcc
+need strace strace
+need gdb gdb
 need qemu-system-x86_64 qemu-system-x86
 need mke2fs e2fsprogs
 need podman podman

@@ -103,6 +103,12 @@ export const SANDBOX_KEYS = {
     type: listOf(innerPath),
     help: 'Paths such as .vscode that a session may write although the host later runs what is in them.',
   },
+  syscall_filter: {
+    type: flag,
+    default: true,
+    looseness: loosestFirst([false, true]),
+    help: 'Under bubblewrap, refuses system calls that development has no use for, such as bpf and io_uring, and 32-bit programs.',
+  },
   disallowed_tools: { type: listOf(line), help: 'Tools that the agent may not use, by its own names for them.' },
   mounts: { type: listOf(mount), help: 'Further paths of the host to show inside. Read-only unless marked rw.' },
   optional_mounts: { type: listOf(mount), help: 'Like mounts, but a path that does not exist is passed over.' },

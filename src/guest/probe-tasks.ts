@@ -1,6 +1,9 @@
 /** One thing to try from inside a sandbox. */
 export type Attempt =
-  { do: 'write' | 'read'; path: string } | { do: 'connect'; host: string; port: number; by: 'proxy' | 'direct' };
+  | { do: 'write' | 'read'; path: string }
+  | { do: 'connect'; host: string; port: number; by: 'proxy' | 'direct' }
+  /** The program is in Base64, and exits with an errno. */
+  | { do: 'execute'; program: string };
 
 /** `null` where the attempt worked, else the error's code or message. */
 export type AttemptResults = Record<string, string | null>;

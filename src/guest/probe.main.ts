@@ -1,8 +1,9 @@
 // Runs inside a sandbox for `profile test`. It does the task in its argument, and prints any result as JSON.
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { getSystemErrorName } from 'node:util';
 import { errorCode } from '../base/errors.ts';
 import { spawn } from '../base/spawn.ts';
 import type { Attempt, AttemptResults, ProbeTask } from './probe-tasks.ts';
@@ -44,6 +45,7 @@ async function attemptAll(attempts: Record<string, Attempt>): Promise<AttemptRes
 }
 
 async function tryOnce(attempt: Attempt): Promise<unknown> {
+  if (attempt.do === 'execute') return execute(Buffer.from(attempt.program, 'base64'));
   if (attempt.do !== 'connect')
     return attempt.do === 'read' ? readFileSync(attempt.path) : appendFileSync(attempt.path, '#');
   const { host, port, by } = attempt;
@@ -51,6 +53,14 @@ async function tryOnce(attempt: Attempt): Promise<unknown> {
   const socket = await (by === 'proxy' ? tunnel(proxyPort, host, port) : connectDirectly(host, port));
   // The test's servers greet each connection.
   return once(socket, 'data', { signal: AbortSignal.timeout(WAIT_MS) });
+}
+
+async function execute(program: Buffer): Promise<void> {
+  const file = `/tmp/${randomUUID()}`;
+  // A program that cannot be read leaves no core dump when the kernel ends it.
+  writeFileSync(file, program, { mode: 0o100 });
+  const [errno, signal] = (await once(spawn(file, [], { stdio: 'ignore' }), 'exit')) as [number, string | null];
+  if (signal || errno) throw new Error(signal ?? getSystemErrorName(-errno));
 }
 
 async function allocate(megabytes: number): Promise<Buffer[]> {

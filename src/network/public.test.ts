@@ -36,7 +36,8 @@ test('a public host is admitted on any port, and only by its public addresses', 
 });
 
 test('the machine, its link and metadata services are refused', async () => {
-  const addresses = '127.0.0.1 0.0.0.0 :: ::1 169.254.169.254 fe80::1 fd00:ec2::254 168.63.129.16 100.100.100.200 224.0.0.1';
+  const addresses =
+    '127.0.0.1 0.0.0.0 :: ::1 169.254.169.254 fe80::1 fd00:ec2::254 168.63.129.16 100.100.100.200 224.0.0.1';
   for (const address of addresses.split(' ')) await assertRefused(address, /loopback or link-local/);
   assert.match(await outcome(publicGate(), 'app.localhost'), 'loopback or link-local');
 });

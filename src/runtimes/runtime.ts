@@ -36,6 +36,8 @@ export interface SandboxSpec {
     publishedPorts: number[];
   };
   limits: Limits;
+  /** The setting `syscall_filter`, for a runtime with the trait `filtersCalls`. */
+  syscallFilter: boolean;
   /** The session's private RAM folder on the host. It exists from just before the start until the end. */
   runDir: string;
 }

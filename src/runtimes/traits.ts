@@ -6,6 +6,8 @@ export interface Traits {
   isolates: boolean;
   /** Whether the command has this machine's programs. Otherwise it has those of an image. */
   hasHostPrograms: boolean;
+  /** Whether `syscall_filter` applies. */
+  filtersCalls: boolean;
   /** What the agent is told that it runs in, and the name of that notice. */
   notice?: { name: 'sandbox-bwrap' | 'sandbox-container'; place: string };
 }
@@ -13,15 +15,21 @@ export interface Traits {
 const container: Traits = {
   isolates: true,
   hasHostPrograms: false,
+  filtersCalls: false,
   notice: { name: 'sandbox-container', place: 'container' },
 };
 
 /** Apart from the runtimes themselves, so that a list of sessions need not load them. */
 export const TRAITS: Record<RuntimeName, Traits> = {
-  bwrap: { isolates: true, hasHostPrograms: true, notice: { name: 'sandbox-bwrap', place: 'bubblewrap sandbox' } },
+  bwrap: {
+    isolates: true,
+    hasHostPrograms: true,
+    filtersCalls: true,
+    notice: { name: 'sandbox-bwrap', place: 'bubblewrap sandbox' },
+  },
   podman: container,
   docker: container,
-  host: { isolates: false, hasHostPrograms: true },
+  host: { isolates: false, hasHostPrograms: true, filtersCalls: false },
 };
 
 /** Also true for `auto`, and for a runtime of a newer release. */

@@ -174,7 +174,7 @@ test('the JSON Schema has the types, choices and defaults', async () => {
   const [{ anyOf }] = Object.values(properties.sandbox.properties.secrets.patternProperties);
   assert.equal([anyOf[0], anyOf[1].required, anyOf[1].properties.hosts.minItems], [{ const: false }, ['hosts'], 1]);
   const { network, allowed_ports, yolo, disk } = properties.sandbox.properties;
-  assert.equal([network.enum, network.default], [['open', 'restricted', 'denied'], 'restricted']);
+  assert.equal([network.enum, network.default], [['open', 'public', 'restricted', 'denied'], 'restricted']);
   assert.equal(allowed_ports.items, { type: 'integer', minimum: 1, maximum: 65535 });
   assert.is(yolo.type, 'boolean');
   assert.equal(disk.anyOf[0], { type: 'boolean', const: false });

@@ -48,6 +48,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     runFiles: [],
     network: { mode: 'open', bridgedPorts: [], publishedPorts: [], allowedDomains: [], allowedPorts: [] },
     limits: { diskMb: null, memoryMb: null, cpus: null, maxProcesses: null, timeoutSeconds: null },
+    syscallFilter: settings.syscall_filter,
     instruction: null,
     leftOut: [],
     warnings: [

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Env, pickEnv } from '../../base/env.ts';
 import type { HostCommand, SandboxSpec } from '../runtime.ts';
 import { bwrapArguments, isInMount } from './arguments.ts';
+import { FILTER_FILE, filterPrefix, prepareFilter } from './filter.ts';
 import { requiredProgram } from './requirements.ts';
 
 /**
@@ -13,13 +14,13 @@ export const GROUP_SIGNALS = ['INT', 'QUIT', 'TERM'];
 
 /** node-pty passes on no extra descriptors, so this opens them. `$0` is the run folder. */
 const OUTSIDE = `trap '' ${GROUP_SIGNALS.join(' ')}
-exec "$@" 3<"$0/bwrap.args" 4>"$0/bwrap.info" 5>"$0/bwrap.ready" 6>&2 2>"$0/bwrap.errors"`;
+exec "$@" 3<"$0/bwrap.args" 4>"$0/bwrap.info" 5>"$0/bwrap.ready" 6>&2 7<"$0/${FILTER_FILE}" 2>"$0/bwrap.errors"`;
 
 /** Makes the links that come before `--`, says on descriptor 5 whether the command is there, and becomes it. */
 const INSIDE = `while [ "$1" != -- ]; do mkdir -p "\${1%/*}" && ln -sfnT "$2" "$1"; shift 2; done; shift
 command -v -- "$1" >/dev/null || { echo missing >&5; exit 127; }
 echo running >&5
-exec "$@" 2>&6 5>&- 6>&-`;
+exec "$@" 2>&6 5>&- 6>&- 7<&-`;
 
 /** They steer the dynamic loader, so they must not reach the programs that run before the sandbox is entered. */
 const LOADER_VARIABLE = /^(LD_|GCONV_PATH|GLIBC_|LOCPATH|NLSPATH|MALLOC_|BASH_ENV)/;
@@ -48,6 +49,7 @@ export function startCommand(
     '3',
     '--info-fd',
     '4',
+    ...prepareFilter(spec, 7),
   ];
   const inside = [
     ...innerPrefix,
@@ -84,6 +86,7 @@ export function enterCommand(
   const joins = Object.entries(files).map(([option, file]) => `--${option}=/proc/${rootPid}/${file}`);
   const [file = '', ...args] = [
     ...outerPrefix,
+    ...filterPrefix(spec, env),
     ...[program('nsenter'), ...nsenterArgs, ...joins],
     ...[program('nsenter'), '--preserve-credentials', '--user=/proc/1/ns/user'],
     ...[program('setpriv'), '--no-new-privs', ...capabilities],

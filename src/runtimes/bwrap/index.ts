@@ -1,5 +1,6 @@
 import { realPath, userHome } from '../../base/paths.ts';
 import { expectedControllers, unenforcedLimits } from '../linux/enforcement.ts';
+import { unenforcedFilter } from '../linux/seccomp.ts';
 import type { Runtime } from '../runtime.ts';
 import { TRAITS } from '../traits.ts';
 import { bwrapProblem } from './requirements.ts';
@@ -15,7 +16,10 @@ export const bwrap: Runtime = {
   home: (env) => realPath(userHome(env)),
   complete: async (spec, env) => ({
     ...hostView(spec, env),
-    warnings: unenforcedLimits(spec.limits, expectedControllers(spec.limits, env)),
+    warnings: [
+      ...unenforcedLimits(spec.limits, expectedControllers(spec.limits, env)),
+      ...unenforcedFilter(spec.syscallFilter),
+    ],
   }),
   start: startSandbox,
   sweep: sweepSandbox,

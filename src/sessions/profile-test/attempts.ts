@@ -17,7 +17,12 @@ export interface Check {
 }
 
 /** Makes all the attempts in one sandbox. */
-export async function runChecks(bench: Bench, checks: Check[], changes: Partial<Settings> = {}, env: Env = {}): Promise<Finding[]> {
+export async function runChecks(
+  bench: Bench,
+  checks: Check[],
+  changes: Partial<Settings> = {},
+  env: Env = {},
+): Promise<Finding[]> {
   const attempts = Object.fromEntries(checks.map(({ promise, attempt }) => [promise, attempt]));
   const { exitCode, stdout, stderr } = await bench.run({ task: 'attempt', attempts }, changes, env);
   if (exitCode !== 0) {

@@ -51,7 +51,12 @@ export class Bench {
   }
 
   /** Like `run`, for any command. It has the probe's source on its stdin. */
-  async runCommand(argv: string[], changes: Partial<Settings>, features: Feature[] = [], env: Env = {}): Promise<ProbeRun> {
+  async runCommand(
+    argv: string[],
+    changes: Partial<Settings>,
+    features: Feature[] = [],
+    env: Env = {},
+  ): Promise<ProbeRun> {
     const plan = await this.plan(argv, changes);
     if (plan.homePlan && plan.project.root === this.workspace) this.homes.add(dirname(plan.homePlan.dir));
     const output = { stdout: '', stderr: '' };
@@ -61,10 +66,14 @@ export class Bench {
       stderr: (data: Buffer) => void (output.stderr += data.toString()),
     };
     let warnings = plan.warnings;
-    const result = await runInline(plan, { ...this.context.env, ...env }, {
-      capture,
-      features: [...features, (session) => () => void (warnings = session.state.warnings)],
-    });
+    const result = await runInline(
+      plan,
+      { ...this.context.env, ...env },
+      {
+        capture,
+        features: [...features, (session) => () => void (warnings = session.state.warnings)],
+      },
+    );
     return { ...result, ...output, warnings };
   }
 

@@ -9,6 +9,7 @@ import { probeFiles } from './files.ts';
 import { probeLimits } from './limits.ts';
 import { probeNetwork } from './network.ts';
 import { probePublicNetwork } from './public-network.ts';
+import { probeSystemCalls } from './system-calls.ts';
 
 interface ProfileReport {
   profile: string;
@@ -35,7 +36,7 @@ export async function probeProfile({
   const bench = new Bench(base, context);
   try {
     const findings = [];
-    const probes = [probeFiles, probeNetwork, probePublicNetwork, probeLimits];
+    const probes = [probeFiles, probeSystemCalls, probeNetwork, probePublicNetwork, probeLimits];
     for (const probe of probes) findings.push(...(await probe(bench)));
     findings.push(...toolFindings(base));
     return { profile, runtime, passed: findings.every(({ result }) => result !== 'failed'), findings, warnings };
