@@ -1,4 +1,7 @@
 import { looksSecret } from '../base/secrets.ts';
+import { holdsPlaceholder } from '../credentials/placeholders.ts';
+import { tokensOf } from '../credentials/token-file.ts';
+import { formatDestination, type Grant, providerAt } from '../network/broker/grants.ts';
 import type { Plan } from './plan.ts';
 
 const MASK = '********';
@@ -15,6 +18,8 @@ export interface PlanSummary extends Pick<
   /** Whether the sandbox may write the clipboard. */
   clipboard: boolean;
   network: Pick<Plan['network'], 'mode' | 'allowedDomains' | 'allowedPorts'> & { hostPorts: number[] };
+  /** The secrets for which the sandbox gets a placeholder, and where the real ones may go. */
+  hiddenKeys: { name: string; hosts: string[]; requests: string[] | null }[];
   warnings: string[];
   leftOut: string[];
 }
@@ -31,6 +36,18 @@ export function summarise(plan: Plan): PlanSummary {
     env: Object.fromEntries(env),
     ...{ mounts, hidden, clipboard: plan.settings.clipboard },
     network: { mode, allowedDomains, allowedPorts, hostPorts: plan.settings.host_ports },
+    hiddenKeys: hiddenKeys(plan),
     ...{ limits, warnings, leftOut: plan.leftOut },
   };
+}
+
+function hiddenKeys({ broker }: Plan): PlanSummary['hiddenKeys'] {
+  const signIns = (broker?.signIns ?? []).flatMap((signIn): Grant[] => {
+    const tokens = tokensOf({ name: signIn.path, text: signIn.text ?? '' }).filter(({ value }) => !holdsPlaceholder(value));
+    const hosts = tokens.flatMap(({ path }) => providerAt(signIn, path)?.hosts ?? []);
+    return hosts.length > 0 ? [{ name: `~/${signIn.path}`, hosts }] : [];
+  });
+  return [...(broker?.grants ?? []), ...signIns].map(({ name, hosts, requests = null }) => ({
+    ...{ name, hosts: [...new Set(hosts.map(formatDestination))], requests },
+  }));
 }
