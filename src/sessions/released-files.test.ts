@@ -76,7 +76,7 @@ test("what was carried into a home is known, and a newer release's fields stay",
   const settings = world.write(join(dir, 'home/.claude/settings.json'), '{"model":"opus","own":1}');
   const home = new Folder(join(dir, 'home'));
   carryUserSettings(agents.claude, { home, env, wanted: false, writablePlaces: [], warn: assert.unreachable });
-  carryGitSettings(home, env, { root: world.project }, false);
+  carryGitSettings(home, env, { project: { root: world.project }, wanted: false, mounts: [] });
   assert.equal(JSON.parse(world.read(settings)), { own: 1 });
   assert.equal(
     records.map((file) => content(file).later),

@@ -1,4 +1,3 @@
-import { parse } from 'toml';
 import { tomlString } from '../../base/text.ts';
 import type { Agent, InstructionRoute, Interaction } from '../agent.ts';
 import type { Conversations, History } from '../conversations.ts';
@@ -7,7 +6,7 @@ import { boxAtCursor, paragraphAt, showsDialog, type StatusRules } from '../stat
 import { ownToolNames, type ToolRestriction } from '../tools.ts';
 import { home, setUp, signIn } from './home.ts';
 import { models } from './models.ts';
-import { ownSettings } from './own-settings.ts';
+import { configValue, ownSettings } from './own-settings.ts';
 
 /** Codex has no list of refused tools, only a switch for some of them. */
 const SWITCHES = new Map([
@@ -46,14 +45,9 @@ const instruction: InstructionRoute = {
   },
 };
 
-/** As Codex does: a TOML string where it is one, else the text itself. */
 function decode(raw: string): string {
-  try {
-    const { value } = parse(`value = ${raw}`) as { value: unknown };
-    return typeof value === 'string' ? value : raw;
-  } catch {
-    return raw;
-  }
+  const value = configValue(raw);
+  return typeof value === 'string' ? value : raw;
 }
 
 /** Codex cannot be given an id, but it can show most of one in the title. */

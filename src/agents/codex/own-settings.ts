@@ -1,7 +1,9 @@
+import { parse } from 'toml';
+import { splitAssignment } from '../../base/env.ts';
 import type { Tree } from '../home.ts';
 import { takeOption } from '../options.ts';
 import type { OwnSettings } from '../own-settings.ts';
-import { merged, textAt, treeAt } from '../tree.ts';
+import { merged, textAt, treeAt, withChanges } from '../tree.ts';
 import { home, SETTINGS_FILE } from './home.ts';
 
 const PROVIDER_KEYS = [
@@ -51,15 +53,36 @@ export const ownSettings: OwnSettings = {
 
 function normalize({ profile, profiles, ...base }: Tree, args: string[]): Tree {
   const chosen = treeAt({ profiles }, `profiles.${profileIn(args) ?? String(profile)}`);
-  const { value } = takeOption(args, ['--config', '-c'], (pair) => /^model_provider\s*=/.test(pair));
-  const flag = value && { model_provider: value.replace(/^[^=]*=|["'\s]/g, '') };
-  const settings = { ...merged(base, chosen), ...flag };
+  const settings = [chosen, ...providerFlags(args)].reduce(merged, base);
   const only = (key: string, keep: (value: unknown) => boolean): Tree =>
     key in settings ? { [key]: filtered(treeAt(settings, key), (_, value) => keep(value)) } : {};
   return {
     ...filtered(settings, (key, value) => UNGATED[key] !== value),
     ...only('projects', (project) => textAt(project, 'trust_level') === 'untrusted'),
   };
+}
+
+/** What each `--config` says about providers and their addresses. */
+function providerFlags(args: string[]): Tree[] {
+  const trees: Tree[] = [];
+  takeOption(args, ['--config', '-c'], (pair) => {
+    const [key, value] = splitAssignment(pair);
+    const path = key.trim().split('.');
+    if (value !== undefined && /^(model_providers?|openai_base_url)$/.test(path[0] ?? '')) {
+      trees.push(withChanges({}, [{ path, value: configValue(value) }]));
+    }
+    return false;
+  });
+  return trees;
+}
+
+/** As Codex reads the value of `--config`: TOML where it is that, else the text itself. */
+export function configValue(raw: string): unknown {
+  try {
+    return (parse(`value = ${raw}`) as { value: unknown }).value;
+  } catch {
+    return raw;
+  }
 }
 
 function filtered(tree: Tree, keep: (key: string, value: unknown) => boolean): Tree {

@@ -49,8 +49,8 @@ export class InboxView implements View {
   readonly element = box(INSET);
   private readonly list = new List(() => this.cursor.entries, { parent: this.element });
   private readonly detail = box({ parent: this.element });
-  /** The sessions to which an answer is on its way. */
-  private readonly answering = new Set<string>();
+  /** The sessions to which an answer is on its way, and whether a further key was dropped meanwhile. */
+  private readonly answering = new Map<string, boolean>();
   private settling: NodeJS.Timeout | undefined;
 
   constructor(
@@ -118,9 +118,12 @@ export class InboxView implements View {
   private answer(entry: Entry, choice: Choice): void {
     const { id, name } = entry.session;
     if (entry.gone) return this.ui.flash(attention('Not sent: that no longer waits.'));
-    if (this.answering.has(id)) return this.ui.flash(attention(`Not sent: ${name} has yet to take the last answer.`));
+    if (this.answering.has(id)) {
+      this.answering.set(id, true);
+      return this.ui.flash(attention(`Not sent: ${name} has yet to take the last answer.`));
+    }
     if (!this.cursor.accepts(Date.now())) return this.ui.flash(attention('Not sent: this one has only just come up.'));
-    this.answering.add(id);
+    this.answering.set(id, false);
     this.ui.background(() => this.send(entry, choice).finally(() => this.answering.delete(id)));
   }
 
@@ -128,7 +131,8 @@ export class InboxView implements View {
     try {
       await request(entry.session, 'answer', entry.item.id, choice.key);
       this.cursor.finish(entry, Date.now());
-      this.ui.flash(good(outcomeOf(entry.session.name, entry.item, choice)));
+      const dropped = this.answering.get(entry.session.id) && attention('Not sent: a second key.  ');
+      this.ui.flash([dropped, good(outcomeOf(entry.session.name, entry.item, choice))]);
     } catch (error) {
       this.ui.flash(bad(oneLine(describeError(error))));
     }
