@@ -5,6 +5,7 @@ export const MEASURES: Record<string, () => Promise<Row[]>> = {
   start: async () => (await import('./start.ts')).measureStart(),
   containers: async () => (await import('./start.ts')).measureContainerStart(),
   proxy: async () => (await import('./proxy.ts')).measureProxy(),
+  keys: async () => (await import('./keys.ts')).measureKeys(),
   memory: async () => (await import('./memory.ts')).measureMemory(),
   day: async () => (await import('./day.ts')).measureDay(),
   listing: async () => (await import('./listing.ts')).measureListing(),

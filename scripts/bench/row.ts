@@ -9,6 +9,8 @@ export interface Row {
   atMost?: number;
   /** The target, for the peer's divided by ours. */
   timesLess?: number;
+  /** The target, for ours minus the peer's. */
+  atMostMore?: number;
   remark?: string;
   /** Set where a condition beside the ratio does not hold. */
   missed?: boolean;
@@ -21,7 +23,13 @@ export const HEADER = [
 
 export function meetsTarget(row: Row): boolean {
   const ratio = quantile(ratiosOf(row), 0.5);
+  if (row.atMostMore !== undefined) return !row.missed && excess(row) <= row.atMostMore;
   return !row.missed && (row.timesLess ? ratio >= row.timesLess : ratio <= (row.atMost ?? NaN));
+}
+
+function excess({ ours, peers }: Row): number {
+  const differences = ours.map((value, index) => value - (peers[index] ?? NaN));
+  return quantile(differences, 0.5);
 }
 
 function ratiosOf({ measure, ours, peers, timesLess }: Row): number[] {
@@ -33,7 +41,8 @@ function ratiosOf({ measure, ours, peers, timesLess }: Row): number[] {
 }
 
 export function formatRow(row: Row): string {
-  const { measure, peer, unit, ours, peers, atMost, timesLess, remark } = row;
+  const { measure, peer, unit, ours, peers, atMost, atMostMore, timesLess, remark } = row;
+  const most = atMostMore === undefined ? `at most ${atMost}×` : `at most ${atMostMore} ${unit} more`;
   const ratios = ratiosOf(row);
   const ratio = quantile(ratios, 0.5);
   const cells = [
@@ -42,7 +51,7 @@ export function formatRow(row: Row): string {
     `${short(quantile(ours, 0.5))} ${unit}${remark ? `; ${remark}` : ''}`,
     `${short(quantile(peers, 0.5))} ${unit}`,
     `${short(ratio)}× ${timesLess ? 'faster ' : ''}(${short(Math.min(...ratios))} to ${short(Math.max(...ratios))})`,
-    timesLess ? `at least ${timesLess}× faster` : `at most ${atMost}×`,
+    timesLess ? `at least ${timesLess}× faster` : most,
     meetsTarget(row) ? 'yes' : '**no**',
   ];
   return `| ${cells.join(' | ')} |`;

@@ -2,6 +2,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { get, type IncomingMessage } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { getSystemErrorName } from 'node:util';
 import { errorCode } from '../base/errors.ts';
@@ -20,6 +21,7 @@ void perform(JSON.parse(process.argv[2] ?? '') as ProbeTask).then((result) =>
 
 async function perform(task: ProbeTask): Promise<unknown> {
   if (task.task === 'attempt') return attemptAll(task.attempts);
+  if (task.task === 'send') return send(task.url, task.calls);
   if (task.task === 'spin') return spin();
   if (task.task === 'fill') {
     // Random bytes take their full space on a file system that compresses.
@@ -61,6 +63,21 @@ async function execute(program: Buffer): Promise<void> {
   writeFileSync(file, program, { mode: 0o100 });
   const [errno, signal] = (await once(spawn(file, [], { stdio: 'ignore' }), 'exit')) as [number, string | null];
   if (signal || errno) throw new Error(signal ?? getSystemErrorName(-errno));
+}
+
+async function send(url: string, calls: Record<string, string>): Promise<unknown[]> {
+  const { env } = process;
+  // An open network reaches the host's loopback through the broker, and says so with an empty list of exceptions.
+  const way = env.NO_PROXY === '' && env.HTTP_PROXY ? new URL(env.HTTP_PROXY) : undefined;
+  const seen: unknown[] = [env];
+  for (const [path, variable] of Object.entries(calls)) {
+    const password = way && { 'proxy-authorization': `Basic ${btoa(`${way.username}:${way.password}`)}` };
+    const headers = { authorization: `Bearer ${env[variable]}`, ...password };
+    const request = get(way?.origin ?? url, { path: way ? url + path : path, headers });
+    const [answer] = (await once(request, 'response')) as [IncomingMessage];
+    seen.push((await answer.toArray()).join(''));
+  }
+  return seen;
 }
 
 async function allocate(megabytes: number): Promise<Buffer[]> {

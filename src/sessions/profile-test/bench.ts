@@ -39,7 +39,7 @@ export class Bench {
   /** `base` is the profile's plan as the settings stage made it. */
   constructor(
     readonly base: Plan,
-    private readonly context: Context,
+    readonly context: Context,
   ) {
     for (const dir of ['objects', 'refs']) mkdirSync(join(this.workspace, '.git', dir), { recursive: true });
     writeFileSync(join(this.workspace, '.git/HEAD'), 'ref: refs/heads/main\n');
@@ -93,11 +93,12 @@ export class Bench {
       mounts: base.settings.mounts.map(fromProject),
       optional_mounts: base.settings.optional_mounts.map(fromProject),
       custom_instruction: undefined,
+      secrets: {},
       ...changes,
     };
     const id = newSessionId();
     const place = { id, runDir: runDirOf(context.env, id), dir: workspace, project: findProject(workspace) };
-    const command = { agents: [], argv };
+    const command = { agent: null, agents: changes.agents ?? [], argv };
     return applyStages({ ...base, ...place, ...command, settings, trialDir: this.root }, context);
   }
 }

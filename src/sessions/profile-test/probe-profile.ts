@@ -6,6 +6,7 @@ import type { Context, Plan } from '../../pipeline/plan.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { Bench, type Finding } from './bench.ts';
 import { probeFiles } from './files.ts';
+import { probeKeys } from './keys.ts';
 import { probeLimits } from './limits.ts';
 import { probeNetwork } from './network.ts';
 import { probePublicNetwork } from './public-network.ts';
@@ -36,7 +37,7 @@ export async function probeProfile({
   const bench = new Bench(base, context);
   try {
     const findings = [];
-    const probes = [probeFiles, probeSystemCalls, probeNetwork, probePublicNetwork, probeLimits];
+    const probes = [probeFiles, probeSystemCalls, probeNetwork, probeKeys, probePublicNetwork, probeLimits];
     for (const probe of probes) findings.push(...(await probe(bench)));
     findings.push(...toolFindings(base));
     return { profile, runtime, passed: findings.every(({ result }) => result !== 'failed'), findings, warnings };
