@@ -4,10 +4,8 @@ import { tests, World } from '../../../fixtures/harness/index.ts';
 const test = tests('the system call filter under bubblewrap');
 
 /** io_uring_setup has this number on every architecture. Without its parameters the kernel does nothing. */
-const TRY_IO_URING = `import ctypes, errno
-ctypes.CDLL(None, use_errno=True).syscall(425, 1, 0)
-print(errno.errorcode[ctypes.get_errno()])`;
-const CALL = ['/usr/bin/python3', '-c', TRY_IO_URING];
+const TRY_IO_URING = 'syscall 425, 1, 0; print grep { $!{$_} } keys %!';
+const CALL = ['perl', '-e', TRY_IO_URING];
 
 for (const [setting, isRefused] of [
   ['', true],
@@ -26,8 +24,8 @@ for (const [setting, isRefused] of [
 }
 
 test('a check has it too', async () => {
-  const world = new World({ settings: '[sandbox]\ncheck = "/usr/bin/python3 try.py; false"\n' });
-  await world.ok(['new', '-w', 'api', 'sh', '-c', 'echo "$0" > try.py', TRY_IO_URING]);
+  const world = new World({ settings: '[sandbox]\ncheck = "perl try.pl; false"\n' });
+  await world.ok(['new', '-w', 'api', 'sh', '-c', 'echo "$0" > try.pl', TRY_IO_URING]);
   await world.untilStatus('api', 'stopped');
   const { stdout, stderr } = await world.sandmux(['merge', 'api', '-m', 'Try']);
   assert.match(stdout + stderr, 'ENOSYS');
@@ -62,7 +60,8 @@ test('profile test passes with the filter, and fails on a bubblewrap that drops 
   for (const promise of [...promises, 'no modules and kexec']) assert.is(filtered[promise], 'enforced', promise);
 
   const real = await world.sh('command -v bwrap');
-  const dropFilter = 'for arg; do shift; [ "$arg" = --seccomp ] || [ "$last" = --seccomp ] || set -- "$@" "$arg"; last=$arg; done';
+  const dropFilter =
+    'for arg; do shift; [ "$arg" = --seccomp ] || [ "$last" = --seccomp ] || set -- "$@" "$arg"; last=$arg; done';
   world.program('bwrap', `${dropFilter}\nexec ${real} "$@"`);
   const unfiltered = await results();
   for (const promise of promises) assert.is(unfiltered[promise], 'failed', promise);
