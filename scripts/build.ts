@@ -13,7 +13,13 @@ const dist = join(root, 'dist');
 const PROGRAMS = { sandmux: 'src/cli/main.ts', window: 'src/cli/window.ts', supervisor: 'src/supervisor/main.ts' };
 
 /** Large libraries that most commands do without. Each is a bundle of its own, loaded when it is first used. */
-const LIBRARIES = { execa: 'execa', '@xterm/headless': 'xterm', '@decimalturn/toml-patch': 'toml-patch', yaml: 'yaml', asn1js: 'asn1js' };
+const LIBRARIES = {
+  execa: 'execa',
+  '@xterm/headless': 'xterm',
+  '@decimalturn/toml-patch': 'toml-patch',
+  yaml: 'yaml',
+  asn1js: 'asn1js',
+};
 
 const common: BuildOptions = {
   absWorkingDir: root,

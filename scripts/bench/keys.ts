@@ -13,20 +13,33 @@ const REQUESTS = 100;
 
 /** Hidden keys beside real ones, with the real agents and a mock at the providers' own names. */
 export async function measureKeys(): Promise<Row[]> {
-  const world = new World({ realAgents: true, env: FAKE_KEYS, settings: '[profiles.bare]\nextends = "default"\nhide_keys = false\n' });
+  const world = new World({
+    realAgents: true,
+    env: FAKE_KEYS,
+    settings: '[profiles.bare]\nextends = "default"\nhide_keys = false\n',
+  });
   await serveProviders(world);
   const compare = (rounds: number, measure: (profile: string) => Promise<number>): ReturnType<typeof byTurns> =>
     byTurns(rounds, { ours: () => measure('default'), peers: () => measure('bare') });
   const rows: Row[] = [];
 
   const firstByte = await compare(5, (profile) => firstByteMs(world, profile));
-  rows.push({ measure: 'hidden keys: to the first streamed byte, warm', peer, unit: 'ms', ...firstByte, atMostMore: 5 });
+  rows.push({
+    measure: 'hidden keys: to the first streamed byte, warm',
+    peer,
+    unit: 'ms',
+    ...firstByte,
+    atMostMore: 5,
+  });
   for (const agent of ['claude', 'codex']) {
     const samples = await compare(11, (profile) => withSession(world, () => time(() => start(world, profile, agent))));
     rows.push({ measure: `hidden keys: \`new ${agent}\` to its prompt`, peer, unit: 'ms', ...samples, atMost: 1.1 });
   }
   const memory = await compare(3, (profile) => withSession(world, () => idleMb(world, profile)));
-  return [...rows, { measure: 'hidden keys: an idle supervisor after a turn (PSS)', peer, unit: 'MB', ...memory, atMostMore: 5 }];
+  return [
+    ...rows,
+    { measure: 'hidden keys: an idle supervisor after a turn (PSS)', peer, unit: 'MB', ...memory, atMostMore: 5 },
+  ];
 }
 
 async function firstByteMs(world: World, profile: string): Promise<number> {
@@ -49,7 +62,9 @@ async function idleMb(world: World, profile: string): Promise<number> {
   await world.ok(['send', 'a', 'Hello']);
   await world.untilLogs('a', 'Mock reply');
   await delay(REST_MS);
-  const supervisor = processes().find(({ argv }) => argv.some((word) => word.endsWith('supervisor.js')) && /node$/.test(argv[0] ?? ''));
+  const supervisor = processes().find(
+    ({ argv }) => argv.some((word) => word.endsWith('supervisor.js')) && /node$/.test(argv[0] ?? ''),
+  );
   return pssMb(supervisor?.pid ?? NaN);
 }
 

@@ -36,7 +36,10 @@ export function mapTokens({ name, text }: TokenFile, change: (token: Token) => s
     return role && value && !/^mcp/i.test(path[0] ?? '') ? change({ role, value, path }) : value;
   };
   if (name.endsWith('.json')) return JSON.stringify(mapTexts(parseJson(text) ?? {}, visit), null, 2);
-  return text.replace(ENV_LINE, (_, start: string, variable: string, value: string) => start + visit(value, [variable]));
+  return text.replace(
+    ENV_LINE,
+    (_, start: string, variable: string, value: string) => start + visit(value, [variable]),
+  );
 }
 
 export function tokensOf(file: TokenFile): Token[] {

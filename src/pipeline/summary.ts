@@ -43,7 +43,9 @@ export function summarise(plan: Plan): PlanSummary {
 
 function hiddenKeys({ broker }: Plan): PlanSummary['hiddenKeys'] {
   const signIns = (broker?.signIns ?? []).flatMap((signIn): Grant[] => {
-    const tokens = tokensOf({ name: signIn.path, text: signIn.text ?? '' }).filter(({ value }) => !holdsPlaceholder(value));
+    const tokens = tokensOf({ name: signIn.path, text: signIn.text ?? '' }).filter(
+      ({ value }) => !holdsPlaceholder(value),
+    );
     const hosts = tokens.flatMap(({ path }) => providerAt(signIn, path)?.hosts ?? []);
     return hosts.length > 0 ? [{ name: `~/${signIn.path}`, hosts }] : [];
   });

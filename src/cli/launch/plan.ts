@@ -41,7 +41,8 @@ function describe(plan: PlanSummary): string {
     instruction: plan.instruction?.trimEnd().split('\n') ?? ['none'],
     network: describeNetwork(plan.network),
     'hidden keys': plan.hiddenKeys.map(
-      ({ name, hosts, requests }) => `${name} for ${hosts.join(', ') || 'no host'}${requests ? `: ${requests.join(', ')}` : ''}`,
+      ({ name, hosts, requests }) =>
+        `${name} for ${hosts.join(', ') || 'no host'}${requests ? `: ${requests.join(', ')}` : ''}`,
     ),
     limits: [describeLimits(plan.limits)],
     mounts: plan.mounts.map(

@@ -109,7 +109,10 @@ export class Broker implements Opener {
     const call = `${method} ${describeTarget(target)}${path}`;
     for (const grant of ruled) {
       if (isAllowed(grant.requests ?? [], method, url, headers) || this.options.overrule(grant, call)) continue;
-      throw new Refusal(403, `sandmux refused this request: ${grant.name} is lent only for ${grant.requests?.join(', ')}`);
+      throw new Refusal(
+        403,
+        `sandmux refused this request: ${grant.name} is lent only for ${grant.requests?.join(', ')}`,
+      );
     }
     return path + (/\?[^#]*/.exec(url)?.[0] ?? '');
   }

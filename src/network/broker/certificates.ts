@@ -35,7 +35,11 @@ export class Authority {
 
   constructor(patterns: string[]) {
     this.certificate = this.sign(this.name, this.keys.publicKey, [
-      extension(OID.basicConstraints, true, sequence(new asn1.Boolean({ value: true }), new asn1.Integer({ value: 0 }))),
+      extension(
+        OID.basicConstraints,
+        true,
+        sequence(new asn1.Boolean({ value: true }), new asn1.Integer({ value: 0 })),
+      ),
       extension(OID.keyUsage, true, bit(KEY_USAGE.keyCertSign)),
       extension(OID.subjectKeyId, false, new asn1.OctetString({ valueHex: this.keyId })),
       extension(OID.nameConstraints, true, nameConstraints([...new Set(patterns)])),

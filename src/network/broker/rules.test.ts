@@ -34,7 +34,10 @@ test('a placeholder is swapped in every form of header for keys, in any letter c
 });
 
 test("no other header gets the secret, nor does a longer word or another session's placeholder", () => {
-  const names = fc.oneof(fc.constantFrom('User-Agent', 'Cookie', 'Referer', 'Idempotency-Key'), fc.stringMatching(/^x-[b-f]{1,9}$/));
+  const names = fc.oneof(
+    fc.constantFrom('User-Agent', 'Cookie', 'Referer', 'Idempotency-Key'),
+    fc.stringMatching(/^x-[b-f]{1,9}$/),
+  );
   const property = fc.property(secrets, names, fc.stringMatching(/^[\w.-]{1,5}$/), (secret, name, extra) => {
     const { placeholder, swap } = lending(secret);
     const sent = [
@@ -49,15 +52,23 @@ test("no other header gets the secret, nor does a longer word or another session
 });
 
 test('an answer loses every secret wherever it is cut, and keeps all else', () => {
-  const property = fc.property(secrets, fc.array(fc.string({ maxLength: 9 })), fc.infiniteStream(fc.nat(30)), (secret, texts, sizes) => {
-    const scrubber = new Scrubber([[secret, '«placeholder»']]);
-    const whole = Buffer.from(texts.map((text) => `${text}\n`).join(secret) + secret.slice(0, 10), 'latin1');
-    const out = [];
-    for (let at = 0, size; at < whole.length; at += size) {
-      out.push(scrubber.next(whole.subarray(at, at + (size = sizes.next().value + 1))));
-    }
-    assert.is(Buffer.concat([...out, scrubber.rest()]).toString('latin1'), whole.toString('latin1').replaceAll(secret, '«placeholder»'));
-  });
+  const property = fc.property(
+    secrets,
+    fc.array(fc.string({ maxLength: 9 })),
+    fc.infiniteStream(fc.nat(30)),
+    (secret, texts, sizes) => {
+      const scrubber = new Scrubber([[secret, '«placeholder»']]);
+      const whole = Buffer.from(texts.map((text) => `${text}\n`).join(secret) + secret.slice(0, 10), 'latin1');
+      const out = [];
+      for (let at = 0, size; at < whole.length; at += size) {
+        out.push(scrubber.next(whole.subarray(at, at + (size = sizes.next().value + 1))));
+      }
+      assert.is(
+        Buffer.concat([...out, scrubber.rest()]).toString('latin1'),
+        whole.toString('latin1').replaceAll(secret, '«placeholder»'),
+      );
+    },
+  );
   fc.assert(property, seeded());
   assert.is(`${new Scrubber([['sk-secret-key', 'x']]).next(Buffer.from('data: sk-se\n\n'))}`, 'data: sk-se\n\n');
 });
@@ -88,11 +99,34 @@ test('rules match by method and by segment', () => {
 });
 
 test('a path that is allowed stays in its folder, however a server reads it', () => {
-  const pieces = ['/', '/', '//', '..', '.', '%2e', '%2E%2e', '%2f', '%5c', '\\', '%252e', '%252f', '%', ';', '?', 'a', 'open'];
+  const pieces = [
+    '/',
+    '/',
+    '//',
+    '..',
+    '.',
+    '%2e',
+    '%2E%2e',
+    '%2f',
+    '%5c',
+    '\\',
+    '%252e',
+    '%252f',
+    '%',
+    ';',
+    '?',
+    'a',
+    'open',
+  ];
   const readings = [
     (path) => new URL(path, 'http://host').pathname,
     (path) => posix.normalize(unescape(path)),
-    (path) => posix.normalize(unescape(unescape(path)).replaceAll('\\', '/').replace(/;[^/]*/g, '')),
+    (path) =>
+      posix.normalize(
+        unescape(unescape(path))
+          .replaceAll('\\', '/')
+          .replace(/;[^/]*/g, ''),
+      ),
   ];
   let allowed = 0;
   const property = fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 8 }), (parts) => {

@@ -65,7 +65,11 @@ function connected(socket: Socket, target: Target, route: Route): Promise<void> 
   });
 }
 
-export async function tunnelThroughParent(upstream: Pick<Upstream, 'socket' | 'readHead'>, target: Target, route: Route): Promise<void> {
+export async function tunnelThroughParent(
+  upstream: Pick<Upstream, 'socket' | 'readHead'>,
+  target: Target,
+  route: Route,
+): Promise<void> {
   if (!route.parent) return;
   const authority = formatTarget(target);
   upstream.socket.write(formatHead(`CONNECT ${authority}`, ['Host', authority, ...route.parent.headers]));

@@ -26,7 +26,9 @@ export class EgressProxy {
   /** Takes a connection to a port of the host's loopback that the broker serves. */
   acceptOpened(stream: Duplex, target: Target): void {
     const route = { addresses: isAddress(target.host) ? [target.host] : ['127.0.0.1', '::1'] };
-    this.add(stream)?.open(target, route).catch(() => stream.destroy());
+    this.add(stream)
+      ?.open(target, route)
+      .catch(() => stream.destroy());
   }
 
   /** Cuts the connections to targets that may no longer be reached. One that is being held gets its refusal. */

@@ -40,7 +40,9 @@ export function agentSecrets(plan: Plan, agent: Agent, given: Given): AgentSecre
   const headers = headerNames(given);
   const keys = [
     ...given.choices.flatMap((choice) => secretsOf(choice, given).map((key) => ({ ...key, hosts: hostsOf(choice) }))),
-    ...secretsInSettings(given.settings, (id) => given.choices.filter(({ provider }) => provider.id === id).flatMap(hostsOf)),
+    ...secretsInSettings(given.settings, (id) =>
+      given.choices.filter(({ provider }) => provider.id === id).flatMap(hostsOf),
+    ),
   ];
   const { manyProviders } = agent.signIn;
   const providers = given.choices.map((choice) => ({
@@ -62,8 +64,12 @@ export function agentSecrets(plan: Plan, agent: Agent, given: Given): AgentSecre
     keys: keys.map((key) => ({ ...key, agent: agent.name, headers, isSubscription: isSubscription(key.name) })),
     providers: [...providers, ...disabled],
     signInFiles: Object.fromEntries(Object.entries(given.files).map(([path, file]) => [path, `${fileContent(file)}`])),
-    accounts: given.choices.flatMap(({ provider, key, from, isPair }) => (provider.account && !key && !isPair && from) || []),
-    distrusted: given.choices.filter(isDistrusted).flatMap(({ address }) => urlDestination(address?.url ?? '').map(formatDestination)),
+    accounts: given.choices.flatMap(
+      ({ provider, key, from, isPair }) => (provider.account && !key && !isPair && from) || [],
+    ),
+    distrusted: given.choices
+      .filter(isDistrusted)
+      .flatMap(({ address }) => urlDestination(address?.url ?? '').map(formatDestination)),
   };
 }
 
@@ -71,7 +77,9 @@ function secretsOf({ provider, key, usesSignIn }: KeyChoice, { keys }: Given): {
   const named = (names: string[] = []): { name: string; value: string }[] =>
     names.flatMap((name) => (keys[name] ? { name, value: keys[name] } : []));
   const further = named(provider.secretVariables).flatMap(({ name, value }) => {
-    const parts = name.endsWith('_HEADERS') ? [...value.matchAll(HEADER_LINE)].map((line) => line.slice(1)) : [[name, value]];
+    const parts = name.endsWith('_HEADERS')
+      ? [...value.matchAll(HEADER_LINE)].map((line) => line.slice(1))
+      : [[name, value]];
     return parts
       .filter(([label = '', text = '']) => looksSecret(label, text) && !text.includes('://'))
       .map(([, text = '']) => ({ name, value: text.trim().replace(SCHEME, '') }));
@@ -84,7 +92,9 @@ function secretsInSettings(settings: Tree, hostsOf: (id: string) => Destination[
   const found: BrokerPlan['grants'] = [];
   mapTexts(settings, (text, path) => {
     const [name = '', table = ''] = path.toReversed();
-    const isKey = /headers$/i.test(table) ? !table.startsWith('env_') && looksSecret(name, text) : /(api_?key|token)$/i.test(name);
+    const isKey = /headers$/i.test(table)
+      ? !table.startsWith('env_') && looksSecret(name, text)
+      : /(api_?key|token)$/i.test(name);
     if (!isKey || !/providers?$/.test(path[0] ?? '') || text.includes('{env:') || !text) return text;
     const entry = (settings[path[0] ?? ''] as Tree)[path[1] ?? ''];
     const url = URL_NAMES.map((key) => textAt(entry, key)).find(Boolean);

@@ -12,10 +12,13 @@ type Lending = Plan & { broker: BrokerPlan };
 /** Takes the agents' keys and sign-ins out of the sandbox, and says of any that must go in why it does. */
 export function hideAgentKeys(start: Lending, all: AgentSecrets[], obstacle: string | undefined): Lending {
   const passed = passedNames(start).map((name) => start.env[name] ?? '');
-  const isPassed = (secret: string): boolean => passed.some((text) => text === secret || (secret.length >= MIN_SECRET_LENGTH && text.includes(secret)));
+  const isPassed = (secret: string): boolean =>
+    passed.some((text) => text === secret || (secret.length >= MIN_SECRET_LENGTH && text.includes(secret)));
   const obstacleOf = ({ agent }: AgentSecrets): string | undefined =>
-    obstacle ?? (start.agent === agent && start.hasOwnCommand ? `agents.${agent}.command starts another program` : undefined);
-  const usesRealKey = (one: AgentSecrets): boolean => one.accounts.length > 0 || one.keys.some(({ value }) => isPassed(value));
+    obstacle ??
+    (start.agent === agent && start.hasOwnCommand ? `agents.${agent}.command starts another program` : undefined);
+  const usesRealKey = (one: AgentSecrets): boolean =>
+    one.accounts.length > 0 || one.keys.some(({ value }) => isPassed(value));
 
   const blocked = all.filter(obstacleOf);
   const needed = new Set(blocked.flatMap(({ keys }) => keys.map(({ value }) => value)));
@@ -33,15 +36,23 @@ export function hideAgentKeys(start: Lending, all: AgentSecrets[], obstacle: str
     files: Object.fromEntries(Object.entries(plan.homePlan?.files ?? {}).filter(([path]) => !isLent(path))),
     shared: plan.homePlan?.shared.filter(({ path }) => !isLent(path)) ?? [],
   });
-  const getsReal = (one: AgentSecrets, what: string, why = ''): string => `${agents[one.agent].title} gets ${what}, because ${why}.`;
+  const getsReal = (one: AgentSecrets, what: string, why = ''): string =>
+    `${agents[one.agent].title} gets ${what}, because ${why}.`;
   const warnings = [
-    ...blocked.filter((one) => one.keys.length > 0 || hasSignIn(one)).map((one) => getsReal(one, 'your real key', obstacleOf(one))),
+    ...blocked
+      .filter((one) => one.keys.length > 0 || hasSignIn(one))
+      .map((one) => getsReal(one, 'your real key', obstacleOf(one))),
     ...served.flatMap((one) => [
-      ...one.accounts.map((from) => getsReal(one, `the real credentials from ${from}`, 'it signs its requests with them')),
-      ...unknownProviders(signIns, one).map((id) => getsReal(one, `your real key for ${id}`, "sandmux does not know that provider's hosts")),
+      ...one.accounts.map((from) =>
+        getsReal(one, `the real credentials from ${from}`, 'it signs its requests with them'),
+      ),
+      ...unknownProviders(signIns, one).map((id) =>
+        getsReal(one, `your real key for ${id}`, "sandmux does not know that provider's hosts"),
+      ),
       ...(isSealed(one) ? [getsReal(one, 'your real sign-in', 'it keeps that encrypted')] : []),
       ...one.distrusted.map(
-        (url) => `${url} gets no key, because only the project's settings name it. If you trust it, list it in allowed_domains or host_ports.`,
+        (url) =>
+          `${url} gets no key, because only the project's settings name it. If you trust it, list it in allowed_domains or host_ports.`,
       ),
     ]),
   ];
@@ -77,6 +88,8 @@ function signInsOf({ homePlan }: Plan, one: AgentSecrets): SignInPlan[] {
 function unknownProviders(signIns: SignInPlan[], { agent }: AgentSecrets): string[] {
   return signIns
     .filter((signIn) => signIn.agent === agent)
-    .flatMap((signIn) => tokensOf({ name: signIn.path, text: signIn.text ?? '' }).filter(({ path }) => !providerAt(signIn, path)))
+    .flatMap((signIn) =>
+      tokensOf({ name: signIn.path, text: signIn.text ?? '' }).filter(({ path }) => !providerAt(signIn, path)),
+    )
     .map(({ path }) => path[0] ?? '');
 }

@@ -15,7 +15,9 @@ export function passedNames({ settings }: Plan): string[] {
 /** Puts placeholders for these secrets wherever the plan has them: in variables, settings and files. */
 export function conceal(plan: Plan, secrets: string[], salt: string): Plan {
   if (!plan.homePlan || secrets.length === 0) return plan;
-  const pairs = secrets.toSorted((a, b) => b.length - a.length).map((secret) => [secret, placeholderFor(secret, salt)] as const);
+  const pairs = secrets
+    .toSorted((a, b) => b.length - a.length)
+    .map((secret) => [secret, placeholderFor(secret, salt)] as const);
   const hide = (text: string, name: string): string =>
     pairs.reduce((next, [secret, placeholder]) => {
       // Claude Code approves a key by its last characters.
@@ -23,8 +25,9 @@ export function conceal(plan: Plan, secrets: string[], salt: string): Plan {
       if (secret.length >= MIN_SECRET_LENGTH) return next.replaceAll(secret, placeholder);
       // A short key, such as a local server's, may be a common word too.
       if (looksSecret(name, '') && next === secret) return placeholder;
-      return next.replace(/((?:key|token|authorization)"?\s*[:=]\s*"?(?:Bearer )?)([^\s",]+)/gi, (all, start: string, word: string) =>
-        word === secret ? start + placeholder : all,
+      return next.replace(
+        /((?:key|token|authorization)"?\s*[:=]\s*"?(?:Bearer )?)([^\s",]+)/gi,
+        (all, start: string, word: string) => (word === secret ? start + placeholder : all),
       );
     }, text);
   const hideInFile = (file: HomeFile): HomeFile => ({

@@ -23,17 +23,24 @@ export async function lendSecrets(
     const value = lookUp(sources, name);
     const hosts = entries.flatMap(readDestination);
     if (passedNames(plan).includes(name)) {
-      plan = withWarnings(plan, `${name} is passed by \`env\` or -e, so the session gets its real value and no rule applies.`);
+      plan = withWarnings(
+        plan,
+        `${name} is passed by \`env\` or -e, so the session gets its real value and no rule applies.`,
+      );
     } else if (!value) {
       plan = withWarnings(plan, `${name} is not set here, so the session does not get it`);
     } else if (obstacle) {
-      plan = withWarnings(withSecrets(plan, { [name]: value }), `The session gets the real ${name}, with no rules, because ${obstacle}.`);
+      plan = withWarnings(
+        withSecrets(plan, { [name]: value }),
+        `The session gets the real ${name}, with no rules, because ${obstacle}.`,
+      );
     } else if (plan.settings.network === 'denied') {
       plan = withLeftOut(plan, `${name} is not lent, because the profile has network = "denied".`);
     } else {
       grants.push({ name, value, hosts, requests });
       plan = withSecrets(withEnv(plan, { [name]: placeholderFor(value, salt) }), { [name]: '' });
-      for (const tool of Object.values(tools)) plan = withEnv(plan, tool.lend?.(name, hosts.map(formatDestination), plan.env));
+      for (const tool of Object.values(tools))
+        plan = withEnv(plan, tool.lend?.(name, hosts.map(formatDestination), plan.env));
     }
   }
   return { plan, grants };

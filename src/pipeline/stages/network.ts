@@ -39,7 +39,11 @@ function withProxy(plan: Plan, { env, request }: Context): Plan {
   const models = agentTargets(plan);
   const registries = listed.filter(isHostSet).flatMap((name) => hostSets[name]);
   const lent = plan.broker?.grants.flatMap(({ agent, hosts }) => (agent ? [] : hosts)) ?? [];
-  const implied = [...models, ...lent, ...registries.filter((target) => isLocal(target) || !isStandardPort(target.port))];
+  const implied = [
+    ...models,
+    ...lent,
+    ...registries.filter((target) => isLocal(target) || !isStandardPort(target.port)),
+  ];
   const impliedPorts = implied.filter((target) => isLoopback(target) && !denied(target)).map(({ port }) => port);
   const hostPorts = [...new Set([...settings.host_ports, ...impliedPorts])];
   const publishedPorts = [...new Set(request.publish)];

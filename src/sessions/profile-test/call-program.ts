@@ -52,7 +52,8 @@ function arm64Call(number: number, second: number): Buffer {
 function executable(architecture: Architecture, code: Buffer): Buffer {
   const start = FILE_HEADER_BYTES + SEGMENT_HEADER_BYTES;
   const size = start + code.length;
-  const fields = (bytes: number, ...values: number[]): number[] => values.flatMap((value) => littleEndian(value, bytes));
+  const fields = (bytes: number, ...values: number[]): number[] =>
+    values.flatMap((value) => littleEndian(value, bytes));
   const headers = [
     [...Buffer.from('\x7fELF'), 2, 1, 1, ...littleEndian(0, 9)], // 64 bits, little-endian, version 1
     fields(2, 2, ELF_MACHINES[architecture]), // an executable, for this machine

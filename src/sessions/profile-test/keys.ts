@@ -48,7 +48,8 @@ export async function probeKeys({ base, context }: Bench): Promise<Finding[]> {
       isKept
         ? { promise, result: 'enforced', detail }
         : { promise, result: excuse ? 'unenforced' : 'failed', detail: excuse ?? `not so: ${detail}` };
-    const isHidden = (path: string, secret: string): boolean => received.includes(`${path} Bearer ${secret}`) && !stdout.includes(secret);
+    const isHidden = (path: string, secret: string): boolean =>
+      received.includes(`${path} Bearer ${secret}`) && !stdout.includes(secret);
     const seen = 'only its host got it';
     return [
       hide_keys

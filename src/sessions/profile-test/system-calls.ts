@@ -23,12 +23,22 @@ export async function probeSystemCalls(bench: Bench): Promise<Finding[]> {
   if (!architecture) return unenforced(unenforcedFilter(true).join());
 
   const groups = Object.entries(checksByGroup(architecture));
-  const findings = await runChecks(bench, groups.flatMap(([, checks]) => checks));
+  const findings = await runChecks(
+    bench,
+    groups.flatMap(([, checks]) => checks),
+  );
   return groups.map(([group, checks]) => {
     const own = findings.filter((finding) => checks.some(({ promise }) => promise === finding.promise));
     const failed = own.filter(({ result }) => result === 'failed');
-    const seen = failed.length > 0 ? failed.map(({ promise, detail }) => `${promise}: ${detail}`) : own.map(({ detail }) => detail);
-    return { promise: `no ${group}`, result: failed.length > 0 ? 'failed' : 'enforced', detail: [...new Set(seen)].join(', ') };
+    const seen =
+      failed.length > 0
+        ? failed.map(({ promise, detail }) => `${promise}: ${detail}`)
+        : own.map(({ detail }) => detail);
+    return {
+      promise: `no ${group}`,
+      result: failed.length > 0 ? 'failed' : 'enforced',
+      detail: [...new Set(seen)].join(', '),
+    };
   });
 }
 

@@ -10,7 +10,10 @@ export const certificates: Tool = {
   machineVariables: /^SSL_CERT_DIR$/,
   settings: { variables: CERTIFICATE_VARIABLES, certificate: CERTIFICATE_VARIABLES },
   trust: ({ bundle, added }) =>
-    Object.fromEntries([...BUNDLE_VARIABLES.map((name) => [name, bundle]), ...ADDING_VARIABLES.map((name) => [name, added])]),
+    Object.fromEntries([
+      ...BUNDLE_VARIABLES.map((name) => [name, bundle]),
+      ...ADDING_VARIABLES.map((name) => [name, added]),
+    ]),
 };
 
 /** What curl and most other clients read. Under an open network, the user's own proxy comes along. */

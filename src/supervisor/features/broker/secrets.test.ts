@@ -24,7 +24,11 @@ async function lending(secret = 'hosts = ["files.test"]', sandbox = '') {
   const serve = async (request, response) => {
     const { headers, url, method } = request;
     if (state.serve) return state.serve(request, response);
-    seen.push({ call: `${method} ${headers.host}${url}`, key: headers.authorization, all: `${url}${request.rawHeaders.slice(4)}${await text(request)}` });
+    seen.push({
+      call: `${method} ${headers.host}${url}`,
+      key: headers.authorization,
+      all: `${url}${request.rawHeaders.slice(4)}${await text(request)}`,
+    });
     const echo = `you sent ${headers.authorization}`;
     const isPacked = headers['accept-encoding']?.includes('gzip');
     response.writeHead(200, { 'x-echo': echo, ...(isPacked && { 'content-encoding': 'gzip' }) });
@@ -70,13 +74,18 @@ test('a request must name the host of its tunnel, and the server must prove that
   assert.match(await run(`${CURL} -i -H 'Host: other.test' https://files.test/`), '421');
   assert.match(await run(`${CURL} -i --request-target https://other.test/ https://files.test/`), '421');
   const env = { SSL_CERT_FILE: undefined, NODE_TLS_REJECT_UNAUTHORIZED: '0' };
-  assert.match(await run(`${CURL} https://files.test/`, { env }), 'could not verify files.test: DEPTH_ZERO_SELF_SIGNED_CERT');
+  assert.match(
+    await run(`${CURL} https://files.test/`, { env }),
+    'could not verify files.test: DEPTH_ZERO_SELF_SIGNED_CERT',
+  );
   assert.equal(seen, []);
 });
 
 test("other hosts keep their own certificates, and the session's authority can vouch for no other", async () => {
   const { world, run } = await lending();
-  const issuers = await run(`for host in files other; do curl -sS -o /dev/null -w '%{certs}' https://$host.test/ | grep -m1 Issuer; done`);
+  const issuers = await run(
+    `for host in files other; do curl -sS -o /dev/null -w '%{certs}' https://$host.test/ | grep -m1 Issuer; done`,
+  );
   assert.match(issuers, /^Issuer:CN = sandmux session \w+\nIssuer:CN = test$/);
 
   const verify = async (patterns, host) => {
@@ -113,7 +122,10 @@ test('a request outside the rules is refused and waits in the inbox, where the u
   await world.ok(['send', 'a', 'https://files.test/x/../repos//a?b']);
   await world.ok(['send', 'a', 'https://files.test/repos/%2e%2e/admin']);
   await world.untilLogs('a', 'TOKEN is lent only for GET /repos/**');
-  assert.equal(seen.map(({ call }) => call), ['GET files.test/repos/a?b']);
+  assert.equal(
+    seen.map(({ call }) => call),
+    ['GET files.test/repos/a?b'],
+  );
   assert.equal(await world.json(['inbox', '--json']), [
     { session: 'a', kind: 'network', detail: 'refused TOKEN for GET files.test/admin' },
   ]);
@@ -138,9 +150,18 @@ test('git pushes over HTTPS, and npm reads a private registry, without holding t
       return response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
     }
     const [PATH_INFO, QUERY_STRING = ''] = url.split('?');
-    const cgi = { PATH_INFO, QUERY_STRING, REQUEST_METHOD: method, CONTENT_TYPE: headers['content-type'], REMOTE_USER: 'me' };
+    const cgi = {
+      PATH_INFO,
+      QUERY_STRING,
+      REQUEST_METHOD: method,
+      CONTENT_TYPE: headers['content-type'],
+      REMOTE_USER: 'me',
+    };
     const env = { ...cgi, GIT_PROJECT_ROOT: world.home, GIT_HTTP_EXPORT_ALL: '1' };
-    const { stdout } = await world.exec(['git', 'http-backend'], { env, input: Buffer.concat(await request.toArray()) });
+    const { stdout } = await world.exec(['git', 'http-backend'], {
+      env,
+      input: Buffer.concat(await request.toArray()),
+    });
     const [head, body] = stdout.split('\r\n\r\n');
     response.writeHead(200, { 'content-type': /Content-Type: (\S+)/.exec(head)[1] }).end(body);
   };
@@ -164,7 +185,10 @@ for (const network of ['restricted', 'open']) {
     const proxy = `http://me:password@127.0.0.1:${await listen(company)}`;
     const env = { HTTPS_PROXY: proxy, http_proxy: proxy };
     await run(`${CURL} https://files.test/ http://other.test/ http://localhost:${port}/`, { env });
-    assert.equal(seen.map(({ key }) => key), Array(3).fill(`Bearer ${TOKEN}`));
+    assert.equal(
+      seen.map(({ key }) => key),
+      Array(3).fill(`Bearer ${TOKEN}`),
+    );
     assert.equal(passed, ['files.test:443 me:password', 'http://other.test/']);
   });
 }

@@ -77,7 +77,8 @@ export class SignInFile {
     [this.text, this.refreshedAt] = [text, refreshedAt];
     for (const token of tokensOf({ name: this.plan.path, text })) this.placeholderOf(token);
     try {
-      if (this.plan.shared && saveRefresh(this.plan.shared, { text, at: Date.now() }, this.around.env)) this.saved = text;
+      if (this.plan.shared && saveRefresh(this.plan.shared, { text, at: Date.now() }, this.around.env))
+        this.saved = text;
     } catch (error) {
       this.around.warn(error);
     }

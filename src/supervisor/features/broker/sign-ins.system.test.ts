@@ -48,9 +48,13 @@ test.asRoot('twenty Codex sessions share a sign-in through ten expiries, and non
   for (const name of names) await world.untilStatus(name, 'idle');
   for (let round = 1; round <= 10; round++) {
     tokens.expireAccess();
-    await Promise.all(names.map((name) => sendPrompt(world.env, findSession(world.env, name), `Round ${round} of ${name}.`)));
+    await Promise.all(
+      names.map((name) => sendPrompt(world.env, findSession(world.env, name), `Round ${round} of ${name}.`)),
+    );
     for (const name of names) await model.untilTurn(`Round ${round} of ${name}.`);
-    await until('all to be idle', async () => (await world.json(['list', '--json'])).every(({ status }) => status === 'idle'));
+    await until('all to be idle', async () =>
+      (await world.json(['list', '--json'])).every(({ status }) => status === 'idle'),
+    );
   }
   assert.equal([tokens.refreshes, tokens.refused], [10, 0]);
   assert.equal(await world.json(['inbox', '--json']), []);

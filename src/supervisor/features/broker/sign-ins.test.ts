@@ -9,7 +9,8 @@ const test = tests('hidden sign-ins');
 
 const TOKEN_URL = 'https://auth.openai.com/oauth/token';
 const field = (name) => `$(grep -o '"${name}": *"[^"]*' ~/.codex/auth.json | cut -d'"' -f4)`;
-const refresh = (url = TOKEN_URL) => `curl -sS -d "grant_type=refresh_token&refresh_token=${field('refresh_token')}" ${url}`;
+const refresh = (url = TOKEN_URL) =>
+  `curl -sS -d "grant_type=refresh_token&refresh_token=${field('refresh_token')}" ${url}`;
 const callModel = (name) =>
   `curl -sS -o /dev/null -w '%{http_code} ' -d '{"contents":[]}' -H "Authorization: Bearer ${field(name)}" https://chatgpt.com/v1:generateContent`;
 
@@ -18,7 +19,12 @@ async function signedIn() {
   const providers = await serveProviders(world);
   providers.signIn('codex');
   const store = join(world.dataDir, 'credentials/default/codex.json');
-  return { world, ...providers, store, shell: (input, ...flags) => world.ok(['run', ...flags, '-s', 'codex'], { input }) };
+  return {
+    world,
+    ...providers,
+    store,
+    shell: (input, ...flags) => world.ok(['run', ...flags, '-s', 'codex'], { input }),
+  };
 }
 
 test('a sign-in inside a session replaces the set, and its tokens stay outside', async () => {
@@ -45,7 +51,9 @@ test('the refresh token goes only to its token endpoint, and the old placeholder
 test('a placeholder that is moved to another field does not come back real', async () => {
   const { world, tokens, store, shell } = await signedIn();
   const before = world.read(store);
-  await shell(`sed -i "s/\\"account\\"/\\"${field('refresh_token')}\\"/" ~/.codex/auth.json; grep -q 'id": "sandmux0' ~/.codex/auth.json`);
+  await shell(
+    `sed -i "s/\\"account\\"/\\"${field('refresh_token')}\\"/" ~/.codex/auth.json; grep -q 'id": "sandmux0' ~/.codex/auth.json`,
+  );
   assert.is(world.read(store), before);
   assert.not.match(await shell('cat ~/.codex/auth.json'), tokens.issued[1]);
 });
@@ -57,10 +65,16 @@ test('sessions with and without hidden keys share one sign-in', async () => {
   await world.untilStatus('bare', 'idle');
   await shell(refresh());
   await world.ok(['new', '-n', 'hidden', 'sh', '-c', `while read -r _; do ${callModel('access_token')}; done`]);
-  await until('the refresh in the other session', () => filesHolding(world.runtimeDir, [tokens.access]).some((file) => file.endsWith('auth.json')));
+  await until('the refresh in the other session', () =>
+    filesHolding(world.runtimeDir, [tokens.access]).some((file) => file.endsWith('auth.json')),
+  );
 
   const { access_token, refresh_token } = tokens.issue();
-  await shell(`echo '${JSON.stringify({ tokens: { access_token, refresh_token } })}' > ~/.codex/auth.json`, '-p', 'bare');
+  await shell(
+    `echo '${JSON.stringify({ tokens: { access_token, refresh_token } })}' > ~/.codex/auth.json`,
+    '-p',
+    'bare',
+  );
   await world.ok(['send', 'hidden', 'go']);
   await world.untilLogs('hidden', '200');
 });

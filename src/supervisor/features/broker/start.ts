@@ -26,7 +26,8 @@ export function startBroker(session: Supervised, plan: BrokerPlan): RunningBroke
     vault,
     authorities: () => usersAuthorities(plan.certificateFiles),
     overrule: reportRefusals(session),
-    onExchange: (exchange) => brokered.some((name) => name === exchange.agent) && session.events.emit('exchange', exchange),
+    onExchange: (exchange) =>
+      brokered.some((name) => name === exchange.agent) && session.events.emit('exchange', exchange),
   });
   writeTrustFiles(runDir, plan.certificateFiles, broker.authority.certificate);
 

@@ -28,7 +28,9 @@ export class SessionVault implements Vault {
     around: Omit<Surroundings, 'conceal'>,
   ) {
     for (const { value } of plan.grants) this.conceal(value);
-    this.files = plan.signIns.map((signIn) => new SignInFile(signIn, { ...around, conceal: (secret) => this.conceal(secret) }));
+    this.files = plan.signIns.map(
+      (signIn) => new SignInFile(signIn, { ...around, conceal: (secret) => this.conceal(secret) }),
+    );
   }
 
   secrets(): [string, string][] {
@@ -60,7 +62,9 @@ export class SessionVault implements Vault {
   adopt(file: SignInFile): Promise<void> {
     return file.adopt(({ value: placeholder, role, path }) => {
       const token = this.issued.get(placeholder);
-      return token?.role === role && providerAt(file.plan, path)?.tokenUrls.includes(token.url) ? token.value : undefined;
+      return token?.role === role && providerAt(file.plan, path)?.tokenUrls.includes(token.url)
+        ? token.value
+        : undefined;
     });
   }
 
@@ -78,7 +82,9 @@ export class SessionVault implements Vault {
     const isForRequests =
       token?.role !== 'refresh' || (kept && tokensBeside(file.current, kept.path).access?.value === kept.value);
     if (!token || token.role === 'id' || !isForRequests) return [];
-    const provider = kept ? providerAt(file.plan, kept.path) : providers.find((one) => one.tokenUrls.includes(issued?.url ?? ''));
+    const provider = kept
+      ? providerAt(file.plan, kept.path)
+      : providers.find((one) => one.tokenUrls.includes(issued?.url ?? ''));
     const isSubscription = token.role !== 'key';
     const grant = { name: path, hosts: provider?.hosts ?? [], agent, isSubscription };
     const credential = shortHash(shared && isSubscription ? `${shared.id} ${provider?.id}` : token.value);

@@ -24,11 +24,15 @@ export async function serveOpenNetwork(session: Supervised, opener: Opener, plac
     opener,
     log: new NetworkLog(undefined),
     admit: admitAll(session),
-    isAuthorized: (header) => Buffer.byteLength(header) === expected.length && timingSafeEqual(Buffer.from(header), expected),
+    isAuthorized: (header) =>
+      Buffer.byteLength(header) === expected.length && timingSafeEqual(Buffer.from(header), expected),
   });
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => proxy.accept(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.on('error', () => undefined).unref().address() as AddressInfo;
+  const { port } = server
+    .on('error', () => undefined)
+    .unref()
+    .address() as AddressInfo;
   const direct = places.some(isLoopback) ? [] : OWN_HOSTS;
   Object.assign(session.plan.env, usualProxyVariables(`http://${account}@127.0.0.1:${port}`, direct));
   return () => {
