@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../fixtures/harness/index.ts';
+import { REAL_KEYS } from '../../fixtures/own-agent.ts';
 import { filesHolding } from '../../fixtures/sign-in-server/search.ts';
 import { ambientSources, lookUp } from './env-files.ts';
 
@@ -34,7 +35,7 @@ test("Claude's token shuts out the API key, unless -e names that", async () => {
 });
 
 test('a shell has every agent, and the `agents` setting adds some', async () => {
-  const world = new World({ env: { ...KEYS, ...TOKEN }, settings: '[sandbox]\nagents = ["codex"]\n' });
+  const world = new World({ env: { ...KEYS, ...TOKEN }, settings: `${REAL_KEYS}agents = ["codex"]\n` });
   assert.is(await shell(world, [], LIST_KEYS), 'CLAUDE_CODE_OAUTH_TOKEN GEMINI_API_KEY MISTRAL_API_KEY OPENAI_API_KEY');
   const { provider } = JSON.parse(await shell(world, [], 'printenv OPENCODE_CONFIG_CONTENT'));
   assert.is(provider.anthropic.options.apiKey, KEYS.ANTHROPIC_API_KEY);
@@ -44,7 +45,7 @@ test('a shell has every agent, and the `agents` setting adds some', async () => 
 });
 
 test('the environment wins over the first .env file, and that over the second', async () => {
-  const world = new World({ env: { GEMINI_API_KEY: 'environment', MISTRAL_API_KEY: '' } });
+  const world = new World({ env: { GEMINI_API_KEY: 'environment', MISTRAL_API_KEY: '' }, settings: REAL_KEYS });
   world.write(ENV_FILE, 'GEMINI_API_KEY=first\nMISTRAL_API_KEY=first\nEXTRA=first\nUNASKED=first\n', 0o600);
   world.write('../.iteron/.env', 'MISTRAL_API_KEY=second\nOPENAI_API_KEY=second\n', 0o644);
   const input = 'echo $GEMINI_API_KEY $MISTRAL_API_KEY $OPENAI_API_KEY $EXTRA $UNASKED';
@@ -104,7 +105,7 @@ test('a set that does not exist stops the launch', async () => {
 });
 
 test("OpenCode's sign-in on the host is forwarded, and Claude's and Codex's never", async () => {
-  const world = new World();
+  const world = new World({ settings: REAL_KEYS });
   const auth = '{"groq":{"type":"api","key":"fake-forwarded-key"}}';
   const paths = ['.local/share/opencode/auth.json', '.claude/.credentials.json', '.codex/auth.json'];
   for (const path of paths) world.write(join(world.home, path), auth);

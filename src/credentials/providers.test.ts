@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { tests } from '../../fixtures/harness/index.ts';
-import { allInside, planOf, saveSignIn, sessionFiles, userWith } from '../../fixtures/own-agent.ts';
+import { allInside, hiddenPlanOf, planOf, saveSignIn, sessionFiles, userWith } from '../../fixtures/own-agent.ts';
 import { summarise } from '../pipeline/summary.ts';
 
 const test = tests('providers and cloud accounts');
@@ -110,6 +110,14 @@ for (const [title, [agent, files, env, host]] of Object.entries(SET_UPS)) {
     assert.match(allInside(plan), 'fake-secret');
     assert.not.match(allInside(plan), 'personal');
     assert.not.match(JSON.stringify(summarise(plan)), 'fake-secret');
+
+    const hidden = await hiddenPlanOf(world, agent);
+    const isAccount = /gets the real credentials from .*, because it signs/.test(hidden.warnings.join());
+    assert.is(allInside(hidden).includes('fake-secret'), isAccount);
+    assert.equal(hidden.brokered, isAccount ? [] : [agent]);
+    const hosts = hidden.broker?.grants.filter(({ value }) => value === 'fake-secret').flatMap((grant) => grant.hosts);
+    assert.ok(isAccount || hosts.some((place) => place.host === host), JSON.stringify(hosts));
+    assert.not.match(JSON.stringify(summarise(hidden)), 'fake-secret');
     assert.not.match(plan.warnings.join(), /credentials|keys/);
   });
 }

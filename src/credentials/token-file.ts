@@ -35,7 +35,10 @@ export function mapTokens({ name, text }: TokenFile, change: (token: Token) => s
     // An MCP server's tokens are for hosts that sandmux does not know.
     return role && value && !/^mcp/i.test(path[0] ?? '') ? change({ role, value, path }) : value;
   };
-  if (name.endsWith('.json')) return JSON.stringify(mapTexts(parseJson(text) ?? {}, visit), null, 2);
+  if (name.endsWith('.json')) {
+    const tree = parseJson(text.trim());
+    return isTree(tree) ? JSON.stringify(mapTexts(tree, visit), null, 2) : text;
+  }
   return text.replace(
     ENV_LINE,
     (_, start: string, variable: string, value: string) => start + visit(value, [variable]),

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { engineWorld, runtimeOf } from '../../fixtures/engines/index.ts';
 import { tests } from '../../fixtures/harness/index.ts';
+import { REAL_KEYS } from '../../fixtures/own-agent.ts';
 import { filesHolding } from '../../fixtures/sign-in-server/search.ts';
 import { writeSignIn } from '../credentials/sets.ts';
 
@@ -9,7 +10,7 @@ const test = tests('homes in containers');
 
 for (const kind of ['rootless-podman', 'docker'] as const) {
   test.asRoot(`under ${kind} history lasts, a sign-in does not, and a refresh is saved`, async () => {
-    const world = await engineWorld(kind);
+    const world = await engineWorld(kind, { settings: REAL_KEYS });
     const store = join(world.dataDir, 'credentials/default/codex.json');
     writeSignIn(store, { files: { '.codex/auth.json': '{"token":"first"}' }, env: {} });
     world.write('../.claude/CLAUDE.md', 'Be brief.');

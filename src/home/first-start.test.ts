@@ -88,13 +88,14 @@ for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) 
   });
 }
 
-test('the stand-in for Vibe gets its key, its switch, its settings and the notices', async () => {
+test('the stand-in for Vibe gets a placeholder, its switch, its settings and the notices', async () => {
   const world = new World({ env: { MISTRAL_API_KEY: 'fake-mistral-key' } });
   const standIn = installStandIn(world, 'vibe');
   await world.ok(['new', '-n', 'a', 'vibe']);
   await world.ok(['send', 'a', '[[run (echo $MISTRAL_API_KEY; cat ~/.vibe/AGENTS.md ~/.vibe/*.toml) > seen]]']);
   await world.untilLogs('a', 'turn done');
-  for (const text of ['fake-mistral-key', '<sandbox-bwrap>', 'enable_telemetry = false', world.project]) {
+  assert.not.match(world.read('seen'), 'fake-mistral-key');
+  for (const text of [/^sandmux0/, '<sandbox-bwrap>', 'enable_telemetry = false', world.project]) {
     assert.match(world.read('seen'), text);
   }
   assert.match(standIn.events('start')[0].args.join(' '), '--agent auto-approve');

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
+import { REAL_KEYS } from '../../fixtures/own-agent.ts';
 import { commandLinesHolding, filesHolding } from '../../fixtures/sign-in-server/search.ts';
 import { agents } from '../agents/table.ts';
 
@@ -60,8 +61,8 @@ const WRITES = {
 };
 
 /** A world whose `codex` signs in for `login`, and otherwise runs each line that is typed. */
-async function signedInWorld() {
-  const world = new World();
+async function signedInWorld(settings = REAL_KEYS) {
+  const world = new World({ settings });
   world.program('codex', `if [ "$1" = login ]; then ${WRITES['in place']('first')}; else exec sh; fi`);
   await world.ok(['login', 'codex']);
   const start = async (name) => {
@@ -110,18 +111,19 @@ test("a killed session's last refresh is saved by the next command", async () =>
   assert.equal(filesHolding(world.runtimeDir, ['refresh-token']), []);
 });
 
-test('a running session undoes neither a logout nor a new login', async () => {
-  const { world, start, store } = await signedInWorld();
-  const [a, b] = [await start('a'), await start('b')];
-  assert.match(await world.ok(['logout', 'codex']), 'Forgot');
-  await a.answer(WRITES['in place']('late'));
-  await world.ok(['stop', 'a']);
-  assert.not(existsSync(store));
-  await world.ok(['login', 'codex']);
-  await b.answer(WRITES['by rename']('later'));
-  await world.ok(['stop', 'b']);
-  assert.match(world.read(store), 'fake-first-');
-});
+for (const hides of [true, false])
+  test(`with hide_keys = ${hides}, a running session undoes neither a logout nor a new login`, async () => {
+    const { world, start, store } = await signedInWorld(`[sandbox]\nhide_keys = ${hides}\n`);
+    const [a, b] = [await start('a'), await start('b')];
+    assert.match(await world.ok(['logout', 'codex']), 'Forgot');
+    await a.answer(WRITES['in place']('late'));
+    await world.ok(['stop', 'a']);
+    assert.not(existsSync(store));
+    await world.ok(['login', 'codex']);
+    await b.answer(WRITES['by rename']('later'));
+    await world.ok(['stop', 'b']);
+    assert.match(world.read(store), 'fake-first-');
+  });
 
 test('a saved sign-in wins over a key, and only for its own set and agent', async () => {
   const { world } = await signedInWorld();

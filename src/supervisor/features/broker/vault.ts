@@ -34,13 +34,13 @@ export class SessionVault implements Vault {
   }
 
   secrets(): [string, string][] {
-    return [...this.placeholders];
+    return [...this.placeholders].map(([secret, placeholder]) => [secret.trim(), placeholder]);
   }
 
   loansOf(word: string): Loan[] {
     const keys = this.plan.grants
       .filter(({ value }) => this.placeholders.get(value) === word)
-      .map(({ value, ...grant }) => ({ grant, value, credential: shortHash(value) }));
+      .map(({ value, ...grant }) => ({ grant, value: value.trim(), credential: shortHash(value) }));
     return [...keys, ...this.files.flatMap((file) => this.signInLoans(file, word))];
   }
 
