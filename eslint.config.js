@@ -7,7 +7,7 @@ import ts from 'typescript-eslint';
 const layers = [
   ...['cli', 'dashboard', 'sessions', 'supervisor', 'records', 'pipeline'],
   ...['runtimes', 'network', 'home', 'credentials', 'limits', 'image'],
-  ...['config', 'tools', 'git', 'tmux', 'agents', 'guest', 'base', 'boot'],
+  ...['config', 'tools', 'git', 'tmux', 'agents', 'usage', 'guest', 'base', 'boot'],
 ];
 
 const importsPointDown = layers.slice(1).map((folder, index) => ({

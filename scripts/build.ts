@@ -36,6 +36,7 @@ const builds = await Promise.all([
   buildBundles(PROGRAMS, ['blessed', 'node-pty', ...Object.keys(LIBRARIES)]),
   buildBundles(Object.fromEntries(Object.entries(LIBRARIES).map(([id, name]) => [name, id])), []),
   buildGuests(),
+  build({ ...common, entryPoints: ['src/usage/prices.main.ts'], outfile: join(dist, 'prices.js'), minify: true }),
 ]);
 await buildPrograms();
 const metafiles = builds.flatMap(({ metafile }) => metafile ?? []);

@@ -1,4 +1,5 @@
 import type { Tree } from './home.ts';
+import type { Transcripts } from './transcripts.ts';
 
 /** The folder in which an agent keeps its conversations. Paths are relative to it. */
 export interface History {
@@ -43,6 +44,8 @@ export interface Conversations {
   follow?(folder: string, command: string): Follower;
   /** What makes a resumed conversation take a changed instruction. Absent where nothing does. */
   renewInstruction?: string[];
+  /** Absent where sandmux cannot read tokens from its history. */
+  transcripts?: Transcripts;
 }
 
 /** The hooks of Claude Code and Gemini CLI have this form in common. */

@@ -48,6 +48,8 @@ export interface StatusRules {
   undecided?(view: View): boolean;
   /** For a dialog that asks what to do about a failed request: the error, and what to type to end the turn. */
   failureDialog?(view: View): { message: string; giveUp: string } | undefined;
+  /** Whether it has given a turn up at a usage limit, and says that it will take it up again by itself. */
+  goesOnByItself?(view: View): boolean;
   /** Finds the last prompt in the log, for an agent that drops a failed one from its conversation. */
   lastPrompt?(log: string): string | undefined;
   /** Its command for a full context, where that is not `/compact`. */

@@ -23,14 +23,14 @@ export class Folder {
 
   /** `undefined` for anything but a plain file of a sane size. */
   read(path: string): Buffer | undefined {
-    return this.look(path, (entry) => {
-      const fd = fs.openSync(entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-      try {
-        const stat = fs.fstatSync(fd);
-        return stat.isFile() && stat.size <= MAX_FILE_BYTES ? fs.readFileSync(fd) : undefined;
-      } finally {
-        fs.closeSync(fd);
-      }
+    return this.withFile(path, (fd, size) => (size <= MAX_FILE_BYTES ? fs.readFileSync(fd) : undefined));
+  }
+
+  /** At most `length` bytes of a plain file of any size. */
+  readPart(path: string, offset: number, length: number): Buffer | undefined {
+    return this.withFile(path, (fd, size) => {
+      const part = Buffer.alloc(Math.max(0, Math.min(length, size - offset)));
+      return part.subarray(0, fs.readSync(fd, part, 0, part.length, offset));
     });
   }
 
@@ -61,6 +61,18 @@ export class Folder {
 
   moveAside(path: string): void {
     this.look(path, moveAside);
+  }
+
+  private withFile<T>(path: string, work: (fd: number, size: number) => T): T | undefined {
+    return this.look(path, (entry) => {
+      const fd = fs.openSync(entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+      try {
+        const stat = fs.fstatSync(fd);
+        return stat.isFile() ? work(fd, stat.size) : undefined;
+      } finally {
+        fs.closeSync(fd);
+      }
+    });
   }
 
   private look<T>(path: string, work: (entry: string) => T): T | undefined {

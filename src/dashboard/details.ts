@@ -2,6 +2,7 @@ import type { Env } from '../base/env.ts';
 import { shortenHome } from '../base/paths.ts';
 import type { Session } from '../records/session.ts';
 import { type LaunchSummary, readLaunchSummary, settingsChanged } from '../sessions/launch-summary.ts';
+import { costText, dollars, isUnknown, shortCount } from '../usage/spent.ts';
 import type { MainScreen } from './actions.ts';
 import {
   branchOf,
@@ -12,6 +13,7 @@ import {
   endingLabel,
   keyTo,
   portLabels,
+  retryLabel,
   runtimeLabel,
   size,
   statusLabel,
@@ -49,7 +51,14 @@ export function openDetails({ ui, board }: MainScreen, opened: Session): Promise
 function stateSections(session: Session, env: Env): Section[] {
   const { state, program, profile, dir } = session;
   return [
-    ['Status', [dotted([statusLabel(state.status), endingLabel(session)]), bad(state.error), state.cure]],
+    [
+      'Status',
+      [
+        dotted([statusLabel(state.status), endingLabel(session), retryLabel(session, Date.now())]),
+        bad(state.error),
+        state.cure,
+      ],
+    ],
     ['Warnings', state.warnings.map(attention)],
     ['Session', [dotted([program, `profile ${profile}`, runtimeLabel(session)])]],
     ['Directory', [dotted([shortenHome(dir, env), branchOf(session), changesLabel(session)])]],
@@ -57,6 +66,27 @@ function stateSections(session: Session, env: Env): Section[] {
     ['Ports', portLabels(session)],
     ['Limits', [limitsLabel(session)]],
     ['In use', [dotted(useLabels(session, Date.now()).map(({ long }) => long))]],
+    ...spentSections(session),
+  ];
+}
+
+function spentSections({ state: { spent } }: Session): Section[] {
+  if (!spent) return [];
+  if (isUnknown(spent)) return [['Tokens', [muted('unknown')]]];
+  const counts = [
+    `${shortCount(spent.inputTokens)} input`,
+    `${shortCount(spent.outputTokens)} output`,
+    `${shortCount(spent.cacheReadTokens)} cache read`,
+    `${shortCount(spent.cacheWriteTokens)} cache write`,
+  ];
+  const remarks = [
+    spent.equivalent && 'what it would cost with an API key',
+    spent.unpriced && "a model's price is unknown",
+    spent.incomplete && 'some use could not be counted',
+  ];
+  return [
+    ['Tokens', [dotted(counts)]],
+    ['Cost', [dotted([costText(spent), ...remarks.map((remark) => remark && muted(remark))])]],
   ];
 }
 
@@ -89,6 +119,8 @@ function limitsLabel({ state: { limits } }: Session): Line {
     limits?.cpus && `${limits.cpus} CPUs`,
     limits?.maxProcesses && `${limits.maxProcesses} processes`,
     limits?.timeoutSeconds && `time ${duration(limits.timeoutSeconds)}`,
+    limits?.maxTokens && `${shortCount(limits.maxTokens)} tokens`,
+    limits?.maxCostUsd && `cost ${dollars(limits.maxCostUsd)}`,
   ].flatMap((label) => label || []);
   return labels.length > 0 ? dotted(labels) : muted('none');
 }

@@ -1,4 +1,5 @@
 import { UsageError } from '../base/errors.ts';
+import { dollars } from '../usage/spent.ts';
 
 /** `null` means no limit. */
 export interface Limits {
@@ -7,7 +8,14 @@ export interface Limits {
   cpus: number | null;
   maxProcesses: number | null;
   timeoutSeconds: number | null;
+  maxTokens: number | null;
+  maxCostUsd: number | null;
 }
+
+export const NO_LIMITS: Limits = {
+  ...{ diskMb: null, memoryMb: null, cpus: null, maxProcesses: null, timeoutSeconds: null },
+  ...{ maxTokens: null, maxCostUsd: null },
+};
 
 /** The limits that pause a session. `cpus` only slows it. */
 export type WatchedLimit = Exclude<keyof Limits, 'cpus'>;
@@ -23,6 +31,8 @@ interface Description {
   format(amount: number): string;
   /** What a session has done to reach it. */
   reached(used: string): string;
+  /** How many of its smallest steps make one, where it is not a whole number. */
+  steps?: number;
 }
 
 export const WATCHED: Record<WatchedLimit, Description> = {
@@ -39,6 +49,19 @@ export const WATCHED: Record<WatchedLimit, Description> = {
     flag: '--timeout',
     format: formatTime,
     reached: (used) => `it has run ${used}`,
+  },
+  maxTokens: {
+    setting: 'max_tokens',
+    flag: '--max-tokens',
+    format: (count) => String(count).replace(/\B(?=(\d{3})+$)/g, ','),
+    reached: (used) => `it has used ${used} tokens`,
+  },
+  maxCostUsd: {
+    setting: 'max_cost',
+    flag: '--max-cost',
+    format: dollars,
+    reached: (used) => `it has spent ${used}`,
+    steps: 100,
   },
 };
 
@@ -64,8 +87,11 @@ export function reachedLimits(limits: Limits, readings: Readings): WatchedLimit[
 
 /** What a limit becomes where the user names no amount: what is in use, and the limit's own amount again. */
 export function defaultRaise(name: WatchedLimit, limits: Limits, readings: Readings): number {
-  const limit = limits[name] ?? 0;
-  return Math.ceil(Math.max(limit, Math.floor(readings[name] ?? 0)) + limit);
+  const { steps = 1 } = WATCHED[name];
+  // Without the rounding, 0.07 dollars would be a little over 7 cents.
+  const inSteps = (amount: number): number => Number((amount * steps).toFixed(6));
+  const limit = inSteps(limits[name] ?? 0);
+  return Math.ceil(Math.max(limit, Math.floor(inSteps(readings[name] ?? 0))) + limit) / steps;
 }
 
 /** The limits after `continue`. With nothing asked for, those that were reached are raised. */

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { Folder } from '../base/folder.ts';
 
 /** Which of the agent's conversations a session is in. The record keeps it for the next start. */
 export interface ConversationPlan {
@@ -14,10 +16,22 @@ export interface ConversationPlan {
 
 /** The folder of the run folder in which an agent notes its conversation, and the note's name. */
 export const NOTE = { folder: 'conversation', file: 'note.json' };
+const MAX_NOTE_BYTES = 64 * 1024;
 
 /** An id comes from a sandbox, and goes into arguments and file names. */
 export function isConversationId(id: unknown): id is string {
   return typeof id === 'string' && /^[\da-f]{8}[\da-f-]{20,28}$/.test(id);
+}
+
+/** The conversation that the agent has last noted in the session's run folder. */
+export function notedConversation(runDir: string): string | undefined {
+  try {
+    const note = new Folder(join(runDir, NOTE.folder)).readPart(NOTE.file, 0, MAX_NOTE_BYTES)?.toString() ?? '';
+    const id = (JSON.parse(note) as { session_id?: unknown }).session_id;
+    return isConversationId(id) ? id : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export function instructionDigest(text: string | null | undefined): string | undefined {

@@ -5,6 +5,7 @@ import { isSandboxed } from '../runtimes/traits.ts';
 import type { SignInContext } from './credentials/sign-in.ts';
 import { askForSource } from './credentials/source.ts';
 import type { Context, Plan, Stage } from './plan.ts';
+import { planCounting } from './stages/counting.ts';
 import { addCredentials } from './stages/credentials.ts';
 import { injectInstruction } from './stages/instruction.ts';
 import { hideKeys, trustBroker } from './stages/keys.ts';
@@ -37,6 +38,7 @@ const stages: Stage[] = [
   disallowTools,
   addNotices,
   resumeConversation,
+  planCounting,
   skipPermissionPrompts,
   injectInstruction,
   completeForRuntime,

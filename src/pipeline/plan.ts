@@ -59,6 +59,10 @@ export interface Plan extends SandboxSpec {
   workspaceCopy?: string;
   network: SandboxSpec['network'] & NetworkPlan;
   conversation?: ConversationPlan;
+  /** Set where the agent's tokens are read from its transcript. `id` is the conversation's, unless the record has it. */
+  transcript?: { id?: string };
+  /** The agents whose tokens cannot be counted. */
+  uncounted?: AgentName[];
   /** Why `auto` took this runtime. */
   runtimeReason?: string;
   warnings: string[];

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
+import { NOTHING_SPENT, usageJson } from '../usage/spent.ts';
 import { withSharedConflicts } from './conflicts.ts';
 import { idOfFile, recordsDir } from './paths.ts';
 import { readSession } from './read.ts';
@@ -64,5 +65,7 @@ export function toJson({
     ports: state.ports,
     conflicts: (state.conflicts?.found ?? []).map((conflict) => ({ with: conflict.with, files: conflict.files })),
     warnings: state.error ? [...state.warnings, state.error] : state.warnings,
+    usage: usageJson(state.spent ?? NOTHING_SPENT),
+    retryAt: state.retryAt ?? null,
   };
 }

@@ -39,7 +39,7 @@ function isRunning(state: SessionState | undefined): boolean {
 function atRest(state: SessionState): SessionState {
   const closedByHand = state.tmux !== undefined && state.interrupted && isAlive(state.tmux.server);
   const ended = hasEnded(state) ? { interrupted: state.interrupted && !closedByHand } : KILLED;
-  return { ...state, ...ended, ports: [], inbox: [], progress: undefined };
+  return { ...state, ...ended, ports: [], inbox: [], progress: undefined, counting: undefined, retryAt: undefined };
 }
 
 const KILLED = { status: 'stopped', interrupted: true } as const;

@@ -8,6 +8,7 @@ import type { Limits } from '../limits/limits.ts';
 import type { ConversationPlan } from '../pipeline/conversation.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
 import type { Pane } from '../tmux/windows.ts';
+import type { Spent, UsageJson } from '../usage/spent.ts';
 
 export const STATUSES = ['starting', 'working', 'waiting', 'idle', 'paused', 'stopped', 'failed'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -55,6 +56,9 @@ export interface Usage {
   diskMb?: number;
   memoryMb?: number;
   processes?: number;
+  /** Since this start, as `max_tokens` and `max_cost` count. */
+  tokens?: number;
+  costUsd?: number;
   /** Time that counted toward the timeout, as of `measuredAt`. */
   seconds?: number;
   measuredAt?: string;
@@ -99,6 +103,14 @@ export interface SessionState {
   inbox: InboxItem[];
   limits?: Limits;
   usage?: Usage;
+  /** The tokens and their cost, over all its starts. */
+  spent?: Spent;
+  /** Set for the moment in which `spent` lacks a price or a transcript's last lines. */
+  counting?: boolean;
+  /** When it will go on by itself after a provider's limit. */
+  retryAt?: string;
+  /** The id of the key that the agent last used, and the time that its provider gave, by `Date.now()`. */
+  provider?: { credential: string; limitedUntil?: number };
   conversation?: ConversationPlan;
   /** The branch that is checked out in its directory. */
   branch?: string;
@@ -150,6 +162,8 @@ export interface SessionJson {
   ports: { sandbox: number; host: number }[];
   conflicts: { with: string; files: string[] }[];
   warnings: string[];
+  usage: UsageJson;
+  retryAt: string | null;
 }
 
 export function initialState(): SessionState {

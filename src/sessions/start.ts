@@ -117,11 +117,14 @@ function register({ plan, request, env, session, fresh }: Launch): Promise<{ nam
         env: keepVariables(env, id, request.env),
       },
     };
-    const { branch, changes, conflicts, failedTurn } = earlier?.state ?? {};
+    const { branch, changes, conflicts, failedTurn, spent, provider } = earlier?.state ?? {};
     const state: SessionState = {
       ...initialState(),
       ...{ branch, changes, conflicts, warnings: plan.warnings, limits: plan.limits, conversation: plan.conversation },
       failedTurn: fresh ? undefined : failedTurn,
+      spent,
+      // The key may be another now, so only a turn that waits for its limit keeps it.
+      provider: failedTurn && !fresh ? provider : undefined,
       launcher: identify(process.pid),
     };
     allowStart(env, id);

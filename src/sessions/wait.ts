@@ -11,7 +11,10 @@ import { queueOf } from './prompts.ts';
 const LOOK_EVERY_MS = 50;
 
 interface WaitOptions {
-  /** Absent means any status but `starting` and `working`, with the queue empty or held by a failed turn. */
+  /**
+   * Absent means any status but `starting` and `working`, with the queue empty or held by a failed turn that will
+   * not be tried again by itself.
+   */
   statuses?: Status[];
   timeoutMs?: number;
   /** Called once if the session is held up by something that only the user can settle. */
@@ -31,18 +34,22 @@ export async function waitForStatus(
   const checkPulse = livenessChecker();
   for (let told = false; ; await delay(LOOK_EVERY_MS)) {
     // In this order: the supervisor records `working` before it takes a prompt off the queue.
-    const [queued, ahead] = [queue.length, queue.lengthAhead];
+    const [queuedBefore, aheadBefore] = [queue.length, queue.lengthAhead];
     const session = readSession(env, id);
     if (!session) throw new SandmuxError(`${name} has been removed`);
-    const { status, failedTurn, inbox } = session.state;
+    // And again, since a turn that is tried again is put on the queue before the state says so.
+    const [queued, ahead] = [Math.max(queuedBefore, queue.length), Math.max(aheadBefore, queue.lengthAhead)];
+    const { status, failedTurn, inbox, retryAt, counting } = session.state;
     const isHeld = status === 'waiting' && failedTurn !== undefined;
     const reached = isHeld ? ahead === 0 && hasReached(status, statuses, 0) : hasReached(status, statuses, queued);
-    if (reached) return { session, reached };
+    const goesOn = retryAt !== undefined && !statuses && status !== 'paused';
+    const isLate = performance.now() >= deadline;
+    if (reached && !goesOn && (!counting || isLate)) return { session, reached };
     if (hasEnded(session.state)) throw await endedEarly(session, queued, env);
-    if (performance.now() >= deadline) return { session, reached: false };
+    if (isLate) return { session, reached: false };
     checkPulse(session);
     onLook?.(session);
-    if (!told && (failedTurn ? isHeld && ahead === 0 : queued > 0 && inbox.length > 0)) {
+    if (!told && !reached && !retryAt && (failedTurn ? isHeld && ahead === 0 : queued > 0 && inbox.length > 0)) {
       onHeldUp?.(session);
       told = true;
     }

@@ -5,6 +5,7 @@ import { home, setUp, signIn } from './home.ts';
 import { models } from './models.ts';
 import { ownSettings } from './own-settings.ts';
 import { status } from './status.ts';
+import { transcripts } from './transcripts.ts';
 
 const FLAG = '--append-system-prompt';
 
@@ -43,6 +44,7 @@ const conversations: Conversations = {
     args: [`--plugin-dir=${folder}`],
   }),
   renewInstruction: ['--system-prompt-snapshot', 'off'],
+  transcripts,
 };
 
 const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };

@@ -9,6 +9,7 @@ export const status: StatusRules = {
   working: (view) => inputBox(view) !== undefined && footer(view).includes('esc to interrupt'),
   asking: showsDialog,
   inputBox,
+  goesOnByItself: (view) => /Continuing\s+(automatically|shortly)/.test(footer(view)),
   dialogTop: (rows) => {
     const selected = rows.findLastIndex((row) => /^\s*❯ \d|^ +❯ /.test(row));
     return rows.findLastIndex((row, y) => RULE.test(row) && (selected < 0 || y < selected)) + 1;

@@ -1,12 +1,13 @@
 import { tomlString } from '../../base/text.ts';
 import type { Agent, InstructionRoute, Interaction } from '../agent.ts';
-import type { Conversations, History } from '../conversations.ts';
+import type { Conversations } from '../conversations.ts';
 import { takeOption } from '../options.ts';
 import { boxAtCursor, paragraphAt, showsDialog, type StatusRules } from '../status-rules.ts';
 import { ownToolNames, type ToolRestriction } from '../tools.ts';
 import { home, setUp, signIn } from './home.ts';
 import { models } from './models.ts';
 import { configValue, ownSettings } from './own-settings.ts';
+import { rollouts, transcripts } from './transcripts.ts';
 
 /** Codex has no list of refused tools, only a switch for some of them. */
 const SWITCHES = new Map([
@@ -68,14 +69,8 @@ const conversations: Conversations = {
     return id ? { subcommand: ['resume', id], args: ID_IN_TITLE } : undefined;
   },
   idInTitle: /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{4,12}(?!.*\|)/,
+  transcripts,
 };
-
-/** They lie in folders by year, month and day. */
-function rollouts(history: History): string[] {
-  const inside = (paths: string[]): string[] =>
-    paths.flatMap((path) => history.list(path).map((name) => `${path}/${name}`));
-  return inside(inside(inside(history.list('.'))));
-}
 
 const status: StatusRules = {
   workingTitle: /[\u2800-\u28ff]/,

@@ -6,6 +6,7 @@ import { home, setUp, signIn } from './home.ts';
 import { models } from './models.ts';
 import { ownSettings } from './own-settings.ts';
 import { status } from './status.ts';
+import { transcripts } from './transcripts.ts';
 
 const POLICY_FILE = '.sandmux/gemini-policy.toml';
 
@@ -49,6 +50,7 @@ const conversations: Conversations = {
   follow: (_folder, command) => ({
     settings: { '.gemini/settings.json': sessionStartHooks(command, 'clear', 'resume') },
   }),
+  transcripts,
 };
 
 const interaction: Interaction = {

@@ -6,6 +6,7 @@ import { type Plan, withWarnings } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { type PlanSummary, summarise } from '../../pipeline/summary.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { dollars } from '../../usage/spent.ts';
 import { type JsonOption, report, warn } from '../output.ts';
 import { formatTable } from '../table.ts';
 
@@ -66,13 +67,16 @@ function describeNetwork({ mode, allowedDomains, allowedPorts, hostPorts }: Plan
   return [meaning, ...filled.map(([title, list]) => `${title}: ${list.join(', ')}`)];
 }
 
-function describeLimits({ diskMb, memoryMb, cpus, maxProcesses, timeoutSeconds }: PlanSummary['limits']): string {
+function describeLimits(limits: PlanSummary['limits']): string {
+  const { diskMb, memoryMb, cpus, maxProcesses, timeoutSeconds, maxTokens, maxCostUsd } = limits;
   const parts = [
     diskMb && `${diskMb} MB of disk`,
     memoryMb && `${memoryMb} MB of memory`,
     cpus && `${cpus} CPUs`,
     maxProcesses && `${maxProcesses} processes`,
     timeoutSeconds && `${timeoutSeconds} s`,
+    maxTokens && `${maxTokens} tokens`,
+    maxCostUsd && dollars(maxCostUsd),
   ];
   return parts.filter(Boolean).join(', ') || 'none';
 }

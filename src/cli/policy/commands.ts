@@ -35,6 +35,8 @@ export const policyCommands: CommandGroup = (program) => {
     .option('--memory <size>', 'the new total, such as 8GB')
     .option('--max-processes <count>', 'the new total')
     .option('--timeout <time>', 'the new total, such as 2h')
+    .option('--max-tokens <count>', 'the new total')
+    .option('--max-cost <dollars>', 'the new total, such as 12.50')
     .option(...JSON_FLAG)
     .addHelpText('after', '\nWith no option, each limit that was reached grows by its own amount.')
     .action(async (name: string, options: ContinueOptions) =>

@@ -50,16 +50,24 @@ async function savedLimits({ name, state: before }: Session, asked: Partial<Limi
   return undefined;
 }
 
-function readLimits({ disk, memory, maxProcesses, timeout }: ContinueOptions): Partial<Limits> {
+function readLimits({ disk, memory, maxProcesses, timeout, maxTokens, maxCost }: ContinueOptions): Partial<Limits> {
   return {
     ...(disk !== undefined && { diskMb: parseSize(disk, '--disk') }),
     ...(memory !== undefined && { memoryMb: parseSize(memory, '--memory') }),
-    ...(maxProcesses !== undefined && { maxProcesses: parseCount(maxProcesses) }),
+    ...(maxProcesses !== undefined && { maxProcesses: parseCount(maxProcesses, '--max-processes', 100, 1e7) }),
     ...(timeout !== undefined && { timeoutSeconds: parseDuration(timeout, '--timeout') }),
+    ...(maxTokens !== undefined && { maxTokens: parseCount(maxTokens, '--max-tokens', 5_000_000) }),
+    ...(maxCost !== undefined && { maxCostUsd: parseDollars(maxCost) }),
   };
 }
 
-function parseCount(text: string): number {
-  if (/^[1-9]\d{0,6}$/.test(text.trim())) return Number(text);
-  throw new UsageError(`--max-processes is ${JSON.stringify(text)}`, 'Give a whole number above zero, such as 100.');
+function parseCount(text: string, flag: string, example: number, below = Number.MAX_SAFE_INTEGER): number {
+  if (/^[1-9]\d*$/.test(text.trim()) && Number(text) < below) return Number(text);
+  throw new UsageError(`${flag} is ${JSON.stringify(text)}`, `Give a whole number above zero, such as ${example}.`);
+}
+
+function parseDollars(text: string): number {
+  const amount = Number(/^\$?(\d{0,9}\.?\d{1,9})$/.exec(text.trim())?.[1]);
+  if (amount > 0) return amount;
+  throw new UsageError(`--max-cost is ${JSON.stringify(text)}`, 'Give US dollars above zero, such as 12.50.');
 }

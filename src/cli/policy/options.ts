@@ -9,6 +9,8 @@ export interface ContinueOptions extends JsonOption {
   memory?: string;
   maxProcesses?: string;
   timeout?: string;
+  maxTokens?: string;
+  maxCost?: string;
 }
 
 export interface ProfileTestOptions extends JsonOption {

@@ -4,6 +4,7 @@ import { findSession, toJson } from '../../records/list.ts';
 import { type Status, STATUSES } from '../../records/session.ts';
 import { describeFailure } from '../../sessions/logs.ts';
 import { waitForStatus } from '../../sessions/wait.ts';
+import { limitText } from '../../usage/retry-time.ts';
 import { type JsonOption, note, report } from '../output.ts';
 import { Progress } from '../progress.ts';
 
@@ -23,12 +24,12 @@ export async function wait(name: string, options: WaitFlags): Promise<void> {
     timeoutMs,
     onHeldUp: ({ state }) =>
       note(`${name} ${state.failedTurn ? '' : 'has prompts queued, and '}needs you: ${state.inbox[0]?.detail}`),
-    onLook: ({ state }) => progress.show(state.progress),
+    onLook: ({ state }) => progress.show(state.retryAt ? limitText(state.retryAt) : state.progress),
   }).finally(() => progress.clear());
-  const { status, failedTurn } = session.state;
+  const { status, failedTurn, retryAt } = session.state;
   report(options, toJson(session), () => (reached ? status : ''));
   if (!reached) {
-    note(`timed out: ${name} is still ${status}`);
+    note(`timed out: ${name} is still ${status}${retryAt ? ` (${limitText(retryAt)})` : ''}`);
     process.exitCode = TIMED_OUT;
   } else if (!statuses && status === 'waiting' && failedTurn) {
     throw new SandmuxError(`the turn of ${name} failed. ${failedTurn.cause}`, failedTurn.cure);

@@ -1,6 +1,6 @@
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG, type JsonOption } from '../output.ts';
-import type { ManyOptions } from './options.ts';
+import type { ManyOptions, UsageOptions } from './options.ts';
 
 const manage = (): Promise<typeof import('./manage.ts')> => import('./manage.ts');
 
@@ -51,6 +51,13 @@ export const sessionCommands: CommandGroup = (program) => {
     .option('--network', 'print the hosts that were allowed and refused instead')
     .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption) => (await import('./logs.ts')).logs(name, options));
+
+  program
+    .command('usage')
+    .description('print tokens and cost by session, project and model')
+    .option('--since <when>', 'only the last 12h or 7d, or from a date such as 2026-01-31')
+    .option(...JSON_FLAG)
+    .action(async (options: UsageOptions) => (await import('./usage.ts')).showUsage(options));
 
   program
     .command('shell <name> [command...]')

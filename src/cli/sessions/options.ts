@@ -5,3 +5,7 @@ export interface ManyOptions extends JsonOption {
   fresh?: boolean;
   force?: boolean;
 }
+
+export interface UsageOptions extends JsonOption {
+  since?: string;
+}

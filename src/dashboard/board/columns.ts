@@ -1,7 +1,18 @@
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { attention, bad, fit, joined, type Line, lineWidth, muted } from '../ui/text.ts';
-import { age, branchOf, changesLabel, dotted, endingLabel, runtimeLabel, statusLabel, useLabels } from './labels.ts';
+import {
+  age,
+  branchOf,
+  changesLabel,
+  dotted,
+  endingLabel,
+  retryLabel,
+  runtimeLabel,
+  spentLabel,
+  statusLabel,
+  useLabels,
+} from './labels.ts';
 
 interface Column {
   cell(session: Session, now: number): Line;
@@ -30,6 +41,7 @@ const COLUMNS: Column[] = [
   { cell: runtimeLabel, least: 6, most: 6, rank: 4, vital: (session) => !isSandboxed(session) },
   { cell: (session) => muted(branchOf(session)), least: 10, most: 32, rank: 6 },
   { cell: changesLabel, least: 13, most: 15, rank: 2 },
+  { cell: (session) => spentLabel(session).short, least: 12, most: 12, rank: 2, align: 'right' },
   { cell: (session, now) => useLabels(session, now)[0]?.short, least: 14, most: 14, rank: 5 },
   { cell: remarks, least: 40, most: 100, rank: 1, squeezed: 8 },
 ];
@@ -70,10 +82,12 @@ function nameLabel({ name, state, running }: Session): Line {
   return state.inbox.length > 0 || state.status === 'waiting' ? attention(name) : name;
 }
 
-function remarks(session: Session): Line {
-  const [waiting] = session.running ? session.state.inbox : [];
+function remarks(session: Session, now: number): Line {
+  const { inbox, retryAt } = session.state;
+  const [waiting] = session.running ? inbox.filter(({ kind }) => !retryAt || kind !== 'error') : [];
   const conflicts = (session.state.conflicts?.found ?? []).map((conflict) => conflict.with);
   return dotted([
+    retryLabel(session, now),
     attention(waiting?.detail),
     muted(session.state.progress),
     conflicts.length > 0 && bad(`conflict: ${conflicts.join(', ')}`),

@@ -1,5 +1,8 @@
 import { type Session, type Status, STATUS_SYMBOLS } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { limitText } from '../../usage/retry-time.ts';
+import { costText, dollars, isUnknown, shortCount } from '../../usage/spent.ts';
+import { totalTokens } from '../../usage/tokens.ts';
 import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/text.ts';
 
 const STATUS_PAINTS: Record<Status, (line: Line) => Line> = {
@@ -65,6 +68,8 @@ export function useLabels({ state, running }: Session, now: number): { short: Li
     { name: 'memory', used: usage.memoryMb, limit: limits.memoryMb, format: size },
     { name: 'processes', used: usage.processes, limit: limits.maxProcesses, format: String },
     { name: 'time', used: seconds, limit: limits.timeoutSeconds, format: duration },
+    { name: 'tokens', used: usage.tokens, limit: limits.maxTokens, format: shortCount },
+    { name: 'cost', used: usage.costUsd, limit: limits.maxCostUsd, format: dollars },
   ];
   return gauges
     .flatMap(({ used, limit, ...rest }) => (used !== undefined && limit ? [{ ...rest, used, limit }] : []))
@@ -76,6 +81,22 @@ export function useLabels({ state, running }: Session, now: number): { short: Li
         long: paint(`${name} ${format(used)}/${format(limit)}`),
       };
     });
+}
+
+/** A row has room for one figure: the cost, or the tokens where no price is known. */
+export function spentLabel({ state: { spent } }: Session): { short?: Line; long?: Line } {
+  if (!spent) return {};
+  if (isUnknown(spent)) return { long: muted('usage unknown') };
+  const tokens = `${shortCount(totalTokens(spent))} tokens`;
+  const isPriced = spent.costUsd > 0 || !spent.unpriced;
+  return {
+    short: muted(isPriced ? costText(spent) : tokens),
+    long: muted(`${tokens}, ${isPriced ? costText(spent) : 'price unknown'}`),
+  };
+}
+
+export function retryLabel({ state: { retryAt } }: Session, now: number): Line {
+  return retryAt && attention(limitText(retryAt, now));
 }
 
 export function endingLabel({ state, running }: Session): Line {

@@ -1,7 +1,16 @@
 import { instructionRefusal } from '../../agents/agent.ts';
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { branchOf, changesLabel, conflictLabels, dotted, endingLabel, portLabels, useLabels } from '../board/labels.ts';
+import {
+  branchOf,
+  changesLabel,
+  conflictLabels,
+  dotted,
+  endingLabel,
+  portLabels,
+  spentLabel,
+  useLabels,
+} from '../board/labels.ts';
 import { attention, bad, bold, clip, COLOURS, type Line, muted, plainText, rule, type Size, wrap } from '../ui/text.ts';
 
 /** The one form of SGR sequence in the rows that a supervisor sends. Each gives the whole style. */
@@ -15,6 +24,7 @@ export function previewLines(session: Session, rows: string[], { width, height }
     endingLabel(session),
     ...portLabels(session),
     changesLabel(session),
+    spentLabel(session).long,
     ...useLabels(session, now).map(({ long }) => long),
     branchOf(session) !== session.name && muted(branchOf(session)),
   ];

@@ -10,13 +10,22 @@ import { NOTE } from '../conversation.ts';
 import { withHomePlan } from '../home-files.ts';
 import { type Plan, withArgs, withEnv, withMounts } from '../plan.ts';
 
+export interface SavedHistory extends History {
+  size(path: string): number;
+  readPart(path: string, offset: number, length: number): Buffer | undefined;
+}
+
 /** The agent's saved conversations. A sandbox wrote them, so no link among them is followed. */
-export function historyOf(plan: Plan, conversations: Conversations, env: Env): History {
+export function historyOf(plan: Plan, conversations: Conversations, env: Env): SavedHistory {
   const [root, below] = plan.homePlan
     ? [plan.homePlan.dir, conversations.historyDir]
     : [hostHistoryDir({ ...plan, env: { ...pickEnv(env), ...plan.env } }, conversations), '.'];
   const folder = new Folder(realPath(root));
-  return { list: (path) => (existsSync(root) ? folder.list(join(below, path)) : []) };
+  return {
+    list: (path) => (existsSync(root) ? folder.list(join(below, path)) : []),
+    size: (path) => folder.stat(join(below, path))?.size ?? 0,
+    readPart: (path, offset, length) => folder.readPart(join(below, path), offset, length),
+  };
 }
 
 export function hostHistoryDir({ env, home }: Plan, { historyDir, movedBy }: Conversations): string {

@@ -1,18 +1,18 @@
-import type { Limits } from '../../limits/limits.ts';
+import { NO_LIMITS } from '../../limits/limits.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { type Stage, withWarnings } from '../plan.ts';
 
-const NO_LIMITS: Limits = { diskMb: null, memoryMb: null, cpus: null, maxProcesses: null, timeoutSeconds: null };
-
 /** Sets the profile's limits. The runtime warns of those that it cannot enforce on this machine. */
 export const planLimits: Stage = (plan) => {
-  const { disk, memory, cpus, max_processes, timeout } = plan.settings;
+  const { disk, memory, cpus, max_processes, timeout, max_tokens, max_cost } = plan.settings;
   const limits = {
     diskMb: disk ?? null,
     memoryMb: memory ?? null,
     cpus: cpus ?? null,
     maxProcesses: max_processes ?? null,
     timeoutSeconds: timeout ?? null,
+    maxTokens: max_tokens ?? null,
+    maxCostUsd: max_cost ?? null,
   };
   if (isSandboxed(plan)) return { ...plan, limits };
   const hasAny = Object.values(limits).some((limit) => limit !== null);

@@ -8,6 +8,7 @@ import { type Config, loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import type { RuntimeName, Settings } from '../../config/settings.ts';
 import { findProject } from '../../git/core/project.ts';
+import { NO_LIMITS } from '../../limits/limits.ts';
 import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
 import { misplacedOptions, unusedImage } from '../launch-warnings.ts';
 import type { Context, Plan } from '../plan.ts';
@@ -47,7 +48,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     links: [],
     runFiles: [],
     network: { mode: 'open', bridgedPorts: [], publishedPorts: [], allowedDomains: [], allowedPorts: [] },
-    limits: { diskMb: null, memoryMb: null, cpus: null, maxProcesses: null, timeoutSeconds: null },
+    limits: NO_LIMITS,
     syscallFilter: settings.syscall_filter,
     instruction: null,
     leftOut: [],

@@ -27,7 +27,10 @@ export interface ProbeRun extends InlineResult {
   warnings: string[];
 }
 
-const NO_LIMITS = { disk: undefined, memory: undefined, cpus: undefined, max_processes: undefined, timeout: undefined };
+const NO_LIMITS = {
+  ...{ disk: undefined, memory: undefined, cpus: undefined, max_processes: undefined, timeout: undefined },
+  ...{ max_tokens: undefined, max_cost: undefined },
+};
 
 /** Runs the probe in real sandboxes of a profile, around a scratch repository, so that no project is touched. */
 export class Bench {

@@ -10,6 +10,7 @@ import { probeKeys } from './keys.ts';
 import { probeLimits } from './limits.ts';
 import { probeNetwork } from './network.ts';
 import { probePublicNetwork } from './public-network.ts';
+import { probeSpending } from './spending.ts';
 import { probeSystemCalls } from './system-calls.ts';
 
 interface ProfileReport {
@@ -38,7 +39,7 @@ export async function probeProfile({
   try {
     const findings = [];
     const probes = [probeFiles, probeSystemCalls, probeNetwork, probeKeys, probePublicNetwork, probeLimits];
-    for (const probe of probes) findings.push(...(await probe(bench)));
+    for (const probe of [...probes, probeSpending]) findings.push(...(await probe(bench)));
     findings.push(...toolFindings(base));
     return { profile, runtime, passed: findings.every(({ result }) => result !== 'failed'), findings, warnings };
   } finally {

@@ -6,6 +6,7 @@ import type { Plan } from '../../pipeline/plan.ts';
 import type { ControlEvent, RequestName, Requests } from '../../records/requests.ts';
 import type { InboxItem, SessionState, Status } from '../../records/session.ts';
 import type { Sandbox } from '../../runtimes/runtime.ts';
+import type { Spent } from '../../usage/spent.ts';
 
 /**
  * One concern of a supervisor. Features are set up in order before the sandbox starts, where one that throws stops the
@@ -16,6 +17,13 @@ export type Cleanup = () => void | Promise<void>;
 
 /** What the agent is doing, as far as can be told from outside. */
 export type Activity = 'starting' | 'working' | 'waiting' | 'idle';
+
+/** How a provider met a request for a model's answer. */
+export interface ModelAnswer extends Pick<Exchange, 'agent' | 'credential'> {
+  isRefusal: boolean;
+  /** When it said to come back, by `Date.now()`. */
+  retryAt?: number;
+}
 
 export interface Events {
   /** The command runs. */
@@ -30,6 +38,9 @@ export interface Events {
   connection: [port: number, stream: Duplex];
   /** A provider has begun to answer a request that carried an agent's hidden key. */
   exchange: [exchange: Exchange];
+  answered: [answer: ModelAnswer];
+  /** Tokens or their cost have been counted. */
+  spent: [sinceStart: Spent];
   /** A queued prompt is about to be submitted. */
   prompted: [];
   renamed: [name: string];

@@ -18,6 +18,7 @@ export interface Candidates {
 export function valuesOfOption(option: Option): Candidates {
   if (option.argChoices) return plain(option.argChoices);
   if (option.long === '--dir') return { kind: 'folders' };
+  if (option.long === '--since') return plain(['1h', '12h', '1d', '7d', '30d']);
   return { entries: option.long === '--profile' ? profiles() : [] };
 }
 

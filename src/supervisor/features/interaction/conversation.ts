@@ -1,8 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { findAgent } from '../../../agents/table.ts';
-import { Folder } from '../../../base/folder.ts';
-import { instructionDigest, isConversationId, NOTE } from '../../../pipeline/conversation.ts';
+import { instructionDigest, isConversationId, notedConversation } from '../../../pipeline/conversation.ts';
 import { hostHistoryDir } from '../../../pipeline/resume/history.ts';
 import { isSandboxed } from '../../../runtimes/traits.ts';
 import type { Supervised } from '../../core/feature.ts';
@@ -22,7 +20,7 @@ export function followConversation(session: Supervised, monitor: Monitor): () =>
     if (!isConversationId(id) || session.state.conversation?.id?.startsWith(id)) return;
     session.update({ conversation: { id, used: true, instruction: instructionDigest(plan.instruction) } });
   };
-  const readNote = (): void => moveTo(conversations.follow && notedId(join(plan.runDir, NOTE.folder)));
+  const readNote = (): void => moveTo(conversations.follow && notedConversation(plan.runDir));
   session.events.on('status', readNote);
   monitor.on('view', ({ title }) => {
     moveTo(conversations.idInTitle?.exec(title)?.[0]);
@@ -46,13 +44,4 @@ export function watchLoading({ plan }: Supervised, monitor: Monitor): () => bool
     if (awaited.test(monitor.screen.text())) awaited = undefined;
     return awaited !== undefined;
   };
-}
-
-function notedId(folder: string): unknown {
-  try {
-    const note = new Folder(folder).read(NOTE.file)?.toString() ?? '';
-    return (JSON.parse(note) as { session_id?: unknown }).session_id;
-  } catch {
-    return undefined;
-  }
 }

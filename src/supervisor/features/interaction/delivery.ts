@@ -3,6 +3,7 @@ import { describeError } from '../../../base/errors.ts';
 import { printable } from '../../../base/text.ts';
 import { maskSecrets } from '../../../home/mask.ts';
 import type { Supervised } from '../../core/feature.ts';
+import { isCommand } from './keys.ts';
 import type { Monitor } from './monitor.ts';
 import type { PromptQueue, QueuedPrompt } from './prompt-queue.ts';
 import type { Typist } from './typist.ts';
@@ -33,6 +34,7 @@ export class Delivery {
     private readonly queue: PromptQueue,
     private readonly typist: Typist,
     private readonly onPrompt: (text: string) => void,
+    private readonly mustWait: () => boolean,
   ) {
     session.handle('queued', () => this.wake());
     session.events.on('status', (status) => ['idle', 'waiting'].includes(status) && setImmediate(() => this.wake()));
@@ -47,6 +49,8 @@ export class Delivery {
       this.pending = this.session.state.failedTurn !== undefined && this.monitor.activity !== 'idle';
       return this.unstick();
     }
+    // What the user put ahead is meant to be tried now, and a command such as `/model` may be the way round a limit.
+    if (!prompt.ahead && !isCommand(prompt.text ?? '') && this.mustWait()) return this.unstick();
     const sinceKey = performance.now() - this.monitor.lastKeyAt;
     if (sinceKey < HANDS_OFF_MS) return this.lookAgainIn(HANDS_OFF_MS - sinceKey);
     const obstacle = this.insisted ? undefined : this.obstacle(view);

@@ -11,6 +11,8 @@ interface Subject {
 interface Kind {
   pattern: RegExp;
   cause: string;
+  /** Whether it passes with time. */
+  passes?: boolean;
   /** What to do before the turn is tried again. */
   first(subject: Subject): string;
 }
@@ -27,6 +29,7 @@ const KINDS: Kind[] = [
   {
     pattern: /\b429\b|rate.?limit|usage limit|hit your.*limit|quota|exhausted|credit balance/i,
     cause: 'A rate or usage limit was reached',
+    passes: true,
     first: () => "Wait until the provider's limit lifts",
   },
   {
@@ -43,9 +46,14 @@ const KINDS: Kind[] = [
   {
     pattern: /\b5\d\d\b|overloaded|high demand/i,
     cause: "The model's server has a fault",
+    passes: true,
     first: () => 'Wait a little',
   },
 ];
+
+export function isLimitFailure({ cause }: FailedTurn): boolean {
+  return KINDS.some((kind) => kind.passes && cause.startsWith(kind.cause));
+}
 
 /** Names the kind of failure that an agent's message stands for, and its cure. */
 export function explainFailure(message: string, subject: Subject): FailedTurn {

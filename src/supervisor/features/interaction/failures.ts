@@ -2,7 +2,7 @@ import type { View } from '../../../agents/status-rules.ts';
 import { describeError, SandmuxError } from '../../../base/errors.ts';
 import { printable } from '../../../base/text.ts';
 import { maskSecrets } from '../../../home/mask.ts';
-import type { FailedTurn } from '../../../records/session.ts';
+import { clockTime } from '../../../usage/retry-time.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { explainFailure } from './failure-advice.ts';
 import { isCommand } from './keys.ts';
@@ -31,9 +31,10 @@ export class Failures {
     private readonly monitor: Monitor,
     private readonly queue: PromptQueue,
     private readonly wakeQueue: () => void,
+    private readonly onFailure: () => void,
   ) {
     session.handle('retry', () => this.retry());
-    session.events.once('started', () => session.state.failedTurn && this.show(session.state.failedTurn));
+    session.events.once('started', () => this.show());
   }
 
   /** A command such as `/compact` or `/login` is a step of the cure, and leaves the turn failed. */
@@ -102,7 +103,8 @@ export class Failures {
     const failure = explainFailure(masked, { name, agent: plan.agent, compact: monitor.rules?.compactCommand });
     if (failure.cause === state.failedTurn?.cause) return;
     session.update({ failedTurn: failure });
-    this.show(failure);
+    this.onFailure();
+    this.show();
     if (state.failedTurn) return;
     try {
       const own = monitor.lastTypedAt > this.promptedAt ? undefined : this.prompt;
@@ -112,7 +114,14 @@ export class Failures {
     }
   }
 
-  private show({ cause, cure }: FailedTurn): void {
+  /** Puts the failed turn in the inbox, or brings its item up to date. */
+  show(): void {
+    const { name, state } = this.session;
+    if (!state.failedTurn) return;
+    const { cause } = state.failedTurn;
+    const cure = state.retryAt
+      ? `It goes on by itself at ${clockTime(state.retryAt)}. To try sooner, run \`sandmux continue ${name}\`.`
+      : state.failedTurn.cure;
     const choices = [
       { key: 'c', label: 'continue: try the turn again' },
       { key: 's', label: 'skip it, and go on with any queued prompts' },
@@ -123,7 +132,7 @@ export class Failures {
     );
   }
 
-  private retry(): void {
+  retry(): void {
     if (!this.session.state.failedTurn) throw new SandmuxError(`${this.session.name} has no failed turn to try again`);
     this.queue.add(this.queue.failed() ?? TRY_AGAIN, { ahead: true });
     this.release();

@@ -6,6 +6,7 @@ import { Failures } from './failures.ts';
 import { Monitor } from './monitor.ts';
 import { notifyOfChanges } from './notify.ts';
 import { PromptQueue } from './prompt-queue.ts';
+import { ProviderWait } from './provider-wait.ts';
 import { Questions } from './questions.ts';
 import { serveScreen } from './screen-service.ts';
 import { followSetup } from './setup-progress.ts';
@@ -18,10 +19,26 @@ export const interaction: Feature = (session) => {
   const monitor = new Monitor(session, terminal, findAgent(plan.agent)?.interaction.status);
   const queue = new PromptQueue(filesDir);
   const questions = new Questions(session, terminal, monitor);
-  const delivery = new Delivery(session, monitor, queue, new Typist(terminal, monitor), (text) =>
-    failures.notePrompt(text),
+  const delivery = new Delivery(
+    session,
+    monitor,
+    queue,
+    new Typist(terminal, monitor),
+    (text) => failures.notePrompt(text),
+    () => providerWait.holdsQueue(),
   );
-  const failures: Failures = new Failures(session, monitor, queue, () => delivery.wake());
+  const failures: Failures = new Failures(
+    session,
+    monitor,
+    queue,
+    () => delivery.wake(),
+    () => providerWait.update(),
+  );
+  const providerWait: ProviderWait = new ProviderWait(session, {
+    retryTurn: () => queue.lengthAhead === 0 && failures.retry(),
+    wakeQueue: () => delivery.wake(),
+    showTime: () => failures.show(),
+  });
   followSetup(session, monitor);
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);
@@ -37,10 +54,12 @@ export const interaction: Feature = (session) => {
     failures.update(view, delivery.busy);
     questions.update(view);
     session.setActivity(activity());
+    providerWait.see(monitor.rules?.goesOnByItself?.(view) ?? false);
     delivery.update(view);
   });
   return async () => {
     await monitor.stop();
+    providerWait.stop();
     delivery.finish();
     saveScreen();
     noteConversation();

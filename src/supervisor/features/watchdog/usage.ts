@@ -16,6 +16,8 @@ export function usageReporter(session: Supervised): (readings: Readings, force?:
       memoryMb: round(readings.memoryMb),
       processes: readings.maxProcesses,
       seconds: round(readings.timeoutSeconds),
+      tokens: readings.maxTokens,
+      costUsd: readings.maxCostUsd,
       measuredAt: new Date().toISOString(),
     };
     const due = performance.now() - savedAt >= SAVE_EVERY_MS && differs(session.state.usage, usage);
@@ -31,6 +33,7 @@ function round(amount: number | undefined): number | undefined {
 
 function differs(saved: Usage | undefined, now: Usage): boolean {
   if (!saved || saved.processes !== now.processes || saved.diskMb !== now.diskMb) return true;
+  if (saved.tokens !== now.tokens || saved.costUsd !== now.costUsd) return true;
   const memoryChange = Math.abs((now.memoryMb ?? 0) - (saved.memoryMb ?? 0));
   // The sum also goes wrong when the machine has slept.
   const expected = (saved.seconds ?? 0) + (Date.now() - Date.parse(saved.measuredAt ?? '')) / 1000;

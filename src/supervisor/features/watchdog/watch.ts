@@ -3,6 +3,8 @@ import { describeError, UsageError } from '../../../base/errors.ts';
 import { RunningClock } from '../../../limits/clock.ts';
 import { type Limits, raiseLimits, reachedLimits, type Readings, WATCHED_LIMITS } from '../../../limits/limits.ts';
 import type { Sandbox } from '../../../runtimes/runtime.ts';
+import { NOTHING_SPENT } from '../../../usage/spent.ts';
+import { totalTokens } from '../../../usage/tokens.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { announcePause, describePause, type Pause } from './pause-notice.ts';
 import { TimeoutWarning } from './timeout-warning.ts';
@@ -17,6 +19,7 @@ const LAST_OUTPUT_MS = 50;
 export class Watch {
   private limits: Limits;
   private readings: Readings = {};
+  private spent = NOTHING_SPENT;
   private intervalMs = FASTEST_LOOK_MS;
   private timer?: NodeJS.Timeout;
   private phase: 'running' | 'paused' | 'closed' = 'running';
@@ -34,6 +37,10 @@ export class Watch {
     this.limits = session.plan.limits;
     this.reportUsage = usageReporter(session);
     this.warning = new TimeoutWarning(session, (limits) => this.raise(limits));
+    session.events.on('spent', (spent) => {
+      this.spent = spent;
+      if (reachedLimits(this.limits, this.spending()).length > 0) this.look();
+    });
     this.clock.start();
     this.look();
   }
@@ -79,7 +86,15 @@ export class Watch {
   private measure(): { readings: Readings; isWriting: boolean } {
     const { diskMb, memoryMb, processes, isWriting } = this.sandbox.usage(this.limits, this.look);
     const timeoutSeconds = this.limits.timeoutSeconds === null ? undefined : this.clock.seconds();
-    return { readings: { diskMb, memoryMb, maxProcesses: processes, timeoutSeconds }, isWriting };
+    return { readings: { diskMb, memoryMb, maxProcesses: processes, timeoutSeconds, ...this.spending() }, isWriting };
+  }
+
+  private spending(): Readings {
+    const { limits, spent } = this;
+    return {
+      maxTokens: limits.maxTokens === null ? undefined : totalTokens(spent),
+      maxCostUsd: limits.maxCostUsd === null ? undefined : spent.costUsd,
+    };
   }
 
   private halt(pause: Pause): void {
@@ -136,6 +151,6 @@ function highest(first: Readings, second: Readings): Readings {
 function notPaused({ name }: Supervised): UsageError {
   return new UsageError(
     `${name} is not paused`,
-    'To raise a limit ahead of time, give --disk, --memory, --max-processes or --timeout.',
+    'To raise a limit ahead of time, give --disk, --memory, --max-processes, --timeout, --max-tokens or --max-cost.',
   );
 }
