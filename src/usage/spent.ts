@@ -68,7 +68,8 @@ export function shortCount(count: number): string {
 
 /** In cents, unless that would show some cost as none. */
 export function dollars(amount: number): string {
-  return `$${amount > 0 && amount < 0.01 ? Number(amount.toPrecision(2)).toFixed(8).replace(/0+$/, '') : amount.toFixed(2)}`;
+  const figure = amount < 0.01 ? Number(amount.toPrecision(2)).toFixed(8) : amount.toFixed(2);
+  return `$${figure.replace(/(\.\d\d\d*?)0*$/, '$1')}`;
 }
 
 /** `~` marks an equivalent, and `+` a sum that lacks something. */

@@ -28,16 +28,18 @@ export function totalTokens(tokens: Tokens): number {
 /** Reads the `usage` of Anthropic's Messages, or of OpenAI's Responses or Chat Completions. */
 export function readUsage(model: unknown, usage: unknown): RequestUsage {
   const count = (...path: string[]): number => countAt(usage, ...path);
-  // OpenAI's input includes what was cached, and Anthropic's does not.
   const detail = (name: string): number => count('input_tokens_details', name) || count('prompt_tokens_details', name);
-  const read = detail('cached_tokens') || count('prompt_cache_hit_tokens');
-  const written = detail('cache_write_tokens');
-  const cacheWriteTokens = written || count('cache_creation_input_tokens');
+  const cacheReadTokens =
+    detail('cached_tokens') || count('prompt_cache_hit_tokens') || count('cache_read_input_tokens');
+  const cacheWriteTokens = detail('cache_write_tokens') || count('cache_creation_input_tokens');
+  // OpenAI's input includes what was cached, and Anthropic's does not.
+  const isOpenAi = Boolean(at(usage, 'prompt_tokens') ?? at(usage, 'input_tokens_details'));
+  const cached = isOpenAi ? cacheReadTokens + cacheWriteTokens : 0;
   return {
     model: nameOf(model) ?? UNKNOWN_MODEL,
-    inputTokens: Math.max(0, (count('input_tokens') || count('prompt_tokens')) - read - written),
+    inputTokens: Math.max(0, (count('prompt_tokens') || count('input_tokens')) - cached),
     outputTokens: count('output_tokens') || count('completion_tokens'),
-    cacheReadTokens: read || count('cache_read_input_tokens'),
+    cacheReadTokens,
     cacheWriteTokens,
     hourWriteTokens: Math.min(cacheWriteTokens, count('cache_creation', 'ephemeral_1h_input_tokens')),
     webSearches: count('server_tool_use', 'web_search_requests'),

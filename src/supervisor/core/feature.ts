@@ -41,6 +41,8 @@ export interface Events {
   answered: [answer: ModelAnswer];
   /** Tokens or their cost have been counted. */
   spent: [sinceStart: Spent];
+  /** A limit has been reached. The status says so a moment later. */
+  pausing: [];
   /** A queued prompt is about to be submitted. */
   prompted: [];
   renamed: [name: string];

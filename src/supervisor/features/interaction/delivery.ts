@@ -12,6 +12,7 @@ import type { Typist } from './typist.ts';
 const HANDS_OFF_MS = 700;
 /** How long a prompt is held up by an idle agent, with no key pressed, before the inbox says so. */
 const STUCK_MS = 8000;
+const COUNTING_MS = 50;
 const STUCK_ITEM = 'queued-prompt';
 /** The kernel cuts a longer line short for a program that lets it do the line editing. */
 const LONG_LINE = /^.{4095}/m;
@@ -24,6 +25,7 @@ export class Delivery {
   private pending = true;
   private boxSeen = false;
   private insisted = false;
+  private isPausing = false;
   private stuckSince?: number;
   private entered?: QueuedPrompt;
   private timer?: NodeJS.Timeout;
@@ -37,18 +39,22 @@ export class Delivery {
     private readonly mustWait: () => boolean,
   ) {
     session.handle('queued', () => this.wake());
+    session.events.on('pausing', () => (this.isPausing = true));
+    session.events.on('status', (status) => status === 'paused' && (this.isPausing = false));
     session.events.on('status', (status) => ['idle', 'waiting'].includes(status) && setImmediate(() => this.wake()));
   }
 
   update(view: View): void {
     this.boxSeen ||= this.monitor.rules?.inputBox?.(view) !== undefined;
-    if (this.busy || !this.pending || !this.monitor.steady) return;
+    if (this.busy || this.isPausing || !this.pending || !this.monitor.steady) return;
     const prompt = this.next();
     if (!prompt) {
       // A dialog over a failed turn closes with no change of status to wake the queue.
       this.pending = this.session.state.failedTurn !== undefined && this.monitor.activity !== 'idle';
       return this.unstick();
     }
+    // The last turn's cost may yet pause the session, and a prompt must not be caught half typed.
+    if (this.session.state.counting) return this.lookAgainIn(COUNTING_MS);
     // What the user put ahead is meant to be tried now, and a command such as `/model` may be the way round a limit.
     if (!prompt.ahead && !isCommand(prompt.text ?? '') && this.mustWait()) return this.unstick();
     const sinceKey = performance.now() - this.monitor.lastKeyAt;

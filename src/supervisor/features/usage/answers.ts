@@ -11,9 +11,7 @@ export function countAnswers(session: Supervised, tally: Tally): () => Promise<v
   const open = new Set<() => void>();
   let sharing: Promise<unknown> | undefined;
 
-  const count = ({ agent, host, isSubscription }: Exchange, { usage }: AnswerReader): void => {
-    // An agent with one key hidden and another in the open has all its requests in its transcript.
-    if (session.plan.transcript && agent === session.plan.agent) return;
+  const count = ({ host, isSubscription }: Exchange, { usage }: AnswerReader): void => {
     if (usage) tally.count(usage, { host, equivalent: isSubscription });
     else tally.noteGap();
   };

@@ -105,6 +105,7 @@ export class Watch {
     const outcome = { exitCode: pause.reached.includes('timeoutSeconds') ? 124 : 125, error: describePause(pause) };
     // With no terminal and no inbox, no one could let it go on.
     if (!session.terminal) return session.end(outcome);
+    session.events.emit('pausing');
     this.inTurn(async () => {
       await this.sandbox.pause();
       await delay(LAST_OUTPUT_MS);
