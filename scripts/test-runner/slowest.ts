@@ -2,6 +2,7 @@
 export const SLOWEST = [
   'fixtures/current-linux/virtual-machine.system.test.ts',
   'src/sessions/failed-turns.system.test.ts',
+  'src/supervisor/features/usage/agents.system.test.ts',
   'scripts/install.online.system.test.ts',
   'src/runtimes/conformance/rootless-podman.system.test.ts',
   'src/runtimes/conformance/podman.system.test.ts',

@@ -79,11 +79,20 @@ const status: StatusRules = {
   inputBox: (view) => (view.cursor.visible ? boxAtCursor(view, /^[›»!] ?/) : undefined),
   dialogTop: (rows) => rows.findLastIndex((row) => /^(?!› \d+\. )\S|^\s+▸/.test(row)) + 1,
   // Its report says that a turn failed, and only the screen says why.
-  failure: ({ rows, cursor }) => {
-    const last = rows.findLastIndex((row, y) => y < cursor.y && /^[■•›] /.test(row));
-    return /^■ (?!Conversation interrupted)/.test(rows[last] ?? '') ? paragraphAt(rows, last) : undefined;
+  failure: ({ rows, cursor }) => errorAbove(rows, cursor.y),
+  // At a subscription's limit it offers a cheaper model.
+  failureDialog: ({ rows }) => {
+    const keep = rows.findLastIndex((row) => /^[› ] \d\. Keep current model\s*$/.test(row));
+    const message = errorAbove(rows, keep);
+    return message === undefined ? undefined : { message, giveUp: rows[keep]?.charAt(2) ?? '' };
   },
 };
+
+/** The last entry of the conversation above that row, if it is an error. */
+function errorAbove(rows: string[], end: number): string | undefined {
+  const last = rows.findLastIndex((row, y) => y < end && /^([■•] |› (?!\d\. ))/.test(row));
+  return /^■ (?!Conversation interrupted)/.test(rows[last] ?? '') ? paragraphAt(rows, last) : undefined;
+}
 
 const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
 

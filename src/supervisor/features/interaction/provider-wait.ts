@@ -43,6 +43,10 @@ export class ProviderWait {
     this.credential = session.state.provider?.credential;
     this.toldUntil = session.state.provider?.limitedUntil;
     session.events.on('answered', (answer) => answer.agent === session.plan.agent && this.noteAnswer(answer));
+    session.events.on('prompted', () => {
+      // The turn that met the limit was skipped, and a failure of this one has another cause.
+      if (this.phase === 'free' && (this.toldUntil ?? Infinity) <= Date.now()) this.forgetLimit();
+    });
   }
 
   /** Whether the next queued prompt has to wait. If so, the queue is woken when it may go. */

@@ -1,13 +1,36 @@
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../../fixtures/harness/index.ts';
 import { REAL_AGENTS, startModelServer, sumOf } from '../../../../fixtures/model-server/index.ts';
+import { serveProviders } from '../../../../fixtures/sign-in-server/providers.ts';
+import { findPrices } from '../../../usage/price-list.ts';
 
 const test = tests("the real agents' tokens and limits");
 const SUBSCRIPTION = { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: 'sk-ant-oat01-fake-token-for-tests' };
 
 async function setUp(settings = '', env = {}) {
   const model = await startModelServer();
-  const world = new World({ realAgents: true, env: { ...model.env, ...env }, settings: model.settings + settings });
+  return drive(
+    model,
+    new World({ realAgents: true, env: { ...model.env, ...env }, settings: model.settings + settings }),
+  );
+}
+
+async function withChatGpt() {
+  const settings = '[agents.codex]\nargs = ["--disable", "enable_request_compression"]\n';
+  const world = new World({ realAgents: true, settings });
+  const { model, signIn } = await serveProviders(world);
+  signIn('codex');
+  return drive(model, world);
+}
+
+/** Gemini CLI then opens the dialog that it otherwise keeps for a long limit. */
+async function withOneAttempt() {
+  const driven = await setUp();
+  driven.world.write('.gemini/settings.json', JSON.stringify({ general: { maxAttempts: 1 } }));
+  return driven;
+}
+
+function drive(model, world) {
   const settle = async (name = 'a') => {
     const { stdout, stderr } = await world.sandmux(['wait', name, '--timeout', '240']);
     assert.is(stdout, 'idle\n', `${stderr}\n${await world.logs(name)}`);
@@ -18,6 +41,12 @@ async function setUp(settings = '', env = {}) {
   };
   const total = async () => (await world.json(['usage', '--json'])).total;
   return { model, world, talk, settle, total };
+}
+
+/** An agent's default model may be newer than the price list. */
+function assertBilled({ costUsd, incomplete, equivalent }, reported) {
+  const isPriced = reported.every(({ model }) => findPrices({ model }));
+  assert.equal([costUsd && costUsd > 0, incomplete, equivalent], [isPriced || null, false, false]);
 }
 
 for (const agent of REAL_AGENTS) {
@@ -32,7 +61,7 @@ for (const agent of REAL_AGENTS) {
       () => `${JSON.stringify(usage)} to be the sum of ${JSON.stringify(model.reported)}`,
       async () => JSON.stringify(sumOf([(usage = await total())])) === JSON.stringify(sumOf(model.reported)),
     );
-    assert.ok(usage.costUsd > 0 && !usage.incomplete && !usage.equivalent, JSON.stringify([usage, model.reported]));
+    assertBilled(usage, model.reported);
   });
 }
 
@@ -53,22 +82,30 @@ for (const agent of ['claude', 'codex', 'gemini']) {
     if (agent !== 'codex') await world.ok(['run', agent, '-p', 'five']);
     const usage = await total();
     assert.equal(sumOf([usage]), sumOf(turns()));
-    assert.ok(usage.costUsd > 0 && !usage.incomplete && !usage.equivalent, JSON.stringify(usage));
+    assertBilled(usage, turns());
   });
 }
 
-/** `sent` is how often the prompt stands in the conversation afterwards. Twice means that sandmux tried it again. */
+test('on the host, the transcript in the real home is read', async () => {
+  const { model, world, total } = await setUp();
+  await world.ok(['run', '--runtime', 'host', 'claude', '-p', 'one']);
+  const turns = model.reported.filter(({ isTurn }) => isTurn);
+  assert.equal([turns.length, sumOf([await total()])], [1, sumOf(turns)]);
+});
+
+/** `sent` is how often the prompt stands in the conversation afterwards. Codex keeps the one that failed. */
 const LIMITS = [
-  { agent: 'claude', form: 'unified reset', env: SUBSCRIPTION, sent: 1 },
+  { agent: 'claude', form: 'unified reset', start: () => setUp('', SUBSCRIPTION), sent: 1, equivalent: true },
   { agent: 'claude', form: 'retry-after', sent: 1 },
-  { agent: 'codex', form: 'usage limit', sent: 2 },
+  { agent: 'codex', form: 'usage limit', start: withChatGpt, sent: 2, equivalent: true },
   { agent: 'gemini', form: 'retry info', sent: 1 },
+  { agent: 'gemini', form: 'retry-after', start: withOneAttempt, sent: 1 },
   { agent: 'opencode', form: 'retry-after-ms', sent: 1 },
 ];
 
-for (const { agent, form, env, sent } of LIMITS) {
+for (const { agent, form, start = setUp, sent, equivalent = false } of LIMITS) {
   test(`${agent}: it goes on after "${form}" with its queue, and is not prompted if it goes on by itself`, async () => {
-    const { model, world, settle, total } = await setUp('', env);
+    const { model, world, settle, total } = await start();
     await world.ok(['new', '-n', 'a', '--prompt', 'task [[hold limit]]', agent]);
     await world.ok(['send', 'a', 'next']);
     await until('the turn to begin', () => model.holding.has('limit'));
@@ -81,7 +118,7 @@ for (const { agent, form, env, sent } of LIMITS) {
     assert.equal([prompts.filter((text) => text.includes('task [[')).length, prompts.at(-1)], [sent, 'next']);
     assert.is(model.reported.filter(({ isTurn }) => isTurn).length, 2);
     assert.equal([(await world.session('a')).retryAt, await world.json(['inbox', '--json'])], [null, []]);
-    assert.is((await total()).equivalent, env === SUBSCRIPTION);
+    assert.is((await total()).equivalent, equivalent);
   });
 }
 
