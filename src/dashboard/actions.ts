@@ -1,7 +1,7 @@
 import { userHome } from '../base/paths.ts';
 import { request } from '../records/control.ts';
 import { findSession } from '../records/list.ts';
-import type { Session } from '../records/session.ts';
+import { canRetry, type Session } from '../records/session.ts';
 import { attachSession } from '../sessions/attach.ts';
 import { openShell } from '../sessions/command-window.ts';
 import { longestWaiting } from '../sessions/next.ts';
@@ -76,12 +76,12 @@ export function isStoppable({ running, state }: Session): boolean {
   return running || state.interrupted === true;
 }
 
-export function hasFailedTurn({ running, state }: Session): boolean {
-  return running && state.failedTurn !== undefined;
+export function isRetriable({ running, state }: Session): boolean {
+  return running && canRetry(state);
 }
 
 export function retry(dashboard: MainScreen): void {
-  const sessions = dashboard.board.targets.filter(hasFailedTurn);
+  const sessions = dashboard.board.targets.filter(isRetriable);
   dashboard.board.clearMarks();
   dashboard.runInBackground(`Continuing ${named(sessions)}…`, async () => {
     await Promise.all(sessions.map((session) => request(session, 'retry')));

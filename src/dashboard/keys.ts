@@ -33,7 +33,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       keys: ['c'],
       help: 'try a failed turn again',
       hint: 'continue',
-      when: ({ board }) => board.targets.some(actions.hasFailedTurn),
+      when: ({ board }) => board.targets.some(actions.isRetriable),
       run: actions.retry,
     },
     {

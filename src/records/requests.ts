@@ -23,7 +23,7 @@ export interface Requests {
   enter(argv: string[], terminal: boolean): HostCommand;
   /** Says that a prompt has been queued on disk. */
   queued(): void;
-  /** Tries the failed turn again, and lets the queue follow it. */
+  /** Tries the failed turn again, and lets the queue follow it. Or sends a prompt that a provider's limit holds. */
   retry(): void;
   allow(host: string, port?: number): void;
   deny(host: string): void;

@@ -166,6 +166,11 @@ export interface SessionJson {
   retryAt: string | null;
 }
 
+/** Whether there is a failed turn, or a prompt that a provider's limit holds, to try now. */
+export function canRetry({ failedTurn, retryAt, status }: SessionState): boolean {
+  return failedTurn !== undefined || (retryAt !== undefined && status === 'idle');
+}
+
 export function initialState(): SessionState {
   return { status: 'starting', since: new Date().toISOString(), exitCode: null, warnings: [], ports: [], inbox: [] };
 }

@@ -4,7 +4,7 @@ import { parseDuration, parseSize } from '../../config/units.ts';
 import { type Limits, WATCHED, WATCHED_LIMITS } from '../../limits/limits.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
-import type { Session } from '../../records/session.ts';
+import { canRetry, type Session } from '../../records/session.ts';
 import { report } from '../output.ts';
 import type { ContinueOptions } from './options.ts';
 
@@ -15,12 +15,12 @@ export async function continueSession(name: string, options: ContinueOptions): P
   const session = findSession(process.env, name);
   const { failedTurn, status } = session.state;
   // A pause comes first: it is what the user sees, and nothing can be typed during it.
-  if (failedTurn && status !== 'paused' && Object.keys(asked).length === 0) {
+  if (canRetry(session.state) && status !== 'paused' && Object.keys(asked).length === 0) {
     await request(session, 'retry');
     return report(
       options,
       { session: session.name, limits: session.state.limits },
-      () => `${session.name} tries the turn again`,
+      () => `${session.name} ${failedTurn ? 'tries the turn again' : 'tries its next prompt now'}`,
     );
   }
   await request(session, 'continue', asked);

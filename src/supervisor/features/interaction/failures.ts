@@ -33,7 +33,6 @@ export class Failures {
     private readonly wakeQueue: () => void,
     private readonly onFailure: () => void,
   ) {
-    session.handle('retry', () => this.retry());
     session.events.once('started', () => this.show());
   }
 

@@ -39,6 +39,7 @@ export const interaction: Feature = (session) => {
     wakeQueue: () => delivery.wake(),
     showTime: () => failures.show(),
   });
+  session.handle('retry', () => void (providerWait.tryNow() || failures.retry()));
   followSetup(session, monitor);
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);

@@ -67,6 +67,17 @@ test('a long limit shows its time, lasts through a restart, and ends for all onc
   await world.ok(['continue', 'a']);
   for (const name of 'ab') assert.is(await world.ok(['wait', name, '--timeout', '60']), 'idle');
   assert.equal(wordsOf(standIn), ['first', 'a1', 'o1', 'a1', 'b1']);
+
+  model.limit = { form: 'retry info', until: Date.now() + HOUR };
+  await world.ok(['send', 'a', asking('a2')]);
+  await world.ok(['wait', 'a', '--for', 'waiting']);
+  await world.ok(['rm', '--force', 'a']);
+  model.limit = undefined;
+  for (const text of ['b2', 'b3']) await world.ok(['send', 'b', asking(text)]);
+  await until('b to be held', () => findSession(world.env, 'b').state.retryAt);
+  assert.is(await world.ok(['continue', 'b']), 'b tries its next prompt now');
+  assert.is(await world.ok(['wait', 'b', '--timeout', '60']), 'idle');
+  assert.equal(wordsOf(standIn).slice(5), ['a2', 'b2', 'b3']);
 });
 
 test('a provider that keeps saying "soon" is tried five times more, and then the turn has failed', async () => {

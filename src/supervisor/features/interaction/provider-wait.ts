@@ -58,6 +58,16 @@ export class ProviderWait {
     return true;
   }
 
+  /** Lets a held prompt go now. If its turn gets through, the limit is over for all. Returns whether one was held. */
+  tryNow(): boolean {
+    if (this.phase !== 'holding') return false;
+    this.toldUntil ??= this.shared?.until;
+    this.answeredSince = false;
+    this.phase = 'returning';
+    this.actions.wakeQueue();
+    return true;
+  }
+
   /** Called for each view of the screen. */
   see(agentGoesOn: boolean): void {
     this.leftToAgent = agentGoesOn ? Infinity : Math.min(this.leftToAgent, Date.now() + AGENT_START_MS);
