@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
+import { sumOf } from '../../fixtures/model-server/index.ts';
 
 const test = tests('sessions');
 const windows = (world) => world.tmux('list-windows', '-a', '-F', '#{session_name}:#{window_name}');
@@ -32,6 +33,8 @@ test('a session is started, listed, renamed, stopped, restarted and removed', as
         ports: [],
         conflicts: [],
         warnings: [],
+        usage: { ...sumOf([]), costUsd: 0, equivalent: false, incomplete: false },
+        retryAt: null,
       },
     },
   );

@@ -32,7 +32,7 @@ export class SharedLimit {
   }
 
   impose(until: number): Promise<boolean> {
-    return this.change((times) => ({ until: Math.max(times.until, until), takenUntil: 0 }));
+    return this.change((times) => ({ ...times, until: Math.max(times.until, until) }));
   }
 
   /** Takes back a limit that has ended early, unless another session has since been told of a later one. */

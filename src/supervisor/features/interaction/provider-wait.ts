@@ -28,8 +28,8 @@ export class ProviderWait {
   private toldUntil: number | undefined;
   private answeredSince = false;
   private tries = 0;
-  /** `holding` means that a queued prompt waits. `returning` lasts from this session's turn to its first answer. */
-  private phase: 'free' | 'holding' | 'returning' = 'free';
+  /** `holding` means that a queued prompt waits. `returning` that this session may go, and `sent` that it awaits an answer. */
+  private phase: 'free' | 'holding' | 'returning' | 'sent' = 'free';
   private isAsking = false;
   private hasStopped = false;
   /** Until then, going on is left to the agent. */
@@ -46,12 +46,18 @@ export class ProviderWait {
     session.events.on('prompted', () => {
       // The turn that met the limit was skipped, and a failure of this one has another cause.
       if (this.phase === 'free' && (this.toldUntil ?? Infinity) <= Date.now()) this.forgetLimit();
+      if (this.phase === 'returning') this.phase = 'sent';
     });
+    // A turn may end without a request.
+    session.events.on(
+      'status',
+      (_status, previous) => previous === 'working' && this.phase === 'sent' && this.letNextGo(),
+    );
   }
 
   /** Whether the next queued prompt has to wait. If so, the queue is woken when it may go. */
   holdsQueue(): boolean {
-    if (this.phase === 'returning') return false;
+    if (this.phase === 'returning' || this.phase === 'sent') return false;
     if (this.phase === 'free' && Math.max(this.toldUntil ?? 0, this.shared?.freeAt ?? 0) <= Date.now()) return false;
     this.phase = 'holding';
     this.update();
@@ -119,23 +125,25 @@ export class ProviderWait {
     // The agent or the user may have gone on meanwhile.
     if (!retryAt || !this.canGoOn()) return void this.orWarn(this.shared?.endTurn());
     this.phase = 'returning';
-    this.tries++;
+    if (failedTurn) this.tries++;
     if (failedTurn) this.actions.retryTurn();
     else this.actions.wakeQueue();
     this.update();
   }
 
   private noteAnswer({ credential, isRefusal, retryAt }: ModelAnswer): void {
-    if (this.phase === 'returning') {
-      this.phase = 'free';
-      if (retryAt === undefined) void this.orWarn(this.shared?.endTurn());
-    }
+    if (this.phase === 'sent') this.letNextGo();
     this.toldUntil = retryAt ?? (credential === this.credential ? this.toldUntil : undefined);
     this.credential = credential;
     this.answeredSince = retryAt === undefined;
     if (!isRefusal) this.tries = 0;
     this.remember();
     this.update();
+  }
+
+  private letNextGo(): void {
+    this.phase = 'free';
+    void this.orWarn(this.shared?.endTurn());
   }
 
   /** Only the turn's end shows that the limit is over, because a call to another model may pass during it. */
