@@ -87,6 +87,7 @@ async function runTestFile({ file, ...place }: TestRun): Promise<Tally> {
   if (tally.failed === 0 && (!ok || tally.passed + tally.skipped === 0)) tally.failed = 1;
   const where = `${place.asRoot ? ' as root' : ''}${place.onDebian13 ? ' on Debian 13' : ''}`;
   console.log(`${tally.failed ? 'FAIL' : 'ok  '} ${file}${where} (${tally.passed} passed, ${secondsSince(began)} s)`);
+  if (ok && count('Total') === 0 && process.env.ONLY) console.log(`No test's name contains "${process.env.ONLY}".`);
   if (tally.failed || tally.skipped || process.env.VERBOSE) console.log(output);
   return tally;
 }

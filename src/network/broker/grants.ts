@@ -68,8 +68,11 @@ export function leadsTo(destination: Destination, { host, port }: Target): boole
   return destination.port === port && matchHost(new Set([destination.host]), host) !== undefined;
 }
 
+/** A bridged port does not say by which of the loopback's names it was reached. */
 export function mayReceive(hosts: Destination[], target: Target, isSecure: boolean): boolean {
-  return hosts.some((destination) => leadsTo(destination, target) && (isSecure || destination.plain));
+  const isThere = (place: Destination): boolean =>
+    leadsTo(place, target) || (place.port === target.port && isLoopback(place) && isLoopback(target));
+  return hosts.some((place) => isThere(place) && (isSecure || place.plain));
 }
 
 /** Programs connect to these without the proxy. */
