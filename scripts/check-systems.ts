@@ -1,8 +1,9 @@
 // The tests of `npm run test:systems`, once all that they need is installed.
+import { DEFERRED } from './test-runner/deferred.ts';
 import { isSystemTest } from './test-runner/isolate.ts';
 import { findTestFiles, runJobs, testFiles } from './test-runner/runner.ts';
 
-/** `npm test` runs these as an ordinary user. They cover what bubblewrap and the limits do differently for root. */
+/** These also run as an ordinary user. They cover what bubblewrap and the limits do differently for root. */
 const ALSO_AS_ROOT = [
   'src/home/home.test.ts',
   'src/home/ram.test.ts',
@@ -24,7 +25,7 @@ const ALSO_ON_DEBIAN_13 = [
 const systemTests = findTestFiles([]).filter(isSystemTest);
 await runJobs(
   testFiles([
-    ...systemTests.map((file) => ({ file })),
+    ...[...systemTests, ...DEFERRED].map((file) => ({ file })),
     ...ALSO_ON_DEBIAN_13.map((file) => ({ file, onDebian13: true })),
     ...ALSO_AS_ROOT.map((file) => ({ file, asRoot: true })),
   ]),

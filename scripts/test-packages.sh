@@ -11,6 +11,7 @@ need python3 python3
 need ssh openssh-client
 need socat socat
 need rg ripgrep
+need gh gh
 need git-lfs git-lfs
 need pre-commit pre-commit
 need zsh zsh

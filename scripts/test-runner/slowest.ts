@@ -19,7 +19,6 @@ export const SLOWEST = [
   'src/sessions/prompts.test.ts',
   'src/sessions/review/merge.test.ts',
   'src/runtimes/conformance/bwrap-ordinary.test.ts',
-  'src/home/first-start.test.ts',
   'src/supervisor/features/watchdog/watchdog.test.ts',
   'src/supervisor/features/broker/secrets.test.ts',
 ];

@@ -36,29 +36,40 @@ export function hideAgentKeys(start: Lending, all: AgentSecrets[], obstacle: str
     files: Object.fromEntries(Object.entries(plan.homePlan?.files ?? {}).filter(([path]) => !isLent(path))),
     shared: plan.homePlan?.shared.filter(({ path }) => !isLent(path)) ?? [],
   });
-  const getsReal = (one: AgentSecrets, what: string, why = ''): string =>
-    `${agents[one.agent].title} gets ${what}, because ${why}.`;
   const warnings = [
     ...blocked
       .filter((one) => one.keys.length > 0 || hasSignIn(one))
       .map((one) => getsReal(one, 'your real key', obstacleOf(one))),
-    ...served.flatMap((one) => [
-      ...one.accounts.map((from) =>
-        getsReal(one, `the real credentials from ${from}`, 'it signs its requests with them'),
-      ),
-      ...unknownProviders(signIns, one).map((id) =>
-        getsReal(one, `your real key for ${id}`, "sandmux does not know that provider's hosts"),
-      ),
-      ...(isSealed(one) ? [getsReal(one, 'your real sign-in', 'it keeps that encrypted')] : []),
-      ...one.distrusted.map(
-        (url) =>
-          `${url} gets no key, because only the project's settings name it. If you trust it, list it in allowed_domains or host_ports.`,
-      ),
-    ]),
+    ...served.flatMap((one) => [...describeUnhidden(one, signIns), ...one.distrusted.map(describeDistrusted)]),
   ];
-  const brokered = served.filter((one) => !usesRealKey(one) && !one.keys.some(({ value }) => needed.has(value)));
+  const brokered = served.filter(
+    (one) =>
+      describeUnhidden(one, signIns).length === 0 &&
+      !one.keys.some(({ value }) => isPassed(value) || needed.has(value)),
+  );
   const broker = { ...start.broker, grants: [...start.broker.grants, ...grants], signIns };
   return { ...withWarnings(plan, ...new Set(warnings)), broker, brokered: brokered.map(({ agent }) => agent) };
+}
+
+/** The credentials of an agent that the broker serves, for which it cannot stand in. */
+function describeUnhidden(one: AgentSecrets, signIns: SignInPlan[]): string[] {
+  return [
+    ...one.accounts.map((from) =>
+      getsReal(one, `the real credentials from ${from}`, 'it signs its requests with them'),
+    ),
+    ...unknownProviders(signIns, one).map((id) =>
+      getsReal(one, `your real key for ${id}`, "sandmux does not know that provider's hosts"),
+    ),
+    ...(isSealed(one) ? [getsReal(one, 'your real sign-in', 'it keeps that encrypted')] : []),
+  ];
+}
+
+function describeDistrusted(url: string): string {
+  return `${url} gets no key, because only the project's settings name it. If you trust it, list it in allowed_domains or host_ports.`;
+}
+
+function getsReal({ agent }: AgentSecrets, what: string, why = ''): string {
+  return `${agents[agent].title} gets ${what}, because ${why}.`;
 }
 
 function signInPaths({ agent }: AgentSecrets): string[] {

@@ -2,6 +2,7 @@ import * as assert from 'uvu/assert';
 import { engineWorld, runtimeOf } from '../../../../fixtures/engines/index.ts';
 import { tests, World } from '../../../../fixtures/harness/index.ts';
 import { FAKE_KEYS, REAL_AGENTS, startModelServer } from '../../../../fixtures/model-server/index.ts';
+import { serveInternet } from '../../../../fixtures/network/internet.ts';
 import { serveProviders } from '../../../../fixtures/sign-in-server/providers.ts';
 import { searchSandboxes } from '../../../../fixtures/sign-in-server/search.ts';
 
@@ -42,6 +43,19 @@ for (const agent of REAL_AGENTS) {
     assert.equal(await searchSandboxes(['key-for-tests']), [[]]);
   });
 }
+
+test.asRoot('gh is signed in with a lent token', async () => {
+  const world = new World({
+    env: { GH_TOKEN: 'ghp_the-real-token' },
+    settings: '[sandbox.secrets.GH_TOKEN]\nhosts = ["api.github.com"]\n',
+  });
+  const certificate = await serveInternet(({ headers }, response) => {
+    response.end(JSON.stringify({ login: headers.authorization === 'token ghp_the-real-token' ? 'me' : 'nobody' }));
+  });
+  const env = { SSL_CERT_FILE: world.write('../company.pem', certificate) };
+  const output = await world.ok(['run', 'sh', '-ec', 'gh api user --jq .login; gh auth token'], { env });
+  assert.match(output, /^me\nghp_sandmux0\w+$/);
+});
 
 test.asRoot('the same search finds the key where it is not hidden', async () => {
   const world = new World({ realAgents: true, env: FAKE_KEYS, settings: '[sandbox]\nhide_keys = false\n' });
