@@ -2,7 +2,7 @@ import { readdirSync, type Dirent } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { contains } from '../../base/paths.ts';
 import { readConfigFile, valuesOf } from './config-file.ts';
-import { entryAt } from './small-file.ts';
+import { entryAt, readSmallFile } from './small-file.ts';
 
 /** A git folder, and those of the submodules that it holds, however deep. */
 export function gitFoldersIn(gitDir: string): string[] {
@@ -56,4 +56,11 @@ export function searchFolders(
 
 export function isGitFolder(dir: string): boolean {
   return ['HEAD', 'objects', 'refs'].every((name) => entryAt(join(dir, name)));
+}
+
+export function usesLfs(checkout: string, commonDir: string): boolean {
+  return (
+    gitFoldersIn(commonDir).some((folder) => entryAt(join(folder, 'lfs'))) ||
+    /\bfilter=lfs\b/.test(readSmallFile(join(checkout, '.gitattributes')) ?? '')
+  );
 }

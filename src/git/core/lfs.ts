@@ -6,16 +6,9 @@ import { pipeline } from 'node:stream/promises';
 import { SandmuxError } from '../../base/errors.ts';
 import { contains, realPath } from '../../base/paths.ts';
 import { lfsStorage } from './filters.ts';
-import { entriesOf, gitFoldersIn, subfolders } from './git-folders.ts';
+import { entriesOf, subfolders } from './git-folders.ts';
 import type { OpenRepository } from './run.ts';
-import { entryAt, readSmallFile } from './small-file.ts';
-
-export function usesLfs(checkout: string, commonDir: string): boolean {
-  return (
-    gitFoldersIn(commonDir).some((folder) => entryAt(join(folder, 'lfs'))) ||
-    /\bfilter=lfs\b/.test(readSmallFile(join(checkout, '.gitattributes')) ?? '')
-  );
-}
+import { entryAt } from './small-file.ts';
 
 /** Takes the objects that Git LFS stored in a sandbox that has ended into the user's storage, if they are what they claim. */
 export async function importLfsObjects(from: string, repository: OpenRepository): Promise<void> {

@@ -3,7 +3,7 @@ import type { SecureContext } from 'node:tls';
 import { describeTarget, type Target } from '../host.ts';
 import type { Opener, Way } from '../proxy/client.ts';
 import { requestHeaders } from '../proxy/headers.ts';
-import type { Origin } from '../proxy/origin.ts';
+import { http, type Origin } from '../proxy/origin.ts';
 import { Refusal } from '../refusal.ts';
 import { deliver, withReadableEncodings } from './answer.ts';
 import { Authority } from './certificates.ts';
@@ -61,6 +61,13 @@ export class Broker implements Opener {
 
   trust(): SecureContext {
     return (this.trusted ??= tls().createSecureContext({ ca: this.options.authorities() }));
+  }
+
+  /** Does ahead of time the slow part of a first request to this host. */
+  warmUp(host: string): void {
+    this.identityFor(host);
+    this.trust();
+    http();
   }
 
   carriesPlaceholder(request: IncomingMessage, origin: Way): boolean {

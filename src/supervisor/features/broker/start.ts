@@ -31,6 +31,11 @@ export function startBroker(session: Supervised, plan: BrokerPlan): RunningBroke
   });
   writeTrustFiles(runDir, plan.certificateFiles, broker.authority.certificate);
 
+  // Setting TLS up takes 60 ms. An agent calls its provider before it shows its prompt, but needs longer to get there.
+  const first = destinationsOf(plan).find(({ plain }) => !plain);
+  if (session.plan.agent && first)
+    session.events.once('started', () => setTimeout(() => broker.warmUp(first.host), 20).unref());
+
   const onChange = (file: string, work: () => unknown): (() => void) =>
     watchPath(dirname(file), (name) => {
       if (name === null || name === basename(file)) Promise.resolve().then(work).catch(warn);
