@@ -1,10 +1,5 @@
 import type { Tree } from './home.ts';
-import type { Transcripts } from './transcripts.ts';
-
-/** The folder in which an agent keeps its conversations. Paths are relative to it. */
-export interface History {
-  list(path: string): string[];
-}
+import type { History, Transcripts } from './transcripts.ts';
 
 export interface Steering {
   args?: string[];

@@ -1,6 +1,10 @@
 import type { Shape } from '../usage/skimmer.ts';
 import type { RequestUsage } from '../usage/tokens.ts';
-import type { History } from './conversations.ts';
+
+/** The folder in which an agent keeps its conversations. Paths are relative to it. */
+export interface History {
+  list(path: string): string[];
+}
 
 /** What one line of a transcript says. */
 export interface TranscriptEntry {

@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
+import { OWN_HOSTS } from '../guest/proxy-names.ts';
 
 /** Where a connection wants to go. The host is normalised, and an IPv6 address has no brackets. */
 export interface Target {
@@ -30,6 +31,11 @@ export function isAddress(host: string): boolean {
 
 export function isLocalName(host: string): boolean {
   return host === 'localhost' || host.endsWith('.localhost');
+}
+
+/** Programs in a sandbox connect to these without the proxy, so they are reached as ports of the host. */
+export function isLoopback({ host }: Target): boolean {
+  return OWN_HOSTS.includes(host);
 }
 
 /** Splits `host`, `host:port` or `[address]:port`, leaving the host as it is written. */

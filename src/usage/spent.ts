@@ -54,7 +54,7 @@ export function isUnknown(spent: Spent): boolean {
   return spent.incomplete === true && TOKEN_KINDS.every((kind) => spent[kind] === 0);
 }
 
-export function isCostKnown(spent: Spent): boolean {
+function isCostKnown(spent: Spent): boolean {
   return !spent.unpriced && !isUnknown(spent);
 }
 

@@ -1,6 +1,5 @@
 import { at, readUsage } from '../../usage/tokens.ts';
-import type { History } from '../conversations.ts';
-import { inside, type Transcripts } from '../transcripts.ts';
+import { type History, inside, type Transcripts } from '../transcripts.ts';
 
 /** They lie in folders by year, month and day. */
 export function rollouts(history: History): string[] {

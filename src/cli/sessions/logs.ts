@@ -9,7 +9,7 @@ import { formatTable } from '../table.ts';
 
 export async function logs(name: string, options: JsonOption & { network?: boolean }): Promise<void> {
   const session = findSession(process.env, name);
-  if (options.network) return (await import('./logs.ts')).printNetworkLog(session, options);
+  if (options.network) return printNetworkLog(session, options);
   const text = await readLogs(session, process.env);
   report(options, { session: session.name, text }, () => text.trimEnd());
 }
@@ -17,7 +17,7 @@ export async function logs(name: string, options: JsonOption & { network?: boole
 const HEADINGS = ['HOST', 'OUTCOME', 'CONNECTIONS', 'BYTES SENT', 'BYTES RECEIVED', 'LAST'];
 
 /** `logs NAME --network`: the hosts that the session's proxy allowed and refused. */
-export function printNetworkLog(session: Session, options: JsonOption): void {
+function printNetworkLog(session: Session, options: JsonOption): void {
   const entries = readNetworkLog(filesDir(process.env, session.id));
   if (entries.length === 0 && !options.json) {
     note(`nothing has gone through the proxy of ${session.name}. An open network and host ports are not logged.`);

@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { SecureContext } from 'node:tls';
 import { describeTarget, type Target } from '../host.ts';
-import type { Opener, Way } from '../proxy/client.ts';
 import { requestHeaders } from '../proxy/headers.ts';
+import type { Opener, Way } from '../proxy/opened.ts';
 import { http, type Origin } from '../proxy/origin.ts';
 import { Refusal } from '../refusal.ts';
 import { deliver, withReadableEncodings } from './answer.ts';

@@ -1,6 +1,5 @@
 import type { SharedFile } from '../../credentials/files.ts';
-import { OWN_HOSTS } from '../../guest/proxy-names.ts';
-import { formatTarget, splitPort, type Target, urlTarget } from '../host.ts';
+import { formatTarget, isLoopback, splitPort, type Target, urlTarget } from '../host.ts';
 import { matchHost, normalizePattern } from '../policy.ts';
 
 /** Where a secret may go. The host may be a pattern. */
@@ -73,11 +72,6 @@ export function mayReceive(hosts: Destination[], target: Target, isSecure: boole
   const isThere = (place: Destination): boolean =>
     leadsTo(place, target) || (place.port === target.port && isLoopback(place) && isLoopback(target));
   return hosts.some((place) => isThere(place) && (isSecure || place.plain));
-}
-
-/** Programs connect to these without the proxy. */
-export function isLoopback({ host }: Target): boolean {
-  return OWN_HOSTS.includes(host);
 }
 
 /** Empty if it is no `http` or `https` URL. */

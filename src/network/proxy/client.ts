@@ -1,11 +1,9 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { SecureContext } from 'node:tls';
 import type { Target } from '../host.ts';
 import type { Traffic } from '../parent-proxy.ts';
 import { Refusal } from '../refusal.ts';
 import { dial, type Dialling, PATIENCE_MS, reach, type Route, tunnelThroughParent } from './dial.ts';
-import { serveOpened } from './opened.ts';
+import { type Opener, serveOpened } from './opened.ts';
 import { Origin } from './origin.ts';
 import { type BufferBudget, Upstream } from './upstream.ts';
 
@@ -15,19 +13,6 @@ export interface ProxyOptions extends Dialling {
   opener?: Opener;
   /** Checks `Proxy-Authorization`, for a proxy that others than the sandbox can connect to. */
   isAuthorized?(header: string): boolean;
-}
-
-export type Way = Pick<Origin, 'target' | 'isSecure'>;
-
-/** Reads and changes the requests to some hosts. All others are tunnelled untouched. */
-export interface Opener {
-  opens(target: Target): boolean;
-  /** The certificate that the client is shown. */
-  identityFor(host: string): SecureContext;
-  /** The authorities by which the server is verified. */
-  trust(): SecureContext;
-  carriesPlaceholder(request: IncomingMessage, way: Way): boolean;
-  forward(request: IncomingMessage, response: ServerResponse, origin: Origin, url: string): Promise<void>;
 }
 
 /** One connection from inside the sandbox, with the one to a server that it has at the moment. */

@@ -1,13 +1,25 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { OWN_HOSTS } from '../../guest/proxy-names.ts';
-import { parseTarget, type Target } from '../host.ts';
+import type { SecureContext } from 'node:tls';
+import { isLoopback, parseTarget, type Target } from '../host.ts';
 import { formatRefusal, Refusal } from '../refusal.ts';
-import type { Opener } from './client.ts';
 import type { Dialling, Route } from './dial.ts';
 import { FOR_THE_PROXY, formatHead, without } from './headers.ts';
 import { http, Origin } from './origin.ts';
 import { MAX_HEAD_BYTES, MOST_PIPELINED } from './upstream.ts';
+
+export type Way = Pick<Origin, 'target' | 'isSecure'>;
+
+/** Reads and changes the requests to some hosts. All others are tunnelled untouched. */
+export interface Opener {
+  opens(target: Target): boolean;
+  /** The certificate that the client is shown. */
+  identityFor(host: string): SecureContext;
+  /** The authorities by which the server is verified. */
+  trust(): SecureContext;
+  carriesPlaceholder(request: IncomingMessage, way: Way): boolean;
+  forward(request: IncomingMessage, response: ServerResponse, origin: Origin, url: string): Promise<void>;
+}
 
 const TLS_HANDSHAKE = 0x16;
 
@@ -68,13 +80,9 @@ function acceptTls(tunnel: Duplex, opener: Opener, { host }: Target): Duplex {
 /** A server with many sites goes by `Host`, which could otherwise lead a secret to another of them. */
 function checkedUrl({ url = '', headers }: IncomingMessage, { target, isSecure, authority }: Origin): string {
   const named = parseTarget(headers.host ?? '', isSecure ? 443 : 80);
-  const isSameHost = named?.host === target.host || [named?.host, target.host].every((host) => isOwn(host));
-  if (isSameHost && named?.port === target.port && url.startsWith('/')) return url;
+  const isSameHost = named && (named.host === target.host || (isLoopback(named) && isLoopback(target)));
+  if (isSameHost && named.port === target.port && url.startsWith('/')) return url;
   throw new Refusal(421, `sandmux: this connection is only for paths of ${authority}`);
-}
-
-function isOwn(host = ''): boolean {
-  return OWN_HOSTS.includes(host);
 }
 
 /** The broker cannot read what follows an upgrade, so only a connection that needs no secret gets one. */

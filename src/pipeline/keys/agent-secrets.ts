@@ -4,13 +4,8 @@ import { mapTexts, textAt } from '../../agents/tree.ts';
 import { looksSecret } from '../../base/secrets.ts';
 import type { KeyChoice } from '../../credentials/choose-key.ts';
 import { fileContent, type HomeFile } from '../../credentials/files.ts';
-import {
-  type BrokerPlan,
-  type Destination,
-  formatDestination,
-  isLoopback,
-  urlDestination,
-} from '../../network/broker/grants.ts';
+import { type BrokerPlan, type Destination, formatDestination, urlDestination } from '../../network/broker/grants.ts';
+import { isLoopback } from '../../network/host.ts';
 import { expandHost } from '../credentials/addresses.ts';
 import type { AgentSecrets, Plan } from '../plan.ts';
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Conversations, History } from '../../agents/conversations.ts';
+import type { Conversations } from '../../agents/conversations.ts';
+import type { History } from '../../agents/transcripts.ts';
 import { merged } from '../../agents/tree.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { Folder } from '../../base/folder.ts';

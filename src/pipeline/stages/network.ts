@@ -1,9 +1,8 @@
 import { agents } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
-import { OWN_HOSTS } from '../../guest/proxy-names.ts';
 import { isLocalAddress } from '../../network/address.ts';
 import { resolveHostSets } from '../../network/host-sets.ts';
-import { isStandardPort, type Target, urlTarget } from '../../network/host.ts';
+import { isLoopback, isStandardPort, type Target, urlTarget } from '../../network/host.ts';
 import { chooseProxyPort, helperMounts, proxyVariables } from '../../network/inside.ts';
 import { unusableProxyVariables } from '../../network/parent-proxy.ts';
 import { matchHost, normalizePattern } from '../../network/policy.ts';
@@ -75,11 +74,6 @@ function withProxy(plan: Plan, { env, request }: Context): Plan {
 function agentTargets({ homePlan }: Plan): Target[] {
   const hosts = homePlan?.hosts.map((host) => ({ host, port: 443 })) ?? [];
   return [...hosts, ...(homePlan?.baseUrls.flatMap((url) => urlTarget(url) ?? []) ?? [])];
-}
-
-/** Programs connect to these without the proxy, so they are reached as ports of the host. */
-function isLoopback({ host }: Target): boolean {
-  return OWN_HOSTS.includes(host);
 }
 
 function readPatterns(entries: string[], key: string, members: (set: HostSetName) => Target[]): string[] {

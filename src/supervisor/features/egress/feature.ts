@@ -1,6 +1,6 @@
 import { SandmuxError } from '../../../base/errors.ts';
-import { destinationsOf, isLoopback } from '../../../network/broker/grants.ts';
-import type { Target } from '../../../network/host.ts';
+import { destinationsOf } from '../../../network/broker/grants.ts';
+import { isLoopback, type Target } from '../../../network/host.ts';
 import type { Cleanup, Feature, Supervised } from '../../core/feature.ts';
 import { type Guard, guardEgress } from './guard.ts';
 import { PortForwarder } from './ports.ts';

@@ -7,7 +7,7 @@ import { NetworkLog, readNetworkLog } from '../../../network/log.ts';
 import type { ProxyPlan } from '../../../network/network-plan.ts';
 import { parentProxies } from '../../../network/parent-proxy.ts';
 import { matchHost, Policy } from '../../../network/policy.ts';
-import type { Opener } from '../../../network/proxy/client.ts';
+import type { Opener } from '../../../network/proxy/opened.ts';
 import { EgressProxy } from '../../../network/proxy/proxy.ts';
 import { blocked } from '../../../network/refusal.ts';
 import { type HostSetName, isHostSet } from '../../../tools/host-sets.ts';
