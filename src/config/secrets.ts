@@ -35,7 +35,7 @@ export const noSecret: ValueType<false> = {
 };
 
 export const secretHost = word(
-  'a host, "*.host" or an IP address, with an optional ":port", and with "http://" in front to allow plain HTTP',
+  'a host, "*.host" or an IP address, with no path, an optional ":port", and "http://" in front to allow plain HTTP',
   readSecretHost,
 );
 

@@ -13,7 +13,12 @@ export class Refusal extends Error {
 }
 
 /** `offline` stands for any objection under `network = "denied"`, where the user cannot allow a host. */
-export function blocked(target: Target, because: Objection | 'offline', session: string | undefined): Refusal {
+export function blocked(
+  target: Target,
+  because: Objection | 'offline',
+  session: string | undefined,
+  remark = '',
+): Refusal {
   const where = describeTarget(target);
   const command = session && /^[ -~]+$/.test(session) ? session : 'SESSION';
   const cure = session ? `with: sandmux allow ${command} ${where}` : 'in allowed_domains and allowed_ports';
@@ -27,7 +32,7 @@ export function blocked(target: Target, because: Objection | 'offline', session:
     unresolved: `only the user's own proxy can resolve it, so it may not be public. The user can allow it ${cure}`,
     offline: 'this sandbox has network = "denied". The user can allow it only by starting with another profile',
   };
-  return new Refusal(403, `sandmux blocked ${where}: ${reasons[because]}`);
+  return new Refusal(403, `sandmux blocked ${where}: ${reasons[because]}${remark}`);
 }
 
 /** The message is the reason phrase too, since that is all that most clients show of a failed CONNECT. */

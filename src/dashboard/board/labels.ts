@@ -83,12 +83,12 @@ export function useLabels({ state, running }: Session, now: number): { short: Li
     });
 }
 
-/** A row has room for one figure: the cost, or the tokens where no price is known. */
+/** A row has room for one figure: the cost, or the tokens where a price is unknown, since the rest may be a tiny part. */
 export function spentLabel({ state: { spent } }: Session): { short?: Line; long?: Line } {
   if (!spent) return {};
   if (isUnknown(spent)) return { long: muted('usage unknown') };
   const tokens = `${shortCount(totalTokens(spent))} tokens`;
-  const isPriced = spent.costUsd > 0 || !spent.unpriced;
+  const isPriced = !spent.unpriced;
   return {
     short: muted(isPriced ? costText(spent) : tokens),
     long: muted(`${tokens}, ${isPriced ? costText(spent) : 'price unknown'}`),

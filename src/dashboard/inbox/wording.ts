@@ -20,7 +20,8 @@ export function hintFor({ kind }: InboxItem, { label }: Choice): string {
 
 /** What an answer that was taken has brought about. */
 export function outcomeOf(name: string, { kind, detail }: InboxItem, { key, label }: Choice): string {
-  const host = detail.replace(/^blocked /, '');
+  const host = /^blocked (.*)/.exec(detail)?.[1];
+  if (kind === 'network' && !host) return key === 'a' ? `${name} may now make that request.` : 'Dismissed.';
   const set = /@\w+/.exec(label)?.[0];
   const outcomes: Record<InboxItem['kind'], Record<string, string>> = {
     question: {},

@@ -4,7 +4,7 @@ import type { Session } from '../../records/session.ts';
 import { type Caller, type Launch, planRestart, planSession, startSession } from '../../sessions/start.ts';
 import type { Board } from '../board/board.ts';
 import { choose, confirm, message } from '../ui/dialogs.ts';
-import { muted } from '../ui/text.ts';
+import { type Line, muted } from '../ui/text.ts';
 import type { Ui } from '../ui/ui.ts';
 
 /** Starts and restarts sessions, with the boxes that a launch may need on the way. */
@@ -47,8 +47,12 @@ export class Launcher {
     const title = launch.session ? `No custom instruction for ${launch.session.name}` : 'No custom instruction';
     if (instructionRefusal) await message(this.ui, { title, lines: [instructionRefusal] });
     if (!launch.session) this.board.expect(id);
-    const started = startSession(launch, (progress) => this.ui.flash(muted(progress)));
-    const forget = (): unknown => this.underWay.delete(id);
+    let shown: Line;
+    const started = startSession(launch, (progress) => this.ui.flash((shown = muted(progress))));
+    const forget = (): void => {
+      this.underWay.delete(id);
+      this.ui.unflash(shown);
+    };
     this.underWay.set(id, started);
     started.then(forget, forget);
     return { started };

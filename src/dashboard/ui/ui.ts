@@ -57,6 +57,11 @@ export class Ui implements ViewStack {
     this.drawing ??= setImmediate(() => this.draw());
   }
 
+  /** Takes that line away, if it still shows. */
+  unflash(line: Line): void {
+    if (line && this.flashed?.line === line) this.flash(undefined);
+  }
+
   /** Shows one line above the hint bar, for some seconds or until another screen shows. */
   flash(line: Line): void {
     clearTimeout(this.flashed?.timer);

@@ -73,6 +73,7 @@ test('a request must name the host of its tunnel, and the server must prove that
   const { seen, run } = await lending();
   assert.match(await run(`${CURL} -i -H 'Host: other.test' https://files.test/`), '421');
   assert.match(await run(`${CURL} -i --request-target https://other.test/ https://files.test/`), '421');
+  assert.match(await run(`${CURL} http://files.test/`), 'TOKEN is lent only to its hosts: https://files.test');
   const env = { SSL_CERT_FILE: undefined, NODE_TLS_REJECT_UNAUTHORIZED: '0' };
   assert.match(
     await run(`${CURL} https://files.test/`, { env }),
@@ -134,7 +135,7 @@ test('a request outside the rules is refused and waits in the inbox, where the u
   await terminal.press('i');
   await terminal.sees('allow this request');
   await terminal.press('a');
-  await terminal.sees('Nothing waits');
+  await terminal.sees(/Nothing waits[^]*a may now make that request/);
   await world.ok(['send', 'a', 'https://files.test/admin']);
   await until('the request', () => seen[1]?.key === `Bearer ${TOKEN}`);
 });

@@ -1,6 +1,7 @@
 import { describeError, SandmuxError } from '../../../base/errors.ts';
 import { distFile } from '../../../base/paths.ts';
 import { isLocalAddress } from '../../../network/address.ts';
+import { formatDestination } from '../../../network/broker/grants.ts';
 import { admit, cachingResolver, type Gate } from '../../../network/gate.ts';
 import { describeTarget, formatTarget, isLocalName, type Target } from '../../../network/host.ts';
 import { NetworkLog, readNetworkLog } from '../../../network/log.ts';
@@ -36,7 +37,8 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
     resolve: cachingResolver(),
     parentFor: parentProxies(session.env),
     ask: async (target) => mayAsk && approvals.ask(target),
-    refusal: (target, because) => blocked(target, network.mode === 'denied' ? 'offline' : because, session.name),
+    refusal: (target, because) =>
+      blocked(target, network.mode === 'denied' ? 'offline' : because, session.name, lentElsewhere(session, target)),
   };
   const proxy = new EgressProxy({ log, opener, admit: (target, traffic) => admit(gate, target, traffic) });
 
@@ -67,6 +69,12 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
       if (session.name === undefined) reportBlocked(session, log, policy);
     },
   };
+}
+
+/** Allowing the host would not help a program that has the wrong scheme or port for a lent token. */
+function lentElsewhere({ plan }: Supervised, { host }: Target): string {
+  const grant = plan.broker?.grants.find(({ agent, hosts }) => !agent && hosts.some((place) => place.host === host));
+  return grant ? `. ${grant.name} is lent only to its hosts: ${grant.hosts.map(formatDestination).join(', ')}` : '';
 }
 
 function openLog(session: Supervised): NetworkLog {

@@ -68,7 +68,9 @@ export class Tally {
   private noteUnknownPrice(model: string): void {
     this.add(model, { unpriced: true });
     if (this.session.plan.limits.maxCostUsd === null) return;
-    this.session.warn(`max_cost is not enforced for the model ${model}, whose price is unknown. Set max_tokens too.`);
+    this.session.warn(
+      `max_cost is not enforced for the model ${model}, whose price is unknown. Only max_tokens limits it.`,
+    );
   }
 
   private add(model: string, part: Partial<Spent>): void {
