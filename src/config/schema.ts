@@ -81,6 +81,11 @@ export const SANDBOX_KEYS = {
     looseness: largestFirst,
     help: 'How long a session may run. Time spent paused does not count.',
   },
+  hibernate_after: {
+    type: orNone(duration),
+    default: 15 * 60,
+    help: 'How long an agent may be idle before it is stopped to free its memory. It wakes in the same conversation.',
+  },
   max_tokens: {
     type: orNone(count),
     looseness: largestFirst,
@@ -138,6 +143,10 @@ export const SANDBOX_KEYS = {
   },
   copy_files: { type: listOf(innerPath), help: 'Files that git ignores, such as .env, to copy into a new worktree.' },
   setup: { type: orNone(prose), help: 'A shell command that runs first in a new worktree, inside the sandbox.' },
+  setup_inputs: {
+    type: listOf(innerPath),
+    help: 'Files such as a lockfile. While they and setup are unchanged, a new worktree gets a copy of the last result.',
+  },
   check: { type: orNone(prose), help: 'A shell command that must pass, inside the sandbox, before a merge.' },
 } as const satisfies KeyTable;
 
