@@ -1,6 +1,7 @@
 /** Anything but text, colours and erasing to the end of the line may have an effect that outlasts scrolling. */
 const LASTING = /\x1b(?!\[[\d;:]*[mK])|[\x0e\x0f]/;
 const WORTH_TRIMMING = 256 * 1024;
+const SCAN_BYTES = 32 * 1024;
 const ESCAPE = 0x1b;
 const NEWLINE = 0x0a;
 
@@ -14,10 +15,17 @@ export function trimBacklog(data: Buffer, { lines, columns }: { lines: number; c
   const head = data.indexOf(NEWLINE) + 1;
   const tail = startOfLast(lines, columns, data);
   if (head === 0 || tail <= head) return [data];
-  const middle = data.subarray(head, tail);
-  const hasCodes = middle.includes(ESCAPE) || middle.includes(0x0e) || middle.includes(0x0f);
-  if (hasCodes && LASTING.test(middle.toString('latin1'))) return [data];
-  return [data.subarray(0, head), data.subarray(tail)];
+  return hasLastingEffect(data.subarray(head, tail)) ? [data] : [data.subarray(0, head), data.subarray(tail)];
+}
+
+/** It reads a few whole lines at a time, since one string of megabytes would wait long for the garbage collector. */
+function hasLastingEffect(lines: Buffer): boolean {
+  for (let start = 0; start < lines.length;) {
+    const end = lines.indexOf(NEWLINE, start + SCAN_BYTES) + 1 || lines.length;
+    if (LASTING.test(lines.toString('latin1', start, end))) return true;
+    start = end;
+  }
+  return false;
 }
 
 function startOfLast(lines: number, columns: number, data: Buffer): number {

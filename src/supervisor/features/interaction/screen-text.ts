@@ -6,11 +6,12 @@ export function plainLines(buffer: IBuffer, start = 0, end = buffer.length): str
   const lines: string[] = [];
   for (let y = start; y < end; y++) {
     const line = buffer.getLine(y);
-    const text = line?.translateToString(true) ?? '';
+    // xterm's row is a chain of one string for each character. Reading it at once joins them, and frees their memory.
+    const text = printable(line?.translateToString(true) ?? '');
     if (line?.isWrapped && lines.length > 0) lines[lines.length - 1] += text;
     else lines.push(text);
   }
-  return lines.map((line) => printable(line.trimEnd()));
+  return lines.map((line) => line.trimEnd());
 }
 
 export function withoutTrailingBlanks(lines: string[]): string[] {

@@ -63,11 +63,43 @@ test('a flood with a lasting sequence in it is parsed whole, under back-pressure
   const calls = [];
   const hold = () => (calls.push('hold'), () => calls.push('release'));
   const feed = new ScreenFeed(screen, hold, () => undefined);
-  const half = `${'x'.repeat(70)}\r\n`.repeat(32_000);
-  feed.push(Buffer.from(`${half}\x1b]0;title\x07${half}`));
+  const lines = `${'x'.repeat(70)}\r\n`.repeat(8000);
+  feed.push(Buffer.from(`${`${lines}\x1b]0;earlier\x07`.repeat(7)}${lines}\x1b]0;title\x07${lines}`));
   await feed.flush();
   assert.is(screen.view().title, 'title');
   assert.equal(calls, ['hold', 'release']);
+});
+
+test('a flood that is trimmed again and again leaves the same last lines', async () => {
+  const screen = new Screen(80, 24);
+  const feed = new ScreenFeed(
+    screen,
+    () => assert.unreachable('a plain flood is never held up'),
+    () => undefined,
+  );
+  const lines = Array.from({ length: 200_000 }, (_, index) => `line ${index} ${'x'.repeat(30)}`);
+  const flood = Buffer.from(`${lines.join('\r\n')}`);
+  for (let at = 0; at < flood.length; at += 4095) feed.push(flood.subarray(at, at + 4095));
+  await feed.flush();
+  assert.ok(screen.text() === `${lines.slice(-5024).join('\n')}\n`);
+});
+
+test('output that comes while earlier output is parsed overwrites none of it', async () => {
+  const screen = new Screen(80, 24);
+  const feed = new ScreenFeed(
+    screen,
+    () => () => undefined,
+    () => undefined,
+  );
+  const words = Array.from({ length: 40 }, (_, index) => `word-${index}`);
+  for (const [index, word] of words.entries()) {
+    feed.push(Buffer.from(`${word}\r\n`));
+    const parsed = feed.flush();
+    if (index % 3 === 0) await parsed;
+  }
+  feed.push(Buffer.from(`${'\x1b[K'.repeat(3_000_000)}last`));
+  await feed.flush();
+  assert.is(screen.text(), `${[...words, 'last'].join('\n')}\n`);
 });
 
 test('a watcher is sent each change, and the screen is kept when tmux goes', async () => {
