@@ -52,7 +52,8 @@ export function settingsPage(): string[] {
 
 function keyTable(keys: KeyTable, unset = defaultOf): string {
   const rows = Object.entries(keys).map(([name, key]) => {
-    const value = unset(key);
+    const bare = unset(key);
+    const value = typeof bare === 'number' ? (key.type.format?.(bare) ?? bare) : bare;
     return [
       code(name),
       prose(key.help),
