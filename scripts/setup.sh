@@ -1,6 +1,6 @@
 #!/bin/sh
-# Gets a fresh machine ready: system packages, npm packages and the build. With --tests or --systems, also what
-# those tests need. It is a shell script because it runs before any npm package is there.
+# Gets a fresh machine ready: system packages, npm packages and the build. With --tests, --systems or --bench, also
+# what those need. It is a shell script because it runs before any npm package is there.
 set -eu
 cd "$(dirname "$0")/.."
 . scripts/system-packages.sh
@@ -29,4 +29,5 @@ install_npm_packages . ci
 # `npm ci` refuses a lockfile that lacks an agent's builds for other systems, and not every mirror has those.
 # Without these variables, installing lefthook would add its hook and its settings to this repository.
 if [ $# != 0 ]; then (export CI=true LEFTHOOK=0 && install_npm_packages fixtures/programs install --no-save); fi
+if [ "${1:-}" = --bench ]; then install_npm_packages fixtures/managers ci --ignore-scripts; fi
 npm run --silent build

@@ -7,7 +7,7 @@ need ps procps
 need openssl openssl
 need python3 python3
 
-[ "$1" = --systems ] || return 0
+[ "$1" != --tests ] || return 0
 need ssh openssh-client
 need socat socat
 need rg ripgrep

@@ -10,6 +10,8 @@ export const MEASURES: Record<string, () => Promise<Row[]>> = {
   day: async () => (await import('./day.ts')).measureDay(),
   listing: async () => (await import('./listing.ts')).measureListing(),
   terminal: async () => (await import('./terminal.ts')).measureTerminal(),
+  flood: async () => (await import('./terminal.ts')).measureFloodMemory(),
+  managers: async () => (await import('./managers.ts')).measureManagers(),
   checkpoint: async () => {
     const { checkpoint: ours, gitStatus: peers } = await (await import('./checkpoint.ts')).measureCheckpoint();
     return [{ measure: 'a checkpoint in 50,000 files', peer: '`git status`', unit: 'ms', ours, peers, atMost: 3 }];

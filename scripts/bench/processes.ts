@@ -23,9 +23,9 @@ export function expectRunning(count: number, isCommand: (argv: string[]) => bool
   if (found !== count) throw new Error(`${found} sessions were running, and ${count} should have been measured`);
 }
 
-/** The CPU time of every process, with that of the children that they have waited for. */
-export function totalCpuMs(): number {
-  const ticks = allPids().flatMap((pid) => {
+/** The CPU time of the processes, with that of the children that they have waited for. */
+export function totalCpuMs(pids = allPids()): number {
+  const ticks = pids.flatMap((pid) => {
     const stat = read(`/proc/${pid}/stat`);
     return stat
       .slice(stat.lastIndexOf(')') + 2)

@@ -1,4 +1,4 @@
-/** One comparison. The samples are in pairs: `ours[n]` and `peers[n]` were taken one after the other. */
+/** One comparison, with one target or none. The samples are in pairs: `ours[n]` and `peers[n]` were taken one after the other. */
 export interface Row {
   measure: string;
   peer: string;
@@ -21,10 +21,16 @@ export const HEADER = [
   '| --- | --- | --- | --- | --- | --- | --- |',
 ].join('\n');
 
+function targetOf({ atMost, atMostMore, timesLess, unit }: Row): string | undefined {
+  if (timesLess !== undefined) return `at least ${timesLess}× faster`;
+  if (atMostMore !== undefined) return `at most ${atMostMore} ${unit} more`;
+  return atMost === undefined ? undefined : `at most ${atMost}×`;
+}
+
 export function meetsTarget(row: Row): boolean {
   const ratio = quantile(ratiosOf(row), 0.5);
   if (row.atMostMore !== undefined) return !row.missed && excess(row) <= row.atMostMore;
-  return !row.missed && (row.timesLess ? ratio >= row.timesLess : ratio <= (row.atMost ?? NaN));
+  return !row.missed && (row.timesLess ? ratio >= row.timesLess : ratio <= (row.atMost ?? Infinity));
 }
 
 function excess({ ours, peers }: Row): number {
@@ -41,8 +47,8 @@ function ratiosOf({ measure, ours, peers, timesLess }: Row): number[] {
 }
 
 export function formatRow(row: Row): string {
-  const { measure, peer, unit, ours, peers, atMost, atMostMore, timesLess, remark } = row;
-  const most = atMostMore === undefined ? `at most ${atMost}×` : `at most ${atMostMore} ${unit} more`;
+  const { measure, peer, unit, ours, peers, timesLess, remark } = row;
+  const target = targetOf(row);
   const ratios = ratiosOf(row);
   const ratio = quantile(ratios, 0.5);
   const cells = [
@@ -51,8 +57,7 @@ export function formatRow(row: Row): string {
     `${short(quantile(ours, 0.5))} ${unit}${remark ? `; ${remark}` : ''}`,
     `${short(quantile(peers, 0.5))} ${unit}`,
     `${short(ratio)}× ${timesLess ? 'faster ' : ''}(${short(Math.min(...ratios))} to ${short(Math.max(...ratios))})`,
-    timesLess ? `at least ${timesLess}× faster` : most,
-    meetsTarget(row) ? 'yes' : '**no**',
+    ...(target ? [target, meetsTarget(row) ? 'yes' : '**no**'] : ['none', '']),
   ];
   return `| ${cells.join(' | ')} |`;
 }

@@ -7,47 +7,49 @@ import { byTurns, quantile, type Row, time } from './row.ts';
 const KEYS = 200;
 const LINE = '\x1b[32mok\x1b[0m   src/some/folder/a-file-with-a-long-name.test.ts passed all of its checks in 12.3 s\n';
 const PEER = 'a plain tmux pane';
-/** How much a supervisor's peak may grow between the second 100 MB and the last, for its memory to count as flat. */
-const FLAT_MB = 10;
+const SESSION = ['sandmux', 'new', '--attach', '-n', 'a'];
+const FLOOD = 'echo ready; while read word; do cat flood; echo END-$word; done';
+const FLOOD_MB = 100;
 
 export async function measureTerminal(): Promise<Row[]> {
   const echo = await bothSides('stty raw -echo; echo ready; exec cat');
   const echoSamples = await byTurns(7, { ours: () => medianEcho(echo.ours), peers: () => medianEcho(echo.peers) });
 
-  const flood = await bothSides('echo ready; while read word; do cat flood; echo END-$word; done');
-  const sizes: number[] = [];
-  const floodSamples = await byTurns(5, {
-    ours: () => timeFlood(flood.ours).finally(() => sizes.push(peakMb(flood.supervisor))),
-    peers: () => timeFlood(flood.peers),
-  });
-  const [second = NaN, last = NaN] = [sizes[1], sizes.at(-1)];
-  const remark = `peak memory ${second.toFixed(0)} MB after two rounds, ${last.toFixed(0)} MB after ${sizes.length}`;
+  const flood = await bothSides(FLOOD);
+  const floodSamples = await byTurns(5, { ours: () => timeFlood(flood.ours), peers: () => timeFlood(flood.peers) });
   return [
     { measure: 'key echo, p50', peer: PEER, unit: 'ms', ...echoSamples, atMost: 2 },
-    {
-      measure: '100 MB of output',
-      peer: PEER,
-      unit: 'ms',
-      ...floodSamples,
-      atMost: 2,
-      remark,
-      missed: !(last - second <= FLAT_MB),
-    },
+    { measure: `${FLOOD_MB} MB of output`, peer: PEER, unit: 'ms', ...floodSamples, atMost: 2 },
   ];
 }
 
-/** The same script in a session and in a plain pane, each with a tmux server and an attached client of its own. */
-async function bothSides(script: string): Promise<{ ours: Client; peers: Client; supervisor: number }> {
-  const open = async (argv: string[]): Promise<[World, Client]> => {
-    const world = new World({ git: false });
-    if (script.includes('flood')) world.write('flood', Buffer.alloc(100e6, LINE));
-    const client = openClient(world, [...argv, 'sh', '-c', script]);
-    await client.shown('ready');
-    return [world, client];
+export async function measureFloodMemory(): Promise<Row[]> {
+  const [world, client] = await open(SESSION, FLOOD);
+  const supervisor = (await world.session('a'))?.pid ?? NaN;
+  const peakAfter = async (megabytes: number): Promise<number[]> => {
+    for (let sent = 0; sent < megabytes; sent += FLOOD_MB) await timeFlood(client);
+    return [peakMb(supervisor)];
   };
-  const [world, ours] = await open(['sandmux', 'new', '--attach', '-n', 'a']);
-  const [, peers] = await open(['tmux', 'new-session']);
-  return { ours, peers, supervisor: (await world.session('a'))?.pid ?? 0 };
+  const peers = await peakAfter(200);
+  const ours = await peakAfter(1800);
+  const measure = "the supervisor's peak memory at 2 GB of output";
+  return [{ measure, peer: 'at 200 MB', unit: 'MB', ours, peers, atMostMore: 10 }];
+}
+
+/** The same script in a session and in a plain pane. */
+async function bothSides(script: string): Promise<{ ours: Client; peers: Client }> {
+  const [, ours] = await open(SESSION, script);
+  const [, peers] = await open(['tmux', 'new-session'], script);
+  return { ours, peers };
+}
+
+/** Each has a tmux server and an attached client of its own. */
+async function open(argv: string[], script: string): Promise<[World, Client]> {
+  const world = new World({ git: false });
+  if (script === FLOOD) world.write('flood', Buffer.alloc(FLOOD_MB * 1e6, LINE));
+  const client = openClient(world, [...argv, 'sh', '-c', script]);
+  await client.shown('ready');
+  return [world, client];
 }
 
 async function medianEcho(client: Client): Promise<number> {
