@@ -1,5 +1,5 @@
-// Node's own way to start a process, for the path of a sandbox's start and for the guest. Loading execa takes about 40 ms,
-// a quarter of `run true`, and the guest is one small file. All other code uses `run.ts`.
+// Node's own way to start a process, for the path of a session's start, with tmux and git, and for the guest. Loading
+// execa takes about 40 ms and each call some more, and the guest is one small file. All other code uses `run.ts`.
 import { execFile } from 'node:child_process';
 import type { Env } from './env.ts';
 

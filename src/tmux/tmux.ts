@@ -1,9 +1,8 @@
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { findHostProgram } from '../base/programs.ts';
-import { run } from '../base/run.ts';
+import { spawn } from '../base/spawn.ts';
 
 /** A tmux server: the one at `socket`, else the one that tmux finds from the environment. */
 export interface Server {
@@ -43,22 +42,30 @@ function answersIn(lines: string[]): string[] {
   return lines.filter((line) => line.startsWith(MARK)).map((line) => line.slice(MARK.length));
 }
 
-async function runUntil(server: Server, commands: string[][], isLast: (line: string) => boolean): Promise<string[]> {
-  const client = run(tmuxProgram(server.env), argumentsFor(server, commands), {
-    env: server.env,
-    cwd: server.cwd ?? '/',
-    cleanup: false,
+function runUntil(server: Server, commands: string[][], isLast: (line: string) => boolean): Promise<string[]> {
+  const { env, cwd = '/' } = server;
+  const client = spawn(tmuxProgram(env), argumentsFor(server, commands), {
+    env,
+    cwd,
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
-  const lines: string[] = [];
-  const answered = new Promise<undefined>((resolve) => {
-    createInterface(client.stdout).on('line', (line) => lines.push(line) && isLast(line) && resolve(undefined));
+  let [output, errors] = ['', ''];
+  const lines = (): string[] => output.split('\n').slice(0, -1);
+  return new Promise((resolve, reject) => {
+    const fail = (reason: string): void =>
+      reject(new TmuxError(`tmux: ${reason}`, 'Run `sandmux doctor` to check tmux.'));
+    client.on('error', (error) => fail(error.message));
+    client.on('close', (code, signal) =>
+      code === 0 ? resolve(lines()) : fail(errors.trimEnd() || `it ended with ${signal ?? `status ${code}`}`),
+    );
+    client.stderr.setEncoding('utf8').on('data', (text: string) => (errors += text));
+    client.stdout.setEncoding('utf8').on('data', (text: string) => {
+      output += text;
+      if (!lines().some(isLast)) return;
+      for (const handle of [client, client.stdout as Socket, client.stderr as Socket]) handle.unref();
+      resolve(lines());
+    });
   });
-  const ended = await Promise.race([answered, client]);
-  if (ended?.failed) {
-    throw new TmuxError(`tmux: ${ended.stderr || ended.originalMessage}`, 'Run `sandmux doctor` to check tmux.');
-  }
-  if (!ended) for (const handle of [client, client.stdout as Socket, client.stderr as Socket]) handle.unref();
-  return lines;
 }
 
 /** Like `tmux`, for a question whose answer is "nothing" when no server runs or the target is gone. */
@@ -75,6 +82,7 @@ export async function askTmux(server: Server, ...commands: string[][]): Promise<
 export async function attachTerminal(server: Server, pane: string): Promise<void> {
   const args = argumentsFor(server, [['attach-session', '-t', pane]]);
   const options = { env: server.env, stdio: 'inherit' } as const;
+  const { run } = await import('../base/run.ts');
   process.exitCode = (await run(tmuxProgram(server.env), args, options)).exitCode ?? 1;
 }
 

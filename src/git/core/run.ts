@@ -1,8 +1,8 @@
+import { collect } from '../../base/collect.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
 import { findHostProgram, pathDirs } from '../../base/programs.ts';
-import { run } from '../../base/run.ts';
 import type { Repository } from './project.ts';
 
 export type ConfigPair = readonly [key: string, value: string];
@@ -89,20 +89,10 @@ export class Git {
 
   async run(args: string[], { input, accept = [0] }: { input?: string | Buffer; accept?: number[] }): Promise<Outcome> {
     const { file, cwd, env, config, detached } = this.setup;
-    const result = await run(file, args, {
-      cwd,
-      env: { ...env, ...configVariables(config) },
-      input,
-      detached,
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: 2 ** 31 - 1,
-      timeout: TIME_LIMIT_MS,
-    });
-    const stderr = Buffer.from(result.stderr ?? []).toString();
-    const code = result.exitCode ?? -1;
-    if (accept.includes(code)) return { code, stdout: Buffer.from(result.stdout), stderr };
-    throw new SandmuxError(`git ${args[0]} failed in ${cwd}`, stderr.trim() || result.shortMessage);
+    const options = { cwd, env: { ...env, ...configVariables(config) }, input, detached, timeout: TIME_LIMIT_MS };
+    const { ending, ...outcome } = await collect(file, args, options);
+    if (accept.includes(outcome.code)) return outcome;
+    throw new SandmuxError(`git ${args[0]} failed in ${cwd}`, outcome.stderr.trim() || ending);
   }
 }
 
