@@ -5,6 +5,8 @@ import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SUPERVISOR_FLAGS } from '../src/boot/flags.ts';
+import { readShipped } from '../src/config/files.ts';
+import { packLayer, shippedLayer } from '../src/config/shipped.ts';
 import { thirdPartyNotices } from './notices.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -38,6 +40,7 @@ const builds = await Promise.all([
   buildGuests(),
   build({ ...common, entryPoints: ['src/usage/prices.main.ts'], outfile: join(dist, 'prices.js'), minify: true }),
 ]);
+for (const name of readdirSync(join(dist, 'lib'))) makeAscii(join(dist, 'lib', name));
 await buildPrograms();
 const metafiles = builds.flatMap(({ metafile }) => metafile ?? []);
 writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, metafiles));
@@ -65,12 +68,21 @@ function buildBundles(entryPoints: Record<string, string>, external: string[]): 
     // Its main entry loads its parts in a way that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'programUrl' },
+    define: {
+      'import.meta.url': 'programUrl',
+      SHIPPED_LAYER: JSON.stringify(packLayer(shippedLayer(readShipped()))),
+    },
     banner: {
       js: '(function (module, exports, require, __filename) { "use strict"; const programUrl = require("node:url").pathToFileURL(__filename).href;',
     },
     footer: { js: '})' },
   });
+}
+
+/** esbuild leaves other characters in regular expressions, and one of them doubles what V8 needs to hold the source. */
+function makeAscii(file: string): void {
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\x80-\uffff]/g, escape));
 }
 
 /** Each `NAME.main.ts` of `src/guest` runs apart from the package, so it is one self-contained file. */

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 export interface Link {
@@ -12,6 +12,7 @@ const MAX_LINKS = 40;
 /** Every symbolic link that the kernel passes through to reach an absolute path, in order. */
 export function linksOnTheWayTo(path: string): Link[] {
   const links: Link[] = [];
+  if (isReal(path)) return links;
   const ahead = path.split('/');
   let here = '/';
   for (let part = ahead.shift(); part !== undefined && links.length < MAX_LINKS; part = ahead.shift()) {
@@ -26,6 +27,15 @@ export function linksOnTheWayTo(path: string): Link[] {
     here = to.startsWith('/') ? '/' : dirname(next);
   }
   return links;
+}
+
+/** One call that spares most paths a look at each of their steps. */
+function isReal(path: string): boolean {
+  try {
+    return realpathSync.native(path) === path;
+  } catch {
+    return false;
+  }
 }
 
 function isLink(path: string): boolean {

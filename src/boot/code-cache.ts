@@ -13,7 +13,7 @@ declare const BUNDLES: Record<string, string>;
  */
 export function compile(name: string, command?: string): Script {
   const filename = join(__dirname, 'lib', `${name}.js`);
-  const source = readFileSync(filename, 'utf8');
+  const source = readFileSync(filename, 'latin1');
   const parse = (cachedData?: Buffer): Script => new Script(source, { filename, cachedData });
   const file = cacheFile(name, command);
   const cached = read(file);

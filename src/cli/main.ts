@@ -1,3 +1,5 @@
+import './launch/head-start.ts';
+
 import { CommanderError } from 'commander';
 import { CommandNotFoundError, describeError, errorCode, SandmuxError } from '../base/errors.ts';
 import { note } from './output.ts';
@@ -6,7 +8,7 @@ import { sweepAndWarn } from './sweep.ts';
 
 let finished = false;
 let outputLost = false;
-const program = createProgram();
+const program = createProgram(process.argv[2]);
 program.hook('preAction', sweepAndWarn);
 
 // A reader that has had enough, as in `sandmux logs api | head`, is no failure, and no reason to leave work half done.
@@ -21,6 +23,8 @@ process.on('uncaughtException', (error) => process.exit(fail(error)));
 process.once('beforeExit', () => {
   if (!finished) process.exitCode = fail(new Error('the command ended before it was done'));
   if (outputLost) process.exitCode ||= program.args[0] === 'run' ? 125 : 1;
+  // This spares Node the tearing down of its heap.
+  process.exit();
 });
 void program
   .parseAsync()

@@ -27,8 +27,8 @@ const groups = [
   ['This machine:', doctorCommands],
 ] as const;
 
-/** The tree of commands. Help, completions and the reference page all come from it. */
-export function createProgram(): Command {
+/** The tree of commands. Help, completions and the reference page all come from it. A launch gets only its own group. */
+export function createProgram(called?: string): Command {
   const program = new Command('sandmux')
     .description(`${packageJson.description}.\nWith no command it opens the dashboard.`)
     .version(packageJson.version)
@@ -37,7 +37,8 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .showHelpAfterError('  Add --help to see how it is called.')
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'sandmux: ')) });
-  for (const [heading, declare] of groups) declare(program.commandsGroup(heading));
+  const needed = called === 'new' || called === 'run' ? groups.slice(0, 1) : groups;
+  for (const [heading, declare] of needed) declare(program.commandsGroup(heading));
   return program.helpCommand(true).allowExcessArguments().action(openDashboard);
 }
 

@@ -32,7 +32,7 @@ export interface Layer extends Source {
 export function parseLayer(origin: Origin, source: Source): Layer {
   const layer: Layer = { ...source, origin, top: {}, sandbox: {}, profiles: new Map(), agents: new Map() };
   const top: Table = Object.create(null) as Table;
-  for (const [written, value] of entriesOf(source, [], parseToml(source), fold)) {
+  for (const [written, value] of entriesOf(source, [], source.text ? parseToml(source) : {}, fold)) {
     const table = findName(TABLES, written);
     if (table === 'sandbox') layer.sandbox = readTable(source, [written], value, SANDBOX_KEYS);
     else if (table === 'profiles') layer.profiles = readProfiles(source, [written], value);

@@ -3,6 +3,7 @@ import { describeChanges } from './changes.ts';
 import { combineLayers, type Config } from './config.ts';
 import { readProjectSource, readShipped, readUserSource } from './files.ts';
 import { parseLayer } from './layer.ts';
+import { shippedLayer } from './shipped.ts';
 import { isTrusted, UntrustedError } from './trust.ts';
 
 export type { Config } from './config.ts';
@@ -20,7 +21,7 @@ export function loadConfig(env: Env, dir?: string): Config {
 /** Like `loadConfig`, for what only shows settings: an untrusted file is left out and reported. Never for a launch. */
 export function inspectConfig(env: Env, dir?: string): { config: Config; untrusted?: UntrustedError } {
   const shipped = readShipped();
-  const layers = [parseLayer('built-in', shipped), parseLayer('user', readUserSource(env))];
+  const layers = [shippedLayer(shipped), parseLayer('user', readUserSource(env))];
   const source = dir === undefined ? undefined : readProjectSource(env, dir, shipped);
   if (!source?.text) return { config: combineLayers(layers) };
   const project = parseLayer('project', source);

@@ -2,11 +2,16 @@
 // the listening sockets to the supervisor, which then accepts connections with nothing in between.
 import { connect, createServer } from 'node:net';
 import type { ListenerMessage, ListenerRequest } from './listen-protocol.ts';
+import { USUAL_PROXY_PORT } from './proxy-names.ts';
+
+// Unasked, since nearly every launch wants it, and the plan may take longer than this.
+const usual = handOver(USUAL_PROXY_PORT);
 
 process.on('disconnect', () => process.exit());
 process.on('message', (request: ListenerRequest) => {
-  if (request.type === 'dial') dial(request, ['127.0.0.1', '::1']);
-  else void Promise.all(request.ports.map(handOver)).then(() => send({ type: 'ready', pid: process.pid }));
+  if (request.type === 'dial') return dial(request, ['127.0.0.1', '::1']);
+  const others = request.ports.filter((port) => port !== USUAL_PROXY_PORT).map(handOver);
+  void Promise.all([usual, ...others]).then(() => send({ type: 'ready', pid: process.pid }));
 });
 
 /** It names no address: this network has only loopback ones, and naming one would load Node's resolver. */

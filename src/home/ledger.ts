@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { array, looseObject, object, record, string } from 'zod/mini';
 import type { Folder } from '../base/folder.ts';
 import { type Content, StoredFormat } from '../base/stored.ts';
@@ -22,10 +21,6 @@ export const ledgerFormat = new StoredFormat(() =>
   }),
 );
 export type Ledger = Content<typeof ledgerFormat>;
-
-export function ledgerFile(runDir: string): string {
-  return join(runDir, 'home.json');
-}
 
 /** Shorter values, such as `1` or `true`, would be found in every file. */
 export const MIN_SECRET_LENGTH = 12;

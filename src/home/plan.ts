@@ -49,3 +49,7 @@ export function ramHome(runDir: string): string {
 export function pastedImagesDir(runDir: string): string {
   return join(runDir, 'pasted');
 }
+
+export function ledgerFile(runDir: string): string {
+  return join(runDir, 'home.json');
+}

@@ -7,9 +7,9 @@ import { withLock } from '../base/lock.ts';
 import { ensureRuntimeDir, runDirsOf } from '../base/paths.ts';
 import { isWhole, type SharedFile } from '../credentials/files.ts';
 import { readSignIn, writeSignIn } from '../credentials/sets.ts';
-import { ledgerFile, ledgerFormat } from './ledger.ts';
+import { ledgerFormat } from './ledger.ts';
 import { shortHash } from './location.ts';
-import { ramHome } from './plan.ts';
+import { ledgerFile, ramHome } from './plan.ts';
 
 /*
  * Refresh tokens work once, so all sessions that hold a set's real credential file must have the same one. Whichever sees its own change

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
-import { ledgerFile } from './ledger.ts';
+import { ledgerFile } from './plan.ts';
 import { describeUnsaved, unsavedHomesDir } from './unsaved.ts';
 
 /** Does for a killed supervisor what it would have done at its end. The caller then removes the run folder. */

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { errorCode } from '../base/errors.ts';
 import { ensureRuntimeDir, runtimeDir } from '../base/paths.ts';
-import { ledgerFile } from './ledger.ts';
-import { ramHome } from './plan.ts';
+import { ledgerFile, ramHome } from './plan.ts';
 
 /** Holds the RAM part of each home that could not be saved, laid out like a run folder. Names sort by age. */
 export function unsavedHomesDir(env: Env): string {

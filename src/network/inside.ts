@@ -1,10 +1,8 @@
 import type { Mount } from '../base/mounts.ts';
 import { distFile, realPath } from '../base/paths.ts';
-import { OWN_HOSTS, PROXY_PORT_VARIABLE } from '../guest/proxy-names.ts';
+import { OWN_HOSTS, PROXY_PORT_VARIABLE, USUAL_PROXY_PORT } from '../guest/proxy-names.ts';
 import { tools } from '../tools/table.ts';
 
-/** Unusual, so that it is not the one that a test server inside wants. */
-const USUAL_PROXY_PORT = 23128;
 const HELPERS = '/run/sandmux-network';
 
 export function chooseProxyPort(taken: number[]): number {

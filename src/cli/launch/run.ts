@@ -6,8 +6,8 @@ import { terminalPrompter } from '../prompter.ts';
 
 export async function run(request: LaunchRequest): Promise<void> {
   const env = process.env;
-  // The helper's start is the longest wait of a launch, so it goes first and all the loading happens beside it.
-  startHelperEarly(env, realPath(request.dir), request.runtime);
+  // For where `head-start.ts` has started none.
+  startHelperEarly(env, [realPath(request.dir)], request.runtime);
   const { planLaunch } = await import('../../pipeline/pipeline.ts');
   const { runInline } = await import('../../supervisor/inline.ts');
   let plan = await planLaunch({ request, env, prompter: terminalPrompter(), purpose: 'inline' });

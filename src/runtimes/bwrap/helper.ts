@@ -1,7 +1,8 @@
-import type { Socket } from 'node:net';
+import type { Server, Socket } from 'node:net';
 import type { Env } from '../../base/env.ts';
 import { distFile } from '../../base/paths.ts';
 import { type ChildProcess, spawn } from '../../base/spawn.ts';
+import type { ListenerMessage } from '../../guest/listen-protocol.ts';
 import type { SandboxSpec } from '../runtime.ts';
 import { requiredProgram } from './requirements.ts';
 
@@ -10,6 +11,8 @@ export interface Helper {
   process: ChildProcess;
   /** Settles when it has ended, with what it said. */
   failure: Promise<string>;
+  /** The listening sockets that it has handed over so far, by port. */
+  servers: Map<number, Server>;
 }
 
 const NAMESPACES = ['--unshare-user', '--die-with-parent', '--dev-bind', '/', '/'];
@@ -19,12 +22,13 @@ let early: Helper | undefined;
 
 /**
  * Starts the helper that most launches need, so that its Node starts while the plan is being made. If the plan turns out
- * not to need it, it ends with this process at the latest, and never keeps it alive.
+ * not to need it, it ends with this process at the latest, and never keeps it alive. With an empty `env`, it takes the
+ * system's own bubblewrap.
  */
-export function startHelperEarly(env: Env, dir: string, runtime = 'auto'): void {
-  if (runtime !== 'auto' && runtime !== 'bwrap') return;
+export function startHelperEarly(env: Env, workspaces: string[], runtime = 'auto'): void {
+  if (early || (runtime !== 'auto' && runtime !== 'bwrap')) return;
   try {
-    early = startListener(requiredProgram('bwrap', env, [dir]), []);
+    early = startListener(requiredProgram('bwrap', env, workspaces), []);
     keepAlive(early, false);
   } catch {
     // The launch says what is missing, if it comes to bubblewrap at all.
@@ -37,6 +41,7 @@ export function dropEarlyHelperUnlessFor(runtime: string): void {
 
 function dropEarlyHelper(): void {
   early?.process.kill('SIGKILL');
+  for (const server of early?.servers.values() ?? []) server.close();
   early = undefined;
 }
 
@@ -45,7 +50,8 @@ export function helperFor({ network, dir }: SandboxSpec, env: Env): Helper {
   const bwrap = requiredProgram('bwrap', env, [dir]);
   const listens = mode !== 'open' && bridgedPorts.length + publishedPorts.length > 0;
   const rights = bridgedPorts.some((port) => port < 1024) ? ['--cap-add', 'CAP_NET_BIND_SERVICE'] : [];
-  const fitting = listens && rights.length === 0 ? early : undefined;
+  const isUsable = early?.process.connected && early.process.spawnfile === bwrap;
+  const fitting = listens && rights.length === 0 && isUsable ? early : undefined;
   if (fitting) {
     early = undefined;
     return keepAlive(fitting, true);
@@ -67,7 +73,11 @@ function start(bwrap: string, args: string[], stdio: 'pipe' | ['ignore', 'ignore
   const failure = new Promise<string>((resolve) => {
     child.on('error', (error) => resolve(error.message)).on('close', () => resolve(output));
   });
-  return { process: child, failure };
+  const servers = new Map<number, Server>();
+  child.on('message', (message: ListenerMessage, handle) => {
+    if (message.type === 'listening') servers.set(message.port, (handle as Server).unref());
+  });
+  return { process: child, failure, servers };
 }
 
 function keepAlive(helper: Helper, keep: boolean): Helper {

@@ -18,7 +18,7 @@ interface OuterNamespaces {
  * user namespace is also what lets a shell join the sandbox later.
  */
 export async function openOuterNamespaces(
-  { process: helper, failure }: Helper,
+  { process: helper, failure, servers: handedOver }: Helper,
   network: SandboxSpec['network'],
   onConnection: StartOptions['onConnection'],
 ): Promise<OuterNamespaces> {
@@ -31,9 +31,12 @@ export async function openOuterNamespaces(
     helper.on('message', (message: ListenerMessage, handle) => {
       if (message.type === 'ready') resolve(message.pid);
       else if (message.type === 'dialled') dials.get(message.id)?.(handle as Socket | undefined);
-      else servers.push(accept(handle as Server, (socket) => onConnection(message.port, socket)));
     });
   });
+  for (const [port, server] of handedOver) {
+    if (network.bridgedPorts.includes(port)) servers.push(accept(server, (socket) => onConnection(port, socket)));
+    else server.close();
+  }
   const kinds = network.mode === 'open' ? ['user'] : ['user', 'net'];
   const held = kinds.map((kind) => ({ kind, fd: openSync(`/proc/${pid}/ns/${kind}`, 'r') }));
   const dismiss = (): void => (helper.connected ? helper.disconnect() : void helper.stdin?.destroy());
