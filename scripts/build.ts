@@ -12,7 +12,7 @@ import { thirdPartyNotices } from './notices.ts';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 
-const PROGRAMS = { sandmux: 'src/cli/main.ts', window: 'src/cli/window.ts', supervisor: 'src/supervisor/main.ts' };
+const PROGRAMS = { sandmux: 'src/cli/main.ts', window: 'src/cli/window.ts', supervisor: 'src/supervisor/entry.ts' };
 
 /** Large libraries that most commands do without. Each is a bundle of its own, loaded when it is first used. */
 const LIBRARIES = {

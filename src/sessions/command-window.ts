@@ -9,7 +9,7 @@ import type { Session } from '../records/session.ts';
 import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { goToPane } from '../tmux/go-to.ts';
 import { openWindow } from '../tmux/windows.ts';
-import { NODE } from './supervisor-window.ts';
+import { NODE } from './supervisor-process.ts';
 
 /** What a window of sandmux's own is to show. The caller's environment goes with it, privately. */
 type WindowJob = { env: Env; cwd: string } & ({ show: 'dashboard' } | { show: 'shell'; session: string });

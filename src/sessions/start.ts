@@ -19,9 +19,7 @@ import { keepVariables, restoreVariables } from './kept-variables.ts';
 import { saveLaunchSummary } from './launch-summary.ts';
 import { checkName, freeName, withRecords } from './names.ts';
 import { queuePrompt } from './prompts.ts';
-import { removeSession } from './remove.ts';
-import { createWorktree, refuseTakenWorktree } from './review/lifecycle.ts';
-import { followMove } from './review/moved.ts';
+import { closeStandbyWindow, type Standby } from './standby.ts';
 import { stopSession } from './stop.ts';
 import { startSupervisor, StoppedError } from './supervisor-window.ts';
 
@@ -39,17 +37,24 @@ export interface Launch {
   session?: Session;
   /** Whether a restart leaves the conversation behind. */
   fresh?: boolean;
+  /** `startSession` uses it or dismisses it. Until then it is the caller's. */
+  standby?: Standby;
 }
 
-export async function planSession(request: LaunchRequest, { env, prompter }: Caller): Promise<Launch> {
+export async function planSession(
+  request: LaunchRequest,
+  { env, prompter }: Caller,
+  standby?: Standby,
+): Promise<Launch> {
   if (request.name !== undefined) checkName(request.name, listSessions(env).sessions);
   tmuxProgram(env);
-  return { plan: await planLaunch({ request, env, prompter, purpose: 'window' }), request, env };
+  const plan = await planLaunch({ id: standby?.id, request, env, prompter, purpose: 'window' });
+  return { plan, request, env, standby };
 }
 
 /** Plans with the settings as they are now. A session that runs is left running, in case the plan fails. */
 export async function planRestart(found: Session, { env, prompter }: Caller, { fresh = false } = {}): Promise<Launch> {
-  const session = await followMove(found, env);
+  const session = await (await import('./review/moved.ts')).followMove(found, env);
   const { id, name, worktree, state } = session;
   const request = { ...session.request, env: restoreVariables(env, id, session.request.env) };
   if (!existsSync(request.dir)) {
@@ -65,36 +70,53 @@ export async function planRestart(found: Session, { env, prompter }: Caller, { f
 
 /** Carries a launch out, and resolves once the command runs. A new session that could not start leaves nothing. */
 export async function startSession(launch: Launch, onProgress?: (text: string) => void): Promise<Session> {
-  const { env, request, session } = launch;
+  const { env, request, session, standby } = launch;
   const { id } = launch.plan;
   if (session) await stopSession(session, env);
   await sweep(env);
-  claimRunDir(env, launch.plan);
+  if (!standby) claimRunDir(env, launch.plan);
   let registered: { name: string; state: SessionState } | undefined;
   try {
+    const worktrees = launch.plan.worktree && (await import('./review/lifecycle.ts'));
     // Before all slow work, so that the session is listed, and can be stopped, from here on.
-    registered = await register(launch);
+    registered = await register(launch, (sessions) => worktrees?.refuseTakenWorktree(launch.plan, sessions));
     const { name, state } = registered;
     if (request.prompt !== undefined) queuePrompt(env, id, request.prompt);
-    const plan = await createWorktree(launch.plan, env, (progress) => {
+    const showProgress = (progress: string): void => {
       onProgress?.(progress);
       if (!isCalledOff(env, id)) writeState(env, id, { ...state, progress }, { durable: false });
-    });
+    };
+    const making = worktrees?.createWorktree(launch.plan, env, showProgress);
+    const plan = making ? await closingIfCalledOff(standby, env, making) : launch.plan;
     if (isCalledOff(env, id)) throw new StoppedError(name);
     saveLaunchSummary(plan, request, env);
-    return await startSupervisor({ plan, env, name, state: { ...state, warnings: plan.warnings } }, onProgress);
+    const handover = { plan, env, name, state: { ...state, warnings: plan.warnings } };
+    return await startSupervisor(handover, onProgress, standby);
   } catch (error) {
-    if (ownerOf(launch.plan.runDir)?.pid === process.pid) releaseRunDir(launch.plan.runDir);
+    if (ownerOf(launch.plan.runDir)?.pid === process.pid) {
+      await closeStandbyWindow(standby, env);
+      releaseRunDir(launch.plan.runDir);
+    }
     if (registered && !(error instanceof StoppedError)) await abandon(launch, error);
     throw error;
   }
 }
 
-function register({ plan, request, env, session, fresh }: Launch): Promise<{ name: string; state: SessionState }> {
+/** Waits for slow work of the launch. `stop` knows of no supervisor yet, so this closes the window on its behalf. */
+function closingIfCalledOff<T>(standby: Standby | undefined, env: Env, work: Promise<T>): Promise<T> {
+  if (!standby) return work;
+  const timer = setInterval(() => isCalledOff(env, standby.id) && void closeStandbyWindow(standby, env), 200);
+  return work.finally(() => clearInterval(timer));
+}
+
+function register(
+  { plan, request, env, session, fresh }: Launch,
+  check: (others: Session[]) => void,
+): Promise<{ name: string; state: SessionState }> {
   return withRecords(env, (sessions) => {
     const earlier = sessions.find(({ id }) => id === plan.id);
     if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
-    refuseTakenWorktree(plan, sessions);
+    check(sessions);
     const program = plan.agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
     const name =
       earlier?.name ??
@@ -140,7 +162,7 @@ async function abandon({ plan, env, session }: Launch, error: unknown): Promise<
     if (left?.running && !left.state.supervisor) {
       writeState(env, plan.id, { ...left.state, status: 'failed', error: (error as Error).message });
     }
-    if (left && !session) await removeSession(left, env);
+    if (left && !session) await (await import('./remove.ts')).removeSession(left, env);
   } catch {
     // The first error is the one to report. What could not be removed stays listed as failed.
   }

@@ -1,21 +1,15 @@
 import { SandmuxError } from '../base/errors.ts';
-import { distFile } from '../base/paths.ts';
 import { poll } from '../base/poll.ts';
-import { identify, isAlive } from '../base/process-identity.ts';
-import { SUPERVISOR_FLAGS } from '../boot/flags.ts';
+import { isAlive } from '../base/process-identity.ts';
 import { isCalledOff } from '../records/call-off.ts';
 import { livenessChecker } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { type Handover, writeHandover } from '../supervisor/core/handover.ts';
-import { openWindow } from '../tmux/windows.ts';
+import { openSupervisorWindow, type SupervisorWindow } from './supervisor-process.ts';
 
-/**
- * The tmux server's own Node settings may be stale or slow, and are not meant for sandmux. One arena keeps
- * glibc from holding on to memory for each thread.
- */
-const CLEAN_START = ['-u', 'NODE_OPTIONS', '-u', 'NODE_EXTRA_CA_CERTS', 'MALLOC_ARENA_MAX=1'];
-export const NODE = ['/usr/bin/env', ...CLEAN_START, process.execPath];
+/** Looking more often would take processor time from the start that is awaited. */
+const LOOK_EVERY_MS = 10;
 
 export class StoppedError extends SandmuxError {
   constructor(name: string) {
@@ -23,27 +17,33 @@ export class StoppedError extends SandmuxError {
   }
 }
 
-/** Opens the session's window, and waits until its supervisor has started the command or has failed to. */
-export async function startSupervisor(handover: Handover, onProgress?: (text: string) => void): Promise<Session> {
+/**
+ * Opens the session's window, unless one is `ready` for this run folder, and waits until its supervisor has started the
+ * command or has failed to.
+ */
+export async function startSupervisor(
+  handover: Handover,
+  onProgress?: (text: string) => void,
+  ready?: SupervisorWindow,
+): Promise<Session> {
   const { plan, env, name } = handover;
   if (isCalledOff(env, plan.id)) throw new StoppedError(name);
+  const waiting = ready && isAlive(ready.supervisor) ? ready : undefined;
   writeHandover(handover);
-  const { pid } = await openWindow(env, 'starting', [
-    ...NODE,
-    ...SUPERVISOR_FLAGS,
-    distFile('supervisor.js'),
-    plan.runDir,
-  ]);
-  const supervisor = identify(pid);
+  const { supervisor } = waiting ?? (await openSupervisorWindow(env, plan.runDir, plan.agent !== null));
   let shown: string | undefined;
   const checkPulse = livenessChecker();
-  const outcome = await poll(() => {
-    const alive = isAlive(supervisor);
-    const session = readSession(env, plan.id);
-    if (session?.state.progress && session.state.progress !== shown) onProgress?.((shown = session.state.progress));
-    if (session) checkPulse(session);
-    return (!alive || session?.state.launched) && { session };
-  });
+  const outcome = await poll(
+    () => {
+      const alive = isAlive(supervisor);
+      const session = readSession(env, plan.id);
+      if (session?.state.progress && session.state.progress !== shown) onProgress?.((shown = session.state.progress));
+      if (session) checkPulse(session);
+      return (!alive || session?.state.launched) && { session };
+    },
+    Infinity,
+    LOOK_EVERY_MS,
+  );
   if (outcome?.session?.state.launched) return outcome.session;
   if (outcome?.session?.state.status === 'stopped' && !outcome.session.state.interrupted) throw new StoppedError(name);
   const { error = `${name} ended before it could start`, cure = 'Run `sandmux doctor`.' } =

@@ -2,16 +2,21 @@ import type { LaunchRequest } from '../../pipeline/request.ts';
 import { toJson } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { attachSession } from '../../sessions/attach.ts';
+import { dismissStandby, type Standby } from '../../sessions/standby.ts';
 import { type Launch, planSession, startSession } from '../../sessions/start.ts';
 import { note, report, warn } from '../output.ts';
 import { Progress } from '../progress.ts';
 import { terminalPrompter } from '../prompter.ts';
 import type { LaunchOptions } from './options.ts';
 
-export async function newSession(request: LaunchRequest, options: LaunchOptions): Promise<void> {
-  const session = await startWithWarnings(
-    await planSession(request, { env: process.env, prompter: terminalPrompter() }),
+export async function newSession(request: LaunchRequest, options: LaunchOptions, standby?: Standby): Promise<void> {
+  const launch = await planSession(request, { env: process.env, prompter: terminalPrompter() }, standby).catch(
+    async (error: unknown) => {
+      await dismissStandby(standby, process.env);
+      throw error;
+    },
   );
+  const session = await startWithWarnings(launch);
   report(options, toJson(session), () => session.name);
   if (options.attach) await attachSession(session, process.env);
   else await followSetup(session);

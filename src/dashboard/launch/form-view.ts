@@ -2,6 +2,7 @@ import blessed, { type Widgets } from 'blessed';
 import { describeError } from '../../base/errors.ts';
 import { UntrustedError } from '../../config/trust.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { dismissStandby, openStandby, type Standby } from '../../sessions/standby.ts';
 import { DialogFrame, dialogLook } from '../ui/dialog-frame.ts';
 import type { Mouse, Point } from '../ui/input.ts';
 import { bind, type Key, type KeyTable } from '../ui/keys.ts';
@@ -65,6 +66,8 @@ export class FormView implements View {
   private readonly inputs: Box[];
   private problem: string | undefined;
   private completing = false;
+  /** Loads while the form is filled in. Absent once a launch has taken it. */
+  private standby: Promise<Standby | undefined> | undefined;
   private dismiss: (() => void) | undefined;
 
   constructor(
@@ -85,11 +88,14 @@ export class FormView implements View {
   }
 
   /** Resolves when the form has been left, or its launch has begun. */
-  open(): Promise<void> {
-    return this.ui.open((close) => {
+  async open(): Promise<void> {
+    const { env } = this.ui;
+    this.standby = openStandby(env);
+    await this.ui.open((close) => {
       this.dismiss = close;
       return this;
     });
+    void this.standby?.then((unused) => dismissStandby(unused, env));
   }
 
   close(): void {
@@ -159,8 +165,9 @@ export class FormView implements View {
     this.problem = undefined;
     this.planning = true;
     try {
-      const launch = await this.launcher.plan(this.form.request());
+      const launch = await this.launcher.plan(this.form.request(), await this.standby);
       if (!this.planning) return;
+      this.standby = undefined;
       this.close();
       this.launcher.start(launch).catch((error) => this.reopen(error));
     } catch (error) {

@@ -1,6 +1,7 @@
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import type { Session } from '../../records/session.ts';
+import type { Standby } from '../../sessions/standby.ts';
 import { type Caller, type Launch, planRestart, planSession, startSession } from '../../sessions/start.ts';
 import type { Board } from '../board/board.ts';
 import { choose, confirm, message } from '../ui/dialogs.ts';
@@ -23,8 +24,8 @@ export class Launcher {
     this.caller = { env: ui.env, prompter };
   }
 
-  plan(request: LaunchRequest): Promise<Launch> {
-    return planSession(request, this.caller);
+  plan(request: LaunchRequest, standby?: Standby): Promise<Launch> {
+    return planSession(request, this.caller, standby);
   }
 
   /** Gives nothing if the user calls it off, or the session is being started already. */

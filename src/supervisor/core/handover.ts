@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { Env } from '../../base/env.ts';
 import type { Plan } from '../../pipeline/plan.ts';
 import type { SessionState } from '../../records/session.ts';
@@ -14,12 +14,19 @@ export interface Handover {
 }
 
 export function writeHandover(handover: Handover): void {
-  writeFileSync(handoverFile(handover.plan.runDir), JSON.stringify(handover), { mode: 0o600 });
+  const file = handoverFile(handover.plan.runDir);
+  // A supervisor on standby reads it the moment that it is there.
+  writeFileSync(`${file}.draft`, JSON.stringify(handover), { mode: 0o600 });
+  renameSync(`${file}.draft`, file);
+}
+
+export function readHandover(runDir: string): Handover {
+  return JSON.parse(readFileSync(handoverFile(runDir), 'utf8')) as Handover;
 }
 
 /** Reads it, and makes this process the run folder's owner. */
 export function consumeHandover(runDir: string): Handover {
-  const handover = JSON.parse(readFileSync(handoverFile(runDir), 'utf8')) as Handover;
+  const handover = readHandover(runDir);
   takeOverRunDir(handover.plan);
   return handover;
 }
