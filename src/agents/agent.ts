@@ -58,6 +58,8 @@ export interface Interaction {
   status: StatusRules;
   /** Absent where sandmux cannot resume it. */
   conversations?: Conversations;
+  /** The processes of its own that it starts in a turn and keeps, by the first 15 characters of their names. */
+  helpers?: string[];
   /** The arguments that give it a first prompt. Absent where it has none. */
   firstPrompt?: (text: string) => string[];
 }

@@ -41,6 +41,16 @@ export interface Conversations {
   renewInstruction?: string[];
   /** Absent where sandmux cannot read tokens from its history. */
   transcripts?: Transcripts;
+  /** For an agent that can set itself a time at which to go on. */
+  schedule?: Schedule;
+}
+
+export interface Schedule {
+  /** Where it keeps jobs that outlast a conversation, relative to the workspace. */
+  projectFile: { path: string; isPending(text: string): boolean };
+  /** Picks the lines of a transcript that `isPending` needs. */
+  lines: RegExp;
+  isPending(lines: string[], now: number): boolean;
 }
 
 /** The hooks of Claude Code and Gemini CLI have this form in common. */

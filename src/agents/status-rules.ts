@@ -50,6 +50,10 @@ export interface StatusRules {
   failureDialog?(view: View): { message: string; giveUp: string } | undefined;
   /** Whether it has given a turn up at a usage limit, and says that it will take it up again by itself. */
   goesOnByItself?(view: View): boolean;
+  /** The permission mode that its screen shows, for an agent that forgets a change of it when it is resumed. */
+  mode?(view: View): string | undefined;
+  /** What its screen shows it to hold besides the conversation, as a reason not to hibernate. */
+  unsaved?(view: View): string | undefined;
   /** Finds the last prompt in the log, for an agent that drops a failed one from its conversation. */
   lastPrompt?(log: string): string | undefined;
   /** Its command for a full context, where that is not `/compact`. */

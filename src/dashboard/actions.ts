@@ -4,6 +4,7 @@ import { findSession } from '../records/list.ts';
 import { canRetry, type Session } from '../records/session.ts';
 import { attachSession } from '../sessions/attach.ts';
 import { openShell } from '../sessions/command-window.ts';
+import { hibernateSession } from '../sessions/hibernation.ts';
 import { longestWaiting } from '../sessions/next.ts';
 import { sendPrompt } from '../sessions/prompts.ts';
 import { removeSession, UnsavedWorkError } from '../sessions/remove.ts';
@@ -74,6 +75,20 @@ export function stop(dashboard: MainScreen): void {
 /** Stopping one that was interrupted takes it off the list of those to restore. */
 export function isStoppable({ running, state }: Session): boolean {
   return running || state.interrupted === true;
+}
+
+export function isAwakeAndIdle({ running, state }: Session): boolean {
+  return running && state.status === 'idle' && !state.hibernated;
+}
+
+export function hibernate(dashboard: MainScreen): void {
+  const { ui, board } = dashboard;
+  const sessions = board.targets.filter(isAwakeAndIdle);
+  board.clearMarks();
+  dashboard.runInBackground(`Hibernating ${named(sessions)}…`, async () => {
+    await Promise.all(sessions.map((session) => hibernateSession(session, ui.env)));
+    return `Hibernated ${named(sessions)}.`;
+  });
 }
 
 export function isRetriable({ running, state }: Session): boolean {

@@ -50,6 +50,12 @@ export const mainKeys: KeyTable<MainScreen> = {
       when: ({ board }) => board.targets.some(actions.isStoppable),
       run: actions.stop,
     },
+    {
+      keys: ['z'],
+      help: 'hibernate',
+      when: ({ board }) => board.targets.some(actions.isAwakeAndIdle),
+      run: actions.hibernate,
+    },
     { keys: ['D'], help: 'diff, commit, merge, undo', hint: 'diff', ...onSelected(actions.review) },
     {
       keys: ['e'],

@@ -7,6 +7,8 @@ export interface Requests {
   ping(): void;
   /** Ends the session. The result comes before the supervisor has exited. */
   stop(): void;
+  /** Begins to hibernate, or fails with the reason why it cannot. The result comes before the supervisor has exited. */
+  hibernate(): void;
   /** Says that the record's name has changed. */
   renamed(name: string): void;
   /** The scrollback and the screen, as plain text. */
@@ -19,7 +21,7 @@ export interface Requests {
   dashboard(): void;
   /** Answers an inbox item with the key of one of its choices. It fails if the item is no longer there. */
   answer(item: string, key: string): void;
-  /** The host command that runs a program in the session's sandbox. */
+  /** The host command that runs a program in the session's sandbox. It stays awake until this connection ends. */
   enter(argv: string[], terminal: boolean): HostCommand;
   /** Says that a prompt has been queued on disk. */
   queued(): void;

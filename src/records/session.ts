@@ -72,6 +72,13 @@ export interface Conflict {
   files: string[];
 }
 
+export interface Hibernation {
+  at: string;
+  runDir: string;
+  /** Why the last attempt to wake it failed. */
+  failure?: string;
+}
+
 /** How a session is doing. While a supervisor lives, it alone writes this. */
 export interface SessionState {
   status: Status;
@@ -79,7 +86,11 @@ export interface SessionState {
   since: string;
   /** The command that is starting it, until there is a supervisor. */
   launcher?: ProcessIdentity;
+  /** While it is hibernated, this is the shell that holds its pane. */
   supervisor?: ProcessIdentity;
+  hibernated?: Hibernation;
+  /** Set from the end of a hibernation until the agent is ready. */
+  waking?: boolean;
   /** Whether the command has been started. */
   launched?: boolean;
   /** What a slow start is busy with. */
@@ -141,7 +152,7 @@ export const stateFormat = StoredFormat.partial<SessionState>(() =>
 /** A record with its state, corrected for a supervisor that is gone. */
 export interface Session extends SessionRecord {
   state: SessionState;
-  /** Whether its supervisor lives. */
+  /** Whether its supervisor lives, or it is hibernated. */
   running: boolean;
 }
 
@@ -155,6 +166,7 @@ export interface SessionJson {
   dir: string;
   branch: string | null;
   status: Status;
+  hibernated: boolean;
   window: string | null;
   pid: number | null;
   exitCode: number | null;
@@ -169,6 +181,10 @@ export interface SessionJson {
 /** Whether there is a failed turn, or a prompt that a provider's limit holds, to try now. */
 export function canRetry({ failedTurn, retryAt, status }: SessionState): boolean {
   return failedTurn !== undefined || (retryAt !== undefined && status === 'idle');
+}
+
+export function hibernationText({ failure }: Hibernation): string {
+  return failure ? `could not wake: ${failure}` : 'hibernated';
 }
 
 export function initialState(): SessionState {

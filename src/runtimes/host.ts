@@ -4,6 +4,7 @@ import { CommandNotFoundError } from '../base/errors.ts';
 import { userHome } from '../base/paths.ts';
 import { signalIfThere } from '../base/process-tree.ts';
 import { findProgram } from '../base/programs.ts';
+import { contentsOfCommand } from './linux/contents.ts';
 import type { HostCommand, Runtime, SandboxSpec } from './runtime.ts';
 import { TRAITS } from './traits.ts';
 
@@ -27,6 +28,7 @@ export const host: Runtime = {
     return {
       exited,
       usage: () => ({ isWriting: false }),
+      contents: () => contentsOfCommand(pid),
       dial: async (port) => connect(port, '127.0.0.1'),
       enter: (argv) => commandFor(spec, argv),
       signal,

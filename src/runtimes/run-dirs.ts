@@ -35,11 +35,15 @@ export function handoverFile(runDir: string): string {
 }
 
 /** Makes this process the owner in place of the one that claimed the folder. It throws if a sweep came first. */
-export function takeOverRunDir({ runDir, runtime }: RunDir): void {
-  const fresh = join(runDir, 'owner');
-  symlinkSync(ownerText(runtime), fresh);
+export function takeOverRunDir(dir: RunDir): void {
+  giveRunDir(dir, process.pid);
+  unlinkSync(handoverFile(dir.runDir));
+}
+
+export function giveRunDir({ runDir, runtime }: RunDir, pid: number): void {
+  const fresh = join(runDir, `owner-${process.pid}`);
+  symlinkSync(ownerText(runtime, pid), fresh);
   renameSync(fresh, runDir + OWNER);
-  unlinkSync(handoverFile(runDir));
 }
 
 /** Keeps any supervisor from still taking the folder over, and says whether it is abandoned for good. */
@@ -77,7 +81,7 @@ export function ownerOf(runDir: string): { pid: number; started: string; runtime
   }
 }
 
-function ownerText(runtime: RuntimeName): string {
-  const { pid, started } = identify(process.pid);
+function ownerText(runtime: RuntimeName, pid = process.pid): string {
+  const { started } = identify(pid);
   return `${pid} ${started} ${runtime}`;
 }

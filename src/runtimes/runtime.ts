@@ -82,11 +82,29 @@ export interface SandboxUsage {
   isWriting: boolean;
 }
 
+export interface RunningProcess {
+  pid: number;
+  parent: number;
+  /** Differs from that of a later process with the same `pid`. */
+  id: string;
+  name: string;
+}
+
+/** What would end with a sandbox. */
+export interface Contents {
+  /** Oldest first, and without sandmux's own, so the first is the command. */
+  processes: RunningProcess[];
+  /** By their paths inside. `names` are those at the top, unless it cannot be listed. */
+  ramDisks: { path: string; bytes: number; names?: string[] }[];
+}
+
 export interface Sandbox {
   /** The command's exit code, or 128+N for a signal. */
   exited: Promise<number>;
   /** Measures what these limits bound. `onNews` is called when a slower measurement has finished. */
   usage(limits: Limits, onNews: () => void): SandboxUsage;
+  /** `undefined` where it cannot be seen into, as in an engine's virtual machine. */
+  contents(): Contents | undefined;
   /** Connects to one of the published ports inside. */
   dial(port: number): Promise<Duplex>;
   /** The host command that runs another program in this same sandbox, on a terminal of its own or on pipes. */
@@ -121,6 +139,8 @@ export interface Runtime {
   home(env: Env): string;
   /** The runtime's own part of the plan, such as system mounts or the image. It changes nothing on the machine. */
   complete(spec: SandboxSpec, env: Env): Promise<Partial<SandboxSpec> & { warnings?: string[] }>;
+  /** What an earlier plan needs besides, where the command has been upgraded since. */
+  renew?(spec: SandboxSpec): Pick<SandboxSpec, 'mounts' | 'links'>;
   /** Resolves once the command runs. It throws, leaving nothing behind, if the sandbox could not be made. */
   start(spec: SandboxSpec, options: StartOptions): Promise<Sandbox>;
   /** Removes what is left of a session whose supervisor was killed. Its `runDir` is still there. */

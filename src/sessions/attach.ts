@@ -4,13 +4,15 @@ import { NotRunningError } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { goToPane } from '../tmux/go-to.ts';
+import { wakeSession } from './hibernation.ts';
 
-/** Goes to a running session's window. The caller restarts one that has stopped, since that may need to ask. */
+/** Goes to a running session's window, and wakes it. The caller restarts one that has stopped, since that may need to ask. */
 export async function attachSession({ id, name }: Session, env: Env): Promise<void> {
   const found = await poll(() => {
     const session = readSession(env, id);
-    return session?.running ? session.state.tmux && { place: session.state.tmux } : { place: undefined };
+    return session?.running ? session.state.tmux && { session, place: session.state.tmux } : { place: undefined };
   });
   if (!found?.place) throw new NotRunningError(name);
+  await wakeSession(found.session, env, 'launched');
   await goToPane({ env, socket: found.place.socket }, found.place.pane);
 }

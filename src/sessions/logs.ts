@@ -9,14 +9,15 @@ import type { Session } from '../records/session.ts';
 
 const SETUP_LINES = 20;
 
-/** The scrollback and the screen as plain text: the supervisor's, or what it saved when it ended. */
+/** The scrollback and the screen as plain text: the supervisor's, or what it saved when it ended or hibernated. */
 export async function readLogs(session: Session, env: Env): Promise<string> {
   try {
     return await request(session, 'logs');
   } catch (error) {
     if (error instanceof UnresponsiveError) throw error;
     // It may be ending just now, with its last screen not yet saved.
-    if (session.state.launched) await poll(() => !readSession(env, session.id)?.running, 2000);
+    const isSaved = (now?: Session): boolean => !now?.running || now.state.socket === undefined || !now.state.launched;
+    if (session.state.launched) await poll(() => isSaved(readSession(env, session.id)), 2000);
     return readIfExists(join(filesDir(env, session.id), 'log.txt'))?.toString() ?? '';
   }
 }

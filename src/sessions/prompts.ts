@@ -2,8 +2,10 @@ import type { Env } from '../base/env.ts';
 import { normalizePrompt } from '../base/prompt-text.ts';
 import { NotRunningError, tell } from '../records/control.ts';
 import { filesDir } from '../records/paths.ts';
+import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { PromptQueue } from '../supervisor/features/interaction/prompt-queue.ts';
+import { wakeSession } from './hibernation.ts';
 
 export function queueOf(env: Env, sessionId: string): PromptQueue {
   return new PromptQueue(filesDir(env, sessionId));
@@ -15,7 +17,7 @@ export function queuePrompt(env: Env, sessionId: string, text: string): void {
 }
 
 /**
- * Queues a prompt for a running session. After a failed turn it takes that turn's place, ahead of the prompts that are
+ * Queues a prompt for a running session, and wakes it. After a failed turn it takes that turn's place, ahead of the prompts that are
  * held. Resolves with whether the prompt has to wait for its turn.
  */
 export async function sendPrompt(env: Env, session: Session, text: string): Promise<{ queued: boolean }> {
@@ -26,7 +28,11 @@ export async function sendPrompt(env: Env, session: Session, text: string): Prom
   const queued = ahead ? status !== 'waiting' || queue.lengthAhead > 0 : status !== 'idle' || queue.length > 0;
   queue.add(normalizePrompt(text), { ahead });
   // A supervisor that cannot be asked yet, or any more, reads the queue when it has started.
-  return { queued: !(await tell(session, 'queued')) || queued };
+  const heard = await tell(session, 'queued');
+  const latest = readSession(env, session.id);
+  if (!latest?.state.hibernated && !latest?.state.waking) return { queued: !heard || queued };
+  await wakeSession(latest, env);
+  return { queued };
 }
 
 /** It includes a prompt that is being typed, until its turn has begun. */

@@ -18,14 +18,30 @@ const KILL_MS = 5000;
 export async function stopSession({ id }: Session, env: Env): Promise<void> {
   const before = readSession(env, id);
   if (before?.running && !before.state.supervisor) callOffStart(env, id);
-  const session = readSession(env, id);
-  if (session?.state.supervisor) await endSupervisor(session, session.state.supervisor);
+  let session = readSession(env, id);
+  if (session?.state.supervisor && !session.state.hibernated) await endSupervisor(session, session.state.supervisor);
+  // Also one that was falling asleep just now.
+  session = readSession(env, id);
+  const wasAsleep = session?.state.hibernated !== undefined || session?.state.waking !== undefined;
+  if (wasAsleep) await endHibernation(id, env);
   await sweep(env);
   // One that was stopped on purpose is not among those that one key brings back.
-  if (readSession(env, id)?.state.interrupted) {
+  if (wasAsleep || readSession(env, id)?.state.interrupted) {
+    const change = { interrupted: false, ...(wasAsleep && { since: new Date().toISOString() }) };
     // The processes are gone either way, and a full disk is no reason to say otherwise.
-    await updateEndedSession(env, id, { interrupted: false }).catch(() => undefined);
+    await updateEndedSession(env, id, change).catch(() => undefined);
   }
+}
+
+/** A wake that has begun is called off like a start. The holder ends only after the supervisor that it has started. */
+async function endHibernation(id: string, env: Env): Promise<void> {
+  try {
+    callOffStart(env, id);
+  } catch {
+    // On a full disk, a supervisor that starts just now is ended with its holder.
+  }
+  const session = readSession(env, id);
+  if (session?.state.supervisor) await endSupervisor(session, session.state.supervisor);
 }
 
 async function endSupervisor(session: Session, supervisor: ProcessIdentity): Promise<void> {

@@ -2,8 +2,10 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { livenessChecker } from '../records/control.ts';
+import { nudgeHolder } from '../records/holder.ts';
 import { hasEnded, readSession } from '../records/read.ts';
 import type { Session, Status } from '../records/session.ts';
+import { WakeError } from './hibernation.ts';
 import { describeFailure } from './logs.ts';
 import { queueOf } from './prompts.ts';
 
@@ -32,14 +34,14 @@ export async function waitForStatus(
   const deadline = performance.now() + timeoutMs;
   const queue = queueOf(env, id);
   const checkPulse = livenessChecker();
-  for (let told = false; ; await delay(LOOK_EVERY_MS)) {
+  for (let told = false, nudged = false; ; await delay(LOOK_EVERY_MS)) {
     // In this order: the supervisor records `working` before it takes a prompt off the queue.
     const [queuedBefore, aheadBefore] = [queue.length, queue.lengthAhead];
     const session = readSession(env, id);
     if (!session) throw new SandmuxError(`${name} has been removed`);
     // And again, since a turn that is tried again is put on the queue before the state says so.
     const [queued, ahead] = [Math.max(queuedBefore, queue.length), Math.max(aheadBefore, queue.lengthAhead)];
-    const { status, failedTurn, inbox, retryAt, counting } = session.state;
+    const { status, failedTurn, inbox, retryAt, counting, hibernated } = session.state;
     const isHeld = status === 'waiting' && failedTurn !== undefined;
     const reached = isHeld ? ahead === 0 && hasReached(status, statuses, 0) : hasReached(status, statuses, queued);
     const goesOn = retryAt !== undefined && !statuses && status !== 'paused';
@@ -47,6 +49,10 @@ export async function waitForStatus(
     if (reached && !goesOn && (!counting || isLate)) return { session, reached };
     if (hasEnded(session.state)) throw await endedEarly(session, queued, env);
     if (isLate) return { session, reached: false };
+    if (hibernated?.failure && queued > 0) throw new WakeError(name, hibernated);
+    // The command that queued the prompt may have been killed before it woke the session.
+    if (hibernated && queued > 0 && !nudged) nudgeHolder(session.state);
+    nudged = hibernated !== undefined && queued > 0;
     checkPulse(session);
     onLook?.(session);
     if (!told && !reached && !retryAt && (failedTurn ? isHeld && ahead === 0 : queued > 0 && inbox.length > 0)) {

@@ -11,6 +11,9 @@ import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
 
+/** The holder of a hibernated session has no socket whose end would tell of its own. */
+const HOLDERS_EVERY_MS = 2000;
+
 interface Watch {
   close(): void;
 }
@@ -34,7 +37,7 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       if (session) sessions.set(id, session);
       else sessions.delete(id);
       // Two turns on, when the listener has drawn: two hundred connections would hold up the first frame.
-      if (session?.running) setImmediate(() => setImmediate(follow, session));
+      if (session?.running && !session.state.hibernated) setImmediate(() => setImmediate(follow, session));
     }
     stale.clear();
     listener({ sessions: arrange([...sessions.values()]), problems });
@@ -58,11 +61,22 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       await connection?.closed;
       await poll(() => closed || !isAlive(supervisor), 5000);
       connections.delete(supervisor.pid);
-      invalidate(session.id);
-      const problems = closed ? [] : await sweep(env).catch((error: unknown) => [describeError(error)]);
-      if (problems.length > 0 && !closed) listener({ sessions: arrange([...sessions.values()]), problems });
+      await clearUpAfter([session]);
     });
   };
+
+  const clearUpAfter = async (ended: Session[]): Promise<void> => {
+    for (const { id } of ended) invalidate(id);
+    const problems = closed ? [] : await sweep(env).catch((error: unknown) => [describeError(error)]);
+    if (problems.length > 0 && !closed) listener({ sessions: arrange([...sessions.values()]), problems });
+  };
+
+  const holderTimer = setInterval(() => {
+    const ended = [...sessions.values()].filter(
+      ({ state }) => state.hibernated && state.supervisor && !isAlive(state.supervisor),
+    );
+    if (ended.length > 0) void clearUpAfter(ended);
+  }, HOLDERS_EVERY_MS).unref();
 
   mkdirSync(recordsDir(env), { recursive: true, mode: 0o700 });
   const onChange = (file: string | null): void => {
@@ -75,6 +89,7 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
     close() {
       closed = true;
       unwatch();
+      clearInterval(holderTimer);
       for (const connecting of connections.values()) void connecting.then((connection) => connection?.close());
     },
   };

@@ -7,6 +7,7 @@ import { identify } from '../base/process-identity.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import { isCalledOff } from '../records/call-off.ts';
 import { NotRunningError } from '../records/control.ts';
+import { isHeld } from '../records/holder.ts';
 import { filesDir, recordFile } from '../records/paths.ts';
 import type { SessionState } from '../records/session.ts';
 import { releaseRunDir } from '../runtimes/run-dirs.ts';
@@ -19,6 +20,8 @@ import { SupervisedSession } from './core/session.ts';
 import { keepStateSaved, saveState } from './core/state-saver.ts';
 import { checkpoints } from './features/checkpoints/feature.ts';
 import { withCommonFeatures } from './features/common.ts';
+import { hibernation } from './features/hibernation/feature.ts';
+import { Sleep } from './features/hibernation/sleep.ts';
 import { interaction } from './features/interaction/feature.ts';
 import { windowName } from './features/window-name/feature.ts';
 import { attachToTerminal } from './terminal/on-terminal.ts';
@@ -30,33 +33,40 @@ adoptEnv(handover.env);
 const session = new SupervisedSession(forThisPane(handover.plan, paneEnv), handover.env, handover.state);
 session.name = handover.name;
 session.filesDir = filesDir(session.env, session.plan.id);
+const { relay, features } = attachToTerminal(session);
+const sleep = new Sleep(session, handover, relay, isHeld(paneEnv));
 keepStateSaved(session);
 listenForEndings();
 void run().then(
-  (exitCode) => finish(endingByExit(exitCode)),
-  (error: unknown) => finish(endingByFailure(error), error instanceof CalledOffError && error.midStep),
+  (exitCode) => conclude(endingByExit(exitCode)),
+  (error: unknown) => conclude(endingByFailure(error), error instanceof CalledOffError && error.midStep),
 );
 
 async function run(): Promise<number> {
   const { plan } = session;
-  const { relay, features } = attachToTerminal(session);
   session.handle('stop', () => session.end());
   session.handle('renamed', (_client, name) => {
     session.name = name;
     session.events.emit('renamed', name);
   });
-  session.handle('enter', (_client, argv, terminal) => {
+  session.handle('enter', (client, argv, terminal) => {
     if (!session.sandbox) throw new NotRunningError(handover.name);
+    session.events.emit('entered', client);
     return session.sandbox.enter(argv, terminal);
   });
   const socket = join(plan.runDir, 'control.sock');
   await serveControl(session, socket);
   if (isCalledOff(session.env, plan.id)) throw new CalledOffError();
-  session.update({ supervisor: identify(process.pid), socket });
-  saveState(session, session.state, false);
+  const own = { supervisor: identify(process.pid), socket };
+  if (session.wasAsleep) await sleep.takeOver(own);
+  else {
+    session.update(own);
+    saveState(session, session.state, false);
+  }
   if (isCalledOff(session.env, plan.id)) throw new CalledOffError();
-  session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
-  return supervise(session, withCommonFeatures(windowName, ...features, interaction, checkpoints), {
+  if (session.wasAsleep) await sleep.prepareWake();
+  else session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
+  return supervise(session, withCommonFeatures(windowName, ...features, interaction, checkpoints, hibernation(sleep)), {
     attach: (command) => relay.attach(command),
     report: (progress) => {
       session.say(progress);
@@ -65,15 +75,27 @@ async function run(): Promise<number> {
   });
 }
 
+/** A session that was hibernating, or that failed to wake, is left to the holder. */
+async function conclude(ending: Partial<SessionState>, midStep = false): Promise<never> {
+  const { env, plan, endedBy, isAsleep } = session;
+  if (isAsleep && !isCalledOff(env, plan.id)) {
+    const failure = endedBy ? undefined : (ending.error ?? `${plan.agent} ended with status ${ending.exitCode}`);
+    await sleep.leave(failure).catch((error: unknown) => (ending = endingByFailure(error)));
+  }
+  // A throwaway workspace that was kept for a wake is removed by a sweep.
+  return finish(ending, midStep || (plan.workspaceCopy !== undefined && existsSync(plan.workspaceCopy)));
+}
+
 function finish(ending: Partial<SessionState>, leftToSweep = false): never {
   try {
     // The run folder goes first: whoever sees the session as ended may start it again at once.
     if (!leftToSweep) releaseRunDir(session.plan.runDir);
   } finally {
     const over = { since: new Date().toISOString(), inbox: [], ports: [], progress: undefined };
+    const awake = { hibernated: undefined, waking: undefined };
     // A session that was removed during its start leaves no state behind.
     if (existsSync(recordFile(session.env, session.plan.id)))
-      saveState(session, { ...session.state, ...ending, ...over });
+      saveState(session, { ...session.state, ...ending, ...over, ...awake });
     process.exit();
   }
 }
@@ -82,7 +104,7 @@ function finish(ending: Partial<SessionState>, leftToSweep = false): never {
 function listenForEndings(): void {
   for (const signal of ['SIGHUP', 'SIGTERM', 'SIGINT'] as const) {
     process.on(signal, () => {
-      if (!session.endedBy) session.update({ interrupted: true });
+      if (!session.endedBy || session.isAsleep) session.update({ interrupted: true });
       session.end();
     });
   }

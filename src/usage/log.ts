@@ -36,7 +36,7 @@ const format = StoredFormat.partial<UsageLog>(() =>
   }),
 );
 
-/** Only the session's supervisor calls this. It holds no rows between calls, since a session may last for months. */
+/** Only the session's supervisor calls this, while it has one. It holds no rows between calls, since a session may last for months. */
 export function addToLog(env: Env, owner: Omit<UsageLog, 'rows'>, added: UsageRow[]): void {
   const file = join(logsDir(env), `${owner.id}.json`);
   const log = format.read(file, (_, fault) => {

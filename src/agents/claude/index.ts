@@ -4,6 +4,7 @@ import { takeOption } from '../options.ts';
 import { home, setUp, signIn } from './home.ts';
 import { models } from './models.ts';
 import { ownSettings } from './own-settings.ts';
+import { schedule } from './schedule.ts';
 import { status } from './status.ts';
 import { transcripts } from './transcripts.ts';
 
@@ -45,6 +46,7 @@ const conversations: Conversations = {
   }),
   renewInstruction: ['--system-prompt-snapshot', 'off'],
   transcripts,
+  schedule,
 };
 
 const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };

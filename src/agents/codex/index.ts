@@ -94,7 +94,12 @@ function errorAbove(rows: string[], end: number): string | undefined {
   return /^■ (?!Conversation interrupted)/.test(rows[last] ?? '') ? paragraphAt(rows, last) : undefined;
 }
 
-const interaction: Interaction = { status, conversations, firstPrompt: (text) => ['--', text] };
+const interaction: Interaction = {
+  status,
+  conversations,
+  helpers: ['codex-code-mode'],
+  firstPrompt: (text) => ['--', text],
+};
 
 export const codex: Agent = {
   name: 'codex',

@@ -5,6 +5,7 @@ import { type Limits, WATCHED, WATCHED_LIMITS } from '../../limits/limits.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import { canRetry, type Session } from '../../records/session.ts';
+import { whileAwake } from '../../sessions/hibernation.ts';
 import { report } from '../output.ts';
 import type { ContinueOptions } from './options.ts';
 
@@ -23,7 +24,7 @@ export async function continueSession(name: string, options: ContinueOptions): P
       () => `${session.name} ${failedTurn ? 'tries the turn again' : 'tries its next prompt now'}`,
     );
   }
-  await request(session, 'continue', asked);
+  await whileAwake(session, process.env, (awake) => request(awake, 'continue', asked));
   const limits = await savedLimits(session, asked);
   const raised = WATCHED_LIMITS.flatMap((limit) => {
     const { setting, format } = WATCHED[limit];

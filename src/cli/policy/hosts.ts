@@ -6,6 +6,7 @@ import { normalizePattern } from '../../network/policy.ts';
 import { request } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { whileAwake } from '../../sessions/hibernation.ts';
 import { HOST_SET_NAMES, isHostSet } from '../../tools/host-sets.ts';
 import { type JsonOption, report } from '../output.ts';
 import type { AllowOptions } from './options.ts';
@@ -14,7 +15,7 @@ export async function allowHost(name: string, text: string, options: AllowOption
   const { host, port: given } = readHost(text);
   const session = findSession(process.env, name);
   const port = [given ?? askedPort(session, host)].find((number) => number && !isStandardPort(number));
-  await request(session, 'allow', host, port);
+  await whileAwake(session, process.env, (awake) => request(awake, 'allow', host, port));
   const allowed = `${session.name} may now reach ${describeTarget({ host, port: port ?? 443 })}`;
   const unsaved = (error: unknown): never => {
     const Failure = error instanceof UsageError ? UsageError : SandmuxError;
@@ -31,7 +32,7 @@ export async function allowHost(name: string, text: string, options: AllowOption
 export async function denyHost(name: string, text: string, options: JsonOption): Promise<void> {
   const { host } = readHost(text);
   const session = findSession(process.env, name);
-  await request(session, 'deny', host);
+  await whileAwake(session, process.env, (awake) => request(awake, 'deny', host));
   report(options, { session: session.name, host }, () => `${session.name} is refused ${host}, on every port`);
 }
 

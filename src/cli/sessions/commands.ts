@@ -25,6 +25,12 @@ export const sessionCommands: CommandGroup = (program) => {
     .action(async (names: string[], options: ManyOptions) => (await manage()).stop(names, options));
 
   program
+    .command('hibernate <names...>')
+    .description("free an idle agent's memory now; a key, attach, send or shell wakes it")
+    .option(...JSON_FLAG)
+    .action(async (names: string[], options: JsonOption) => (await manage()).hibernate(names, options));
+
+  program
     .command('restart [names...]')
     .description('start again in the same conversation, with the settings as they are now')
     .option('--all', 'every session')

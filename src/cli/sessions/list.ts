@@ -1,6 +1,6 @@
 import { shortenHome } from '../../base/paths.ts';
 import { listSessions, toJson } from '../../records/list.ts';
-import type { Session } from '../../records/session.ts';
+import { hibernationText, type Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { limitText } from '../../usage/retry-time.ts';
 import { type JsonOption, note, report, warn } from '../output.ts';
@@ -22,6 +22,7 @@ function row({ name, program, profile, runtime, state, dir, worktree }: Session)
     worktree ? `worktree on ${worktree.branch}` : shortenHome(dir, process.env),
     [
       ...[state.progress ?? state.error ?? []].flat(),
+      ...(state.hibernated ? [hibernationText(state.hibernated)] : []),
       ...(state.retryAt ? [limitText(state.retryAt)] : []),
       ...state.inbox.slice(0, 1).map(({ kind, detail }) => (kind === 'error' && state.failedTurn?.cause) || detail),
       ...(state.conflicts?.found ?? []).map((conflict) => `conflicts with ${conflict.with}`),

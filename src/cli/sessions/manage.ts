@@ -3,6 +3,7 @@ import { findSession, listSessions, toJson } from '../../records/list.ts';
 import { readSession } from '../../records/read.ts';
 import type { Session } from '../../records/session.ts';
 import { attachSession } from '../../sessions/attach.ts';
+import { hibernateSession } from '../../sessions/hibernation.ts';
 import { removeSession } from '../../sessions/remove.ts';
 import { renameSession } from '../../sessions/rename.ts';
 import { planRestart } from '../../sessions/start.ts';
@@ -27,6 +28,11 @@ export async function stop(names: string[], options: ManyOptions): Promise<void>
   };
   reportAll(await Promise.all(chosen(names, options).map((session) => attempt(session, stopOne))), options);
   await sweepAndWarn();
+}
+
+export async function hibernate(names: string[], options: JsonOption): Promise<void> {
+  const hibernateOne = (session: Session): Promise<Session> => hibernateSession(session, env);
+  reportAll(await Promise.all(chosen(names, options).map((session) => attempt(session, hibernateOne))), options);
 }
 
 /** One after another, since a launch may ask something. */

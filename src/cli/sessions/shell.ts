@@ -4,12 +4,13 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { newSessionId, runDirOf } from '../../base/paths.ts';
 import { shellArgv } from '../../pipeline/shell.ts';
-import { request } from '../../records/control.ts';
+import { connect } from '../../records/control.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { claimRunDir, releaseRunDir } from '../../runtimes/run-dirs.ts';
 import type { HostCommand } from '../../runtimes/runtime.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { whileAwake } from '../../sessions/hibernation.ts';
 import { readLaunchSummary } from '../../sessions/launch-summary.ts';
 import type { Events } from '../../supervisor/core/feature.ts';
 import { createOutputFilter } from '../../supervisor/terminal/filter/feature.ts';
@@ -23,10 +24,20 @@ export async function shell(
   env: Env,
   events = new EventEmitter<Events>(),
 ): Promise<number> {
-  const session = findSession(env, name);
   const terminal = isatty(0) && isatty(1);
-  const command = await request(session, 'enter', argv.length > 0 ? argv : shellArgv(session.runtime, env), terminal);
-  return terminal ? onTerminal(command, session, env, events) : onPipes(command, env);
+  return whileAwake(findSession(env, name), env, async (session) => {
+    const connection = await connect(session);
+    try {
+      const command = await connection.request(
+        'enter',
+        argv.length > 0 ? argv : shellArgv(session.runtime, env),
+        terminal,
+      );
+      return await (terminal ? onTerminal(command, session, env, events) : onPipes(command, env));
+    } finally {
+      connection.close();
+    }
+  });
 }
 
 /** For a window that closes with its shell. One that fails before a key is pressed is an error, so that its words stay. */

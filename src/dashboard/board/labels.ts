@@ -1,4 +1,4 @@
-import { type Session, type Status, STATUS_SYMBOLS } from '../../records/session.ts';
+import { hibernationText, type Session, type Status, STATUS_SYMBOLS } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { limitText } from '../../usage/retry-time.ts';
 import { costText, dollars, isUnknown, shortCount } from '../../usage/spent.ts';
@@ -61,7 +61,8 @@ export function branchOf({ state, worktree }: Session): string | undefined {
 export function useLabels({ state, running }: Session, now: number): { short: Line; long: Line }[] {
   const { usage, limits, status } = state;
   if (!running || !usage || !limits) return [];
-  const unmeasured = usage.measuredAt && status !== 'paused' ? (now - Date.parse(usage.measuredAt)) / 1000 : 0;
+  const unmeasured =
+    usage.measuredAt && status !== 'paused' && !state.hibernated ? (now - Date.parse(usage.measuredAt)) / 1000 : 0;
   const seconds = usage.seconds === undefined ? undefined : usage.seconds + Math.max(0, unmeasured);
   const gauges = [
     { name: 'disk', used: usage.diskMb, limit: limits.diskMb, format: size },
@@ -99,7 +100,9 @@ export function retryLabel({ state: { retryAt } }: Session, now: number): Line {
   return retryAt && attention(limitText(retryAt, now));
 }
 
+/** Why it has no processes. */
 export function endingLabel({ state, running }: Session): Line {
+  if (state.hibernated) return (state.hibernated.failure ? attention : muted)(hibernationText(state.hibernated));
   if (running) return undefined;
   if (state.interrupted) return attention('interrupted');
   if (state.status === 'failed' && state.inSetup) return bad('setup failed');

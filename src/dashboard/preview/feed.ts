@@ -17,7 +17,7 @@ export class PreviewFeed {
   /** Costs nothing when it is that session already, so it can be called for every frame. */
   follow(session: Session | undefined): void {
     const run = session?.running
-      ? `${session.state.launched} ${session.state.supervisor?.pid}`
+      ? `${session.state.launched} ${session.state.waking} ${session.state.supervisor?.pid}`
       : `ended ${session?.state.since}`;
     if (session?.id === this.source?.id && (!session || run === this.source?.run)) return;
     this.source?.connection?.close();
@@ -34,8 +34,9 @@ export class PreviewFeed {
       this.rows = rows;
       this.onChange();
     };
-    if (!session.running) return show(readLastScreen(filesDir(this.env, session.id)));
-    if (!session.state.launched) return;
+    const { hibernated, waking, launched } = session.state;
+    if (!session.running || hibernated || waking) return show(readLastScreen(filesDir(this.env, session.id)));
+    if (!launched) return;
     const connection = await connect(session);
     if (!source || this.source !== source) return connection.close();
     source.connection = connection;

@@ -4,7 +4,7 @@ import { ENTER_SCRIPT, START_SCRIPT } from '../../guest/container/protocol.ts';
 import type { KernelLimits, Limits } from '../../limits/limits.ts';
 import { Freezer } from '../linux/freeze.ts';
 import { Gauges } from '../linux/gauges.ts';
-import type { HostCommand, Sandbox, SandboxSpec, SandboxUsage, StartOptions } from '../runtime.ts';
+import type { Contents, HostCommand, Sandbox, SandboxSpec, SandboxUsage, StartOptions } from '../runtime.ts';
 import { Bridge, dial } from './bridge.ts';
 import { callEngine, type Engine, findClient } from './engine.ts';
 import { findInit, type GuestLink } from './guest-link.ts';
@@ -64,6 +64,10 @@ class ContainerSandbox implements Sandbox {
 
   usage(limits: Limits, onNews: () => void): SandboxUsage {
     return this.gauges.read(limits, onNews);
+  }
+
+  contents(): Contents | undefined {
+    return this.gauges.contents(this.rootPid);
   }
 
   dial(port: number): Promise<Duplex> {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Limits } from '../../limits/limits.ts';
-import type { SandboxSpec, SandboxUsage } from '../runtime.ts';
+import type { Contents, SandboxSpec, SandboxUsage } from '../runtime.ts';
+import { contentsOfSandbox } from './contents.ts';
 import { DiskMeter } from './disk.ts';
 import { attempt, InsideView, sumFields, usedBytes } from './inside-view.ts';
 
@@ -42,6 +43,10 @@ export class Gauges {
       processes: maxProcesses === null ? undefined : view && countProcesses(view, helpers, maxProcesses),
       isWriting: disk?.growing ?? false,
     };
+  }
+
+  contents(rootPid: number | undefined): Contents | undefined {
+    return contentsOfSandbox(rootPid, this.spec, this.helpers);
   }
 
   close(): void {

@@ -8,6 +8,8 @@ import { contains } from '../../base/paths.ts';
 export class InsideView {
   /** Paths that lead to its writable RAM disks. */
   readonly ramDisks: string[];
+  /** The same, by their paths inside. */
+  readonly ramDisksByPath: Map<string, string>;
   private readonly proc: string;
   private readonly descriptors: number[] = [];
 
@@ -20,9 +22,11 @@ export class InsideView {
       return `/proc/self/fd/${descriptor}`;
     };
     this.proc = hold('/proc');
-    this.ramDisks = ownRamDisks(readFileSync(`/proc/${rootPid}/mountinfo`, 'utf8'))
+    const held = ownRamDisks(readFileSync(`/proc/${rootPid}/mountinfo`, 'utf8'))
       .filter((path) => !fromHost.some((target) => contains(target, path)))
-      .flatMap((path) => attempt(() => hold(path)) ?? []);
+      .flatMap((path) => attempt(() => [[path, hold(path)] as const]) ?? []);
+    this.ramDisksByPath = new Map(held);
+    this.ramDisks = held.map(([, outside]) => outside);
   }
 
   /** Process ids as the sandbox knows them. Threads are not listed. */

@@ -25,6 +25,22 @@ export interface ModelAnswer extends Pick<Exchange, 'agent' | 'credential'> {
   retryAt?: number;
 }
 
+/** What features keep through a hibernation. It is plain data, and stays in RAM. */
+export interface Carried {
+  /** The user's changes to the network policy, in order. */
+  hosts?: { isAllowed: boolean; pattern: string; port?: number }[];
+  /** What counts toward the limits from before the last wake. `diskMb` is without the RAM disks. */
+  seconds?: number;
+  diskMb?: number;
+  spent?: Spent;
+  /** The start of the log, which the woken agent's terminal lacks. */
+  log?: string;
+  /** The real text of the credential files whose tokens are hidden, by path. */
+  signIns?: Record<string, string>;
+  /** Where the plan's paths led at the launch. */
+  places?: Record<string, string>;
+}
+
 export interface Events {
   /** The command runs. */
   started: [sandbox: Sandbox];
@@ -48,6 +64,10 @@ export interface Events {
   renamed: [name: string];
   /** A new inbox item. */
   inbox: [item: InboxItem];
+  /** A shell is about to run in the sandbox, until that client closes. */
+  entered: [client: Client];
+  /** Asks what a hibernation would lose. A feature that knows of something adds the reason to stay awake. */
+  hibernating: [reasons: string[]];
 }
 
 /** A client of the control socket. */
@@ -97,6 +117,11 @@ export interface Supervised {
   readonly dashboardOpen: boolean;
   /** Set once the end has been asked for. A command that ends by itself leaves it unset. */
   readonly endedBy: object | undefined;
+  readonly carried: Carried;
+  /** Whether this supervisor was started to wake the session. */
+  readonly wasAsleep: boolean;
+  /** Set from the decision to hibernate until the woken agent is ready. An end meanwhile is not the session's last. */
+  readonly isAsleep: boolean;
   /** Changes the state, and saves it. */
   update(change: Partial<Omit<SessionState, 'status' | 'since'>>): void;
   /** The status is the activity, unless the session is paused or has ended. */

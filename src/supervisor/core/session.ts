@@ -6,7 +6,7 @@ import type { Plan } from '../../pipeline/plan.ts';
 import type { RequestName } from '../../records/requests.ts';
 import type { InboxItem, SessionState, Status } from '../../records/session.ts';
 import type { Sandbox } from '../../runtimes/runtime.ts';
-import type { Activity, Client, Events, Handler, SessionTerminal, Supervised } from './feature.ts';
+import type { Activity, Carried, Client, Events, Handler, SessionTerminal, Supervised } from './feature.ts';
 
 interface Ending {
   exitCode: number;
@@ -30,6 +30,9 @@ export class SupervisedSession implements Supervised {
   /** Settles when someone has asked for the end. */
   readonly endRequested: Promise<void>;
   endedBy: { outcome?: Ending } | undefined;
+  carried: Carried = {};
+  wasAsleep = false;
+  isAsleep = false;
 
   private readonly answers = new Map<string, (key: string) => void | Promise<void>>();
   private readonly dashboards = new Set<Client>();
@@ -38,7 +41,7 @@ export class SupervisedSession implements Supervised {
   private requestEnd = (): void => undefined;
 
   constructor(
-    readonly plan: Plan,
+    public plan: Plan,
     readonly env: Env,
     public state: SessionState,
   ) {
@@ -102,6 +105,7 @@ export class SupervisedSession implements Supervised {
   }
 
   end(outcome?: Ending): void {
+    this.isAsleep = false;
     this.endedBy ??= { outcome };
     this.requestEnd();
   }

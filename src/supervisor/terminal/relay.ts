@@ -56,6 +56,13 @@ export class Relay implements SessionTerminal {
     await this.pty?.write(typeof data === 'string' ? Buffer.from(data) : data);
   }
 
+  /** Passes keys on as the user's own, also while they are captured. */
+  press(data: Buffer): void {
+    const rewritten = this.rewrite(data);
+    if (rewritten.length > 0) void this.type(rewritten);
+    this.events.emit('input', data);
+  }
+
   show(data: string): void {
     process.stdout.write(data);
   }
@@ -98,10 +105,8 @@ export class Relay implements SessionTerminal {
 
   private readonly passInput = (data: Buffer): void => {
     const captor = this.captors.at(-1);
-    if (captor) return captor(data);
-    const rewritten = this.rewrite(data);
-    if (rewritten.length > 0) void this.type(rewritten);
-    this.events.emit('input', data);
+    if (captor) captor(data);
+    else this.press(data);
   };
 
   private readonly passSize = (): void => {

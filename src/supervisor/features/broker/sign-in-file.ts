@@ -46,6 +46,15 @@ export class SignInFile {
     return { name: this.plan.path, text: this.text };
   }
 
+  /** Whether the agent has signed in or out, or refreshed, in a way that no start from this plan would repeat. */
+  get isOnlyInRam(): boolean {
+    const { text } = this.current;
+    const { shared, path } = this.plan;
+    if (!this.around.ram.stat(path)) return text !== '';
+    if (shared && readSignIn(shared.store)?.id !== shared.id) return true;
+    return text !== (this.saved ?? this.plan.text ?? '');
+  }
+
   tokenFor(placeholder: string): Token | undefined {
     const place = this.places.get(placeholder);
     return place && tokensOf(this.current).find(({ path }) => isSamePath(path, place));

@@ -7,6 +7,7 @@ import { Broker } from '../../../network/broker/broker.ts';
 import { type BrokerPlan, destinationsOf } from '../../../network/broker/grants.ts';
 import { usersAuthorities, writeTrustFiles } from '../../../network/broker/trust.ts';
 import type { Supervised } from '../../core/feature.ts';
+import { SIGN_IN_ONLY_IN_RAM } from '../home/sign-ins.ts';
 import { reportRefusals } from './refusals.ts';
 import { SessionVault } from './vault.ts';
 
@@ -20,7 +21,9 @@ export interface RunningBroker {
 export function startBroker(session: Supervised, plan: BrokerPlan): RunningBroker {
   const { runDir, brokered = [] } = session.plan;
   const warn = (error: unknown): void => session.warn(`Could not save the agent's sign-in: ${describeError(error)}`);
-  const vault = new SessionVault(plan, { env: session.env, ram: new Folder(ramHome(runDir)), warn });
+  // The set has the latest tokens, unless the user has signed out of it during a hibernation.
+  const signIns = plan.signIns.map((one) => ({ ...one, text: session.carried.signIns?.[one.path] ?? one.text }));
+  const vault = new SessionVault({ ...plan, signIns }, { env: session.env, ram: new Folder(ramHome(runDir)), warn });
   const broker = new Broker({
     destinations: destinationsOf(plan),
     vault,
@@ -44,9 +47,14 @@ export function startBroker(session: Supervised, plan: BrokerPlan): RunningBroke
     onChange(join(ramHome(runDir), file.plan.path), () => vault.adopt(file)),
     ...(file.plan.shared ? [onChange(file.plan.shared.store, () => file.catchUp())] : []),
   ]);
+  session.events.on('hibernating', (reasons) => {
+    if (vault.files.some((file) => file.isOnlyInRam)) reasons.push(SIGN_IN_ONLY_IN_RAM);
+  });
   const close = async (): Promise<void> => {
     for (const stop of stops) stop();
     for (const file of vault.files) await vault.adopt(file).then(() => file.settled);
+    if (session.isAsleep)
+      for (const file of vault.files) (session.carried.signIns ??= {})[file.plan.path] = file.current.text;
   };
   return { broker, close };
 }

@@ -41,6 +41,8 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
       blocked(target, network.mode === 'denied' ? 'offline' : because, session.name, lentElsewhere(session, target)),
   };
   const proxy = new EgressProxy({ log, opener, admit: (target, traffic) => admit(gate, target, traffic) });
+  const changes = (session.carried.hosts ??= []);
+  for (const { isAllowed, pattern, port } of changes.splice(0)) (isAllowed ? allow : deny)(pattern, port);
 
   function allow(pattern: string, port?: number): void {
     checkAllowable(session, policy, pattern);
@@ -50,11 +52,13 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
       : [{ host: pattern, port }];
     for (const member of members) policy.allow(member.host, member.port);
     const added = new Set(members.map(({ host }) => host));
+    changes.push({ isAllowed: true, pattern, port });
     approvals.settle((target) => matchHost(added, target.host) !== undefined && policy.isListed(target));
   }
 
   function deny(pattern: string): void {
     for (const { host } of isHostSet(pattern) ? rules.hostSets[pattern] : [{ host: pattern }]) policy.deny(host);
+    changes.push({ isAllowed: false, pattern });
     approvals.settle(({ host }) => policy.isDenied(host));
     proxy.disconnect(({ host }) => policy.isDenied(host));
   }

@@ -9,6 +9,7 @@ import { saveChangedSettings, saveHomeOnExit } from '../../../home/save-back.ts'
 import { prepareSessionHome } from '../../../home/session-home.ts';
 import { syncSharedFile } from '../../../home/shared-file.ts';
 import type { Cleanup, Supervised } from '../../core/feature.ts';
+import { guardSignIns, keepSignIns, withKeptSignIns } from './sign-ins.ts';
 
 const SETTINGS_DELAY_MS = 1000;
 
@@ -16,7 +17,7 @@ const SETTINGS_DELAY_MS = 1000;
 export async function keepRamHome(session: Supervised, homePlan: HomePlan): Promise<Cleanup> {
   const { plan, env } = session;
   const ledger = await prepareSessionHome({
-    plan: homePlan,
+    plan: withKeptSignIns(session, homePlan),
     agents: plan.agents.map((name) => agents[name]),
     runDir: plan.runDir,
     mountPoints: placesInHome(plan),
@@ -26,6 +27,7 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
     env,
     warn: (text) => session.warn(text),
   });
+  guardSignIns(session, ledger);
   const ram = ramHome(plan.runDir);
   let hasWarned = false;
   const failed = (error: unknown): void => {
@@ -42,6 +44,7 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
   ];
   return async () => {
     await Promise.all(stops.map((stop) => stop()));
+    if (session.isAsleep) keepSignIns(session, ledger);
     await saveHomeOnExit(plan.runDir, env);
   };
 }

@@ -9,7 +9,7 @@ import type { PromptQueue, QueuedPrompt } from './prompt-queue.ts';
 import type { Typist } from './typist.ts';
 
 /** The screen lags behind the keys, so an input box that looks empty is trusted only this long after one. */
-const HANDS_OFF_MS = 700;
+export const HANDS_OFF_MS = 700;
 /** How long a prompt is held up by an idle agent, with no key pressed, before the inbox says so. */
 const STUCK_MS = 8000;
 const COUNTING_MS = 50;
@@ -46,7 +46,7 @@ export class Delivery {
 
   update(view: View): void {
     this.boxSeen ||= this.monitor.rules?.inputBox?.(view) !== undefined;
-    if (this.busy || this.isPausing || !this.pending || !this.monitor.steady) return;
+    if (this.busy || this.isPausing || !this.pending || !this.monitor.steady || this.session.endedBy) return;
     const prompt = this.next();
     if (!prompt) {
       // A dialog over a failed turn closes with no change of status to wake the queue.

@@ -11,6 +11,7 @@ import { Questions } from './questions.ts';
 import { serveScreen } from './screen-service.ts';
 import { followSetup } from './setup-progress.ts';
 import { Typist } from './typist.ts';
+import { guardUnfinished } from './unfinished.ts';
 
 /** All that depends on reading the agent's terminal: status, logs, questions, prompts and notifications. */
 export const interaction: Feature = (session) => {
@@ -41,6 +42,7 @@ export const interaction: Feature = (session) => {
   });
   session.handle('retry', () => void (providerWait.tryNow() || failures.retry()));
   followSetup(session, monitor);
+  guardUnfinished(session, monitor, queue);
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);
   const notifyOfEnd = notifyOfChanges(session, queue);

@@ -7,6 +7,11 @@ export function keysIn(data: Buffer): string {
   return data.toString().replace(NOT_A_KEY, '');
 }
 
+/** The keys, and all the rest. */
+export function splitKeys(input: string): { keys: string; others: string } {
+  return { keys: input.replace(NOT_A_KEY, ''), others: input.match(NOT_A_KEY)?.join('') ?? '' };
+}
+
 /** How many characters are on a line that had so many, after these keys. For programs whose input box is unknown. */
 export function lineLengthAfter(length: number, keys: string): number {
   // An arrow up may recall a whole line; it counts as one character.

@@ -1,5 +1,6 @@
 import * as assert from 'uvu/assert';
 import { tests, until } from '../../../../fixtures/harness/index.ts';
+import { assertStaysAwake } from '../../../../fixtures/hibernation.ts';
 import { asking, callingWorld } from '../../../../fixtures/model-server/caller.ts';
 import { findSession } from '../../../records/list.ts';
 import { queuePrompt, sendPrompt } from '../../../sessions/prompts.ts';
@@ -75,6 +76,7 @@ test('a long limit shows its time, lasts through a restart, and ends for all onc
   model.limit = undefined;
   for (const text of ['b2', 'b3']) await world.ok(['send', 'b', asking(text)]);
   await until('b to be held', () => findSession(world.env, 'b').state.retryAt);
+  await assertStaysAwake(world, "it waits for a provider's limit", 'b');
   assert.is(await world.ok(['continue', 'b']), 'b tries its next prompt now');
   assert.is(await world.ok(['wait', 'b', '--timeout', '60']), 'idle');
   assert.equal(wordsOf(standIn).slice(5), ['a2', 'b2', 'b3']);

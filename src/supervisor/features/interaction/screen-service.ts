@@ -5,6 +5,7 @@ import { maskSecrets } from '../../../home/mask.ts';
 import { writeLastScreen } from '../../../records/last-screen.ts';
 import type { Client, Supervised } from '../../core/feature.ts';
 import type { Monitor } from './monitor.ts';
+import { SCROLLBACK_LINES } from './screen.ts';
 import { throttle } from './throttle.ts';
 
 const PREVIEW_MS = 200;
@@ -13,7 +14,9 @@ const SAVE_MS = 5000;
 /** Answers requests for the screen, and keeps it on disk. Returns the last save, for the session's end. */
 export function serveScreen(session: Supervised, monitor: Monitor, filesDir: string): () => void {
   const { screen } = monitor;
-  session.handle('logs', () => monitor.catchUp().then(() => screen.text()));
+  const { log: beforeWake = '' } = session.carried;
+  const text = (): string => beforeWake + screen.text();
+  session.handle('logs', () => monitor.catchUp().then(text));
   session.handle('screen', () => monitor.catchUp().then(() => screen.styledRows()));
   pushToWatchers(session, monitor);
 
@@ -21,7 +24,7 @@ export function serveScreen(session: Supervised, monitor: Monitor, filesDir: str
     // A restart that fails before anything is printed leaves the earlier log.
     if (!session.sandbox) return;
     try {
-      const log = maskSecrets(screen.text().split('\n'), session.plan).join('\n');
+      const log = maskSecrets(text().split('\n'), session.plan).join('\n');
       writeAtomic(join(filesDir, 'log.txt'), log, { durable: false });
       writeLastScreen(filesDir, maskSecrets(screen.lastRows(), session.plan));
     } catch (error) {
@@ -33,7 +36,11 @@ export function serveScreen(session: Supervised, monitor: Monitor, filesDir: str
   // A command that never pauses has no change of status to save at.
   const saveAtWork = throttle(saveSoon, 6 * SAVE_MS);
   monitor.on('view', () => monitor.activity === 'working' && saveAtWork());
-  return save;
+  return () => {
+    save();
+    if (session.isAsleep)
+      session.carried.log = (beforeWake + screen.mainText()).split('\n').slice(-SCROLLBACK_LINES).join('\n');
+  };
 }
 
 function pushToWatchers(session: Supervised, monitor: Monitor): void {

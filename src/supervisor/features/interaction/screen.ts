@@ -95,6 +95,15 @@ export class Screen {
       .join('');
   }
 
+  /** The same without the alternate screen, which a program that is started again draws anew. */
+  mainText(): string {
+    const { normal, active } = this.terminal.buffer;
+    if (active.type === 'normal') return this.text();
+    return withoutTrailingBlanks(plainLines(normal))
+      .map((line) => `${line}\n`)
+      .join('');
+  }
+
   private beforeSwitch(): void {
     const { buffer, rows } = this.terminal;
     if (buffer.active.type === 'normal') {

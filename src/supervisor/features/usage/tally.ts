@@ -17,7 +17,6 @@ const MAX_MODELS = 50;
 
 /** Adds up what the session uses, prices it, and keeps it in the session's state and in the usage log. */
 export class Tally {
-  private sinceStart = NOTHING_SPENT;
   private unsaved: UsageRow[] = [];
   private readonly models = new Set<string>();
   private readonly prices = new Prices();
@@ -76,9 +75,9 @@ export class Tally {
   private add(model: string, part: Partial<Spent>): void {
     const { session } = this;
     addRow(this.unsaved, { ...sumOf([part]), model, at: new Date().toISOString() });
-    this.sinceStart = sumOf([this.sinceStart, part]);
+    const sinceStart = (session.carried.spent = sumOf([session.carried.spent ?? {}, part]));
     session.update({ spent: sumOf([session.state.spent ?? {}, part]) });
-    session.events.emit('spent', this.sinceStart);
+    session.events.emit('spent', sinceStart);
   }
 
   /** What cannot be saved now is saved with the next request. */

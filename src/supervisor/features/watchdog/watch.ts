@@ -3,7 +3,7 @@ import { describeError, UsageError } from '../../../base/errors.ts';
 import { RunningClock } from '../../../limits/clock.ts';
 import { type Limits, raiseLimits, reachedLimits, type Readings, WATCHED_LIMITS } from '../../../limits/limits.ts';
 import type { Sandbox } from '../../../runtimes/runtime.ts';
-import { NOTHING_SPENT } from '../../../usage/spent.ts';
+import { NOTHING_SPENT, type Spent } from '../../../usage/spent.ts';
 import { totalTokens } from '../../../usage/tokens.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { announcePause, describePause, type Pause } from './pause-notice.ts';
@@ -19,7 +19,9 @@ const LAST_OUTPUT_MS = 50;
 export class Watch {
   private limits: Limits;
   private readings: Readings = {};
-  private spent = NOTHING_SPENT;
+  private spent: Spent;
+  /** What it had used when it was woken. */
+  private readonly before: { seconds: number; diskMb: number };
   private intervalMs = FASTEST_LOOK_MS;
   private timer?: NodeJS.Timeout;
   private phase: 'running' | 'paused' | 'closed' = 'running';
@@ -35,6 +37,9 @@ export class Watch {
     private readonly sandbox: Sandbox,
   ) {
     this.limits = session.plan.limits;
+    const { spent = NOTHING_SPENT, seconds = 0, diskMb = 0 } = session.carried;
+    [this.spent, this.before] = [spent, { seconds, diskMb }];
+    session.events.on('hibernating', () => this.carryDisk());
     this.reportUsage = usageReporter(session);
     this.warning = new TimeoutWarning(session, (limits) => this.raise(limits));
     session.events.on('spent', (spent) => {
@@ -61,6 +66,7 @@ export class Watch {
 
   close(): void {
     this.phase = 'closed';
+    this.session.carried.seconds = this.seconds();
     clearTimeout(this.timer);
     this.endNotice?.();
   }
@@ -85,8 +91,22 @@ export class Watch {
 
   private measure(): { readings: Readings; isWriting: boolean } {
     const { diskMb, memoryMb, processes, isWriting } = this.sandbox.usage(this.limits, this.look);
-    const timeoutSeconds = this.limits.timeoutSeconds === null ? undefined : this.clock.seconds();
-    return { readings: { diskMb, memoryMb, maxProcesses: processes, timeoutSeconds, ...this.spending() }, isWriting };
+    const readings = {
+      ...{ memoryMb, maxProcesses: processes, timeoutSeconds: this.seconds(), ...this.spending() },
+      diskMb: diskMb === undefined ? undefined : diskMb + this.before.diskMb,
+    };
+    return { readings, isWriting };
+  }
+
+  private seconds(): number | undefined {
+    return this.limits.timeoutSeconds === null ? undefined : this.before.seconds + this.clock.seconds();
+  }
+
+  /** The files of the RAM disks come back at a wake, and are then counted again. */
+  private carryDisk(): void {
+    if (this.limits.diskMb === null) return;
+    const inRam = this.sandbox.contents()?.ramDisks.reduce((sum, { bytes }) => sum + bytes, 0) ?? 0;
+    this.session.carried.diskMb = Math.max(0, (this.measure().readings.diskMb ?? 0) - inRam / 2 ** 20);
   }
 
   private spending(): Readings {

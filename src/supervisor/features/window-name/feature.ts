@@ -1,6 +1,4 @@
-import { STATUS_SYMBOLS } from '../../../records/session.ts';
-import { isSandboxed } from '../../../runtimes/traits.ts';
-import { nameWindow } from '../../../tmux/windows.ts';
+import { showInWindowName } from '../../../records/window-name.ts';
 import type { Feature } from '../../core/feature.ts';
 
 /** Shows the session's status and name in tmux's status line, and notices when the pane is moved to another window. */
@@ -12,9 +10,9 @@ export const windowName: Feature = (session) => {
     if (busy) return;
     for (busy = true; stale && session.state.tmux;) {
       stale = false;
-      const { tmux, status } = session.state;
-      const name = `${STATUS_SYMBOLS[status]} ${session.name}${isSandboxed(session.plan) ? '' : ' (host)'}`;
-      const window = await nameWindow(tmux, session.plan.id, name);
+      const { plan, name = '', state } = session;
+      const { tmux } = session.state;
+      const window = await showInWindowName({ ...plan, name, state });
       if (window && window !== tmux.window) session.update({ tmux: { ...tmux, window } });
     }
     busy = false;

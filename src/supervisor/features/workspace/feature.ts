@@ -36,11 +36,12 @@ function prepareGitFiles({ runDir, runFiles, mounts }: Plan): void {
   makePrivateGitFolder(runDir, commonDir, mounted);
 }
 
-/** Makes the copy that a throwaway workspace is, and discards it at the end. */
+/** Makes the copy that a throwaway workspace is, and discards it at the end. It lasts through a hibernation. */
 export const throwaway: Feature = async (session) => {
   const { dir, workspaceCopy } = session.plan;
   if (!workspaceCopy) return undefined;
-  const discard = (): Promise<void> => removeWorkspaceCopy(workspaceCopy);
+  const discard = async (): Promise<void> => (session.isAsleep ? undefined : removeWorkspaceCopy(workspaceCopy));
+  if (session.wasAsleep) return discard;
   session.update({ progress: 'copying the workspace; what is written there is discarded when the session stops' });
   try {
     await makeWorkspaceCopy(dir, workspaceCopy, session.env);

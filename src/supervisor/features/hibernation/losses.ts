@@ -1,0 +1,117 @@
+import { findAgent } from '../../../agents/table.ts';
+import { printable } from '../../../base/text.ts';
+import type { Plan } from '../../../pipeline/plan.ts';
+import { planToWake } from '../../../pipeline/resume/wake.ts';
+import type { RunningProcess } from '../../../runtimes/runtime.ts';
+import type { Supervised } from '../../core/feature.ts';
+import { keysIn } from '../interaction/keys.ts';
+import { notePlaces, whyPlacesDiffer } from './places.ts';
+import { hasSchedule } from './schedule.ts';
+
+const NOT_IDLE: Record<string, string> = {
+  starting: 'it is starting',
+  working: 'it is in a turn',
+  waiting: 'it waits for an answer',
+  paused: 'it is paused at a limit',
+};
+
+/** Finds what a hibernation would lose. Other features add what only they know, on the event `hibernating`. */
+export class Losses {
+  /** Counts keys, prompts, shells and changes of status. */
+  uses = 0;
+  onUse = (): unknown => undefined;
+  private wasUsed = false;
+  private shells = 0;
+  /** The agent and the processes that it started by itself, such as MCP servers. Absent until it is first used. */
+  private own?: Set<string>;
+  private readonly conversations = new Set<string>();
+
+  constructor(
+    private readonly session: Supervised,
+    private readonly launch: { plan: Plan; isHeld: boolean },
+  ) {
+    const { events, plan } = session;
+    if (!findAgent(plan.agent)?.interaction.conversations) return;
+    session.carried.places ??= notePlaces(plan);
+    events.on('prompted', () => this.noteUse(true));
+    events.on('input', (data) => keysIn(data) && this.noteUse(data.includes('\r')));
+    events.on('status', (status) => this.noteUse(status === 'working'));
+    events.on('exchange', () => this.noteUse(false));
+    events.on('entered', (client) => {
+      this.shells++;
+      this.noteUse(false);
+      client.onClose(() => {
+        this.shells--;
+        this.noteUse(false);
+      });
+    });
+  }
+
+  /** The plan to wake with, or why the session has to stay awake. */
+  assess(): Plan | string {
+    const { session, launch } = this;
+    const { plan } = session;
+    const agent = findAgent(plan.agent);
+    const conversations = agent?.interaction.conversations;
+    if (!conversations) return `sandmux cannot resume ${agent?.name ?? 'its command'}`;
+    if (!launch.isHeld) return 'its window would close';
+    const reason = this.openBusiness() ?? this.leftRunning() ?? whyPlacesDiffer(plan, session.carried.places);
+    if (reason) return reason;
+    if (hasSchedule(session, conversations, [...this.conversations])) return `${agent.name} has scheduled a wake-up`;
+    return this.nextPlan() ?? `${agent.name} has saved no conversation that it could resume`;
+  }
+
+  /** Whether an idle session has a reason to stay awake of the kind that follows a turn for a moment. */
+  mayPass(): boolean {
+    const { plan, state } = this.session;
+    if (state.status !== 'idle' || !findAgent(plan.agent)?.interaction.conversations) return false;
+    return (this.openBusiness() ?? this.leftRunning()) !== undefined || !this.nextPlan();
+  }
+
+  private nextPlan(): Plan | undefined {
+    const { plan, state, env } = this.session;
+    const conversations = findAgent(plan.agent)?.interaction.conversations;
+    const progress = { conversation: state.conversation, wasUsed: this.wasUsed };
+    return conversations && planToWake(this.launch.plan, conversations, progress, env);
+  }
+
+  private openBusiness(): string | undefined {
+    const { status, failedTurn, retryAt, inbox, ports, counting } = this.session.state;
+    if (retryAt) return "it waits for a provider's limit to end";
+    if (failedTurn) return 'its last turn has failed';
+    if (status !== 'idle') return NOT_IDLE[status] ?? `it is ${status}`;
+    if (inbox[0]) return `it has a question in the inbox: ${inbox[0].detail}`;
+    if (ports[0]) return `it publishes port ${ports[0].sandbox}`;
+    if (this.shells > 0) return 'a shell is open in it';
+    const reasons = counting ? ['its last turn is still being counted'] : [];
+    this.session.events.emit('hibernating', reasons);
+    return reasons[0];
+  }
+
+  private leftRunning(): string | undefined {
+    const processes = this.session.sandbox?.contents()?.processes;
+    if (!processes) return 'sandmux cannot see which processes run in it';
+    const own = this.own ?? familyOfFirst(processes);
+    const helpers = findAgent(this.session.plan.agent)?.interaction.helpers ?? [];
+    const names = new Set(
+      processes.filter(({ id, name }) => !own.has(id) && !helpers.includes(name)).map(({ name }) => printable(name)),
+    );
+    return names.size > 0 ? `a process is still running in it: ${[...names].slice(0, 3).join(', ')}` : undefined;
+  }
+
+  private noteUse(isEntry: boolean): void {
+    const { sandbox, state } = this.session;
+    if (isEntry) this.own ??= familyOfFirst(sandbox?.contents()?.processes ?? []);
+    if (state.conversation?.id) this.conversations.add(state.conversation.id);
+    this.wasUsed ||= isEntry;
+    this.uses++;
+    this.onUse();
+  }
+}
+
+/** What `setup` or a shell has left running is not below the agent. */
+function familyOfFirst(processes: RunningProcess[]): Set<string> {
+  const pids = new Set<number>();
+  const family = processes.filter(({ pid, parent }, index) => (index === 0 || pids.has(parent)) && pids.add(pid));
+  return new Set(family.map(({ id }) => id));
+}
