@@ -36,9 +36,11 @@ function isRunning(state: SessionState | undefined): boolean {
 }
 
 /** A killed supervisor leaves its last state behind. A hang-up from a server that lives on is a window closed by hand. */
-function atRest(state: SessionState): SessionState {
-  const closedByHand = state.tmux !== undefined && state.interrupted && isAlive(state.tmux.server);
-  const ended = hasEnded(state) ? { interrupted: state.interrupted && !closedByHand } : KILLED;
+function atRest(last: SessionState): SessionState {
+  const { hibernated, waking: _waking, ...state } = last;
+  const closedByHand = state.tmux !== undefined && (state.interrupted || hibernated) && isAlive(state.tmux.server);
+  const killed = { ...KILLED, interrupted: !(hibernated && closedByHand) };
+  const ended = hasEnded(state) ? { interrupted: state.interrupted && !closedByHand } : killed;
   return { ...state, ...ended, ports: [], inbox: [], progress: undefined, counting: undefined, retryAt: undefined };
 }
 

@@ -5,6 +5,7 @@ import { identify, isAlive } from '../base/process-identity.ts';
 import { SUPERVISOR_FLAGS } from '../boot/flags.ts';
 import { isCalledOff } from '../records/call-off.ts';
 import { livenessChecker } from '../records/control.ts';
+import { underHolder } from '../records/holder.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { type Handover, writeHandover } from '../supervisor/core/handover.ts';
@@ -28,12 +29,8 @@ export async function startSupervisor(handover: Handover, onProgress?: (text: st
   const { plan, env, name } = handover;
   if (isCalledOff(env, plan.id)) throw new StoppedError(name);
   writeHandover(handover);
-  const { pid } = await openWindow(env, 'starting', [
-    ...NODE,
-    ...SUPERVISOR_FLAGS,
-    distFile('supervisor.js'),
-    plan.runDir,
-  ]);
+  const argv = [...NODE, ...SUPERVISOR_FLAGS, distFile('supervisor.js'), plan.runDir];
+  const { pid } = await openWindow(env, 'starting', underHolder(plan.runDir, argv));
   const supervisor = identify(pid);
   let shown: string | undefined;
   const checkPulse = livenessChecker();
