@@ -3,6 +3,7 @@ import { expectedControllers, unenforcedLimits } from '../linux/enforcement.ts';
 import { unenforcedFilter } from '../linux/seccomp.ts';
 import type { Runtime } from '../runtime.ts';
 import { TRAITS } from '../traits.ts';
+import { renewCommand } from './renew.ts';
 import { bwrapProblem } from './requirements.ts';
 import { startSandbox, sweepSandbox } from './start.ts';
 import { hostView } from './view.ts';
@@ -21,6 +22,7 @@ export const bwrap: Runtime = {
       ...unenforcedFilter(spec.syscallFilter),
     ],
   }),
+  renew: renewCommand,
   start: startSandbox,
   sweep: sweepSandbox,
 };

@@ -42,6 +42,7 @@ export async function startSandbox(
     return {
       exited: attached.exited,
       usage: (limits, onNews) => gauges.read(limits, onNews),
+      contents: () => gauges.contents(liveRoot(spec.runDir)),
       dial: namespaces.dial,
       enter: (argv) => enterCommand(spec, rootPid, surroundings, argv),
       signal: (signal) => (isThere() ? signalCommand(rootPid, signal) : undefined),
