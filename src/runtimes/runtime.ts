@@ -85,6 +85,11 @@ export interface SandboxUsage {
 export interface RunningProcess {
   pid: number;
   parent: number;
+  group: number;
+  /** In seconds since the boot. */
+  startedAt: number;
+  /** Whether its input is a pipe or a socket. */
+  readsPipe: boolean;
   /** Differs from that of a later process with the same `pid`. */
   id: string;
   name: string;

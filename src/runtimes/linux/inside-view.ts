@@ -10,7 +10,8 @@ export class InsideView {
   readonly ramDisks: string[];
   /** The same, by their paths inside. */
   readonly ramDisksByPath: Map<string, string>;
-  private readonly proc: string;
+  /** A path that leads to its /proc. */
+  readonly proc: string;
   private readonly descriptors: number[] = [];
 
   /** Throws where the sandbox cannot be seen into. `fromHost` are the targets of its mounts. */

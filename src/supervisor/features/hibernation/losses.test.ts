@@ -34,7 +34,9 @@ test('a turn, a question, unsent text, a queue and a blocked host', async () => 
 for (const runtime of ['bwrap', 'host']) {
   test(`a process that a turn left running, but not the agent's own helper, under ${runtime}`, async () => {
     const { world } = await sleepyWorld({}, ['--runtime', runtime]);
-    const helper = "require('child_process').spawn('sleep', ['600']);";
+    // Like `npx`, it starts its server only after the first prompt.
+    const launcher = 'until [ -e pid ]; do sleep 0.05; done; sleep 600; exit';
+    const helper = `require('child_process').spawn('sh', ['-c', '${launcher}']);`;
     world.program('claude', world.read(join(world.bin, 'claude')).replace('\n', `\n${helper}\n`));
     await world.ok(['restart', 'api']);
     await turn(world, '[[run tail -f /dev/null >/dev/null 2>&1 & echo $! > pid]]');
@@ -97,7 +99,7 @@ test('an agent that cannot resume, unless nothing has been said to it', async ()
   await world.ok(['new', '-n', 'api', 'claude']);
   await world.ok(['new', '-n', 'vibe', 'vibe']);
   await world.ok(['new', '-n', 'job', 'sleep', '600']);
-  await assertStaysAwake(world, 'sandmux cannot resume vibe', 'vibe');
+  await assertStaysAwake(world, 'cannot tell whether vibe holds unsent text', 'vibe');
   await assertStaysAwake(world, 'sandmux cannot resume its command', 'job');
   await world.ok(['wait', 'api']);
   await world.ok(['hibernate', 'api']);

@@ -2,9 +2,9 @@ import { findAgent } from '../../../agents/table.ts';
 import { printable } from '../../../base/text.ts';
 import type { Plan } from '../../../pipeline/plan.ts';
 import { planToWake } from '../../../pipeline/resume/wake.ts';
-import type { RunningProcess } from '../../../runtimes/runtime.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { keysIn } from '../interaction/keys.ts';
+import { familyOfCommand, leftRunning } from './own-processes.ts';
 import { notePlaces, whyPlacesDiffer } from './places.ts';
 import { hasSchedule } from './schedule.ts';
 
@@ -54,8 +54,9 @@ export class Losses {
     const agent = findAgent(plan.agent);
     const conversations = agent?.interaction.conversations;
     if (!conversations) return `sandmux cannot resume ${agent?.name ?? 'its command'}`;
+    if (!agent.interaction.status.inputBox) return `sandmux cannot tell whether ${agent.name} holds unsent text`;
     if (!launch.isHeld) return 'its window would close';
-    const reason = this.openBusiness() ?? this.leftRunning() ?? whyPlacesDiffer(plan, session.carried.places);
+    const reason = this.openBusiness() ?? this.busyProcesses() ?? whyPlacesDiffer(plan, session.carried.places);
     if (reason) return reason;
     if (hasSchedule(session, conversations, [...this.conversations])) return `${agent.name} has scheduled a wake-up`;
     return this.nextPlan() ?? `${agent.name} has saved no conversation that it could resume`;
@@ -65,7 +66,7 @@ export class Losses {
   mayPass(): boolean {
     const { plan, state } = this.session;
     if (state.status !== 'idle' || !findAgent(plan.agent)?.interaction.conversations) return false;
-    return (this.openBusiness() ?? this.leftRunning()) !== undefined || !this.nextPlan();
+    return (this.openBusiness() ?? this.busyProcesses()) !== undefined || !this.nextPlan();
   }
 
   private nextPlan(): Plan | undefined {
@@ -88,30 +89,21 @@ export class Losses {
     return reasons[0];
   }
 
-  private leftRunning(): string | undefined {
+  private busyProcesses(): string | undefined {
     const processes = this.session.sandbox?.contents()?.processes;
     if (!processes) return 'sandmux cannot see which processes run in it';
-    const own = this.own ?? familyOfFirst(processes);
-    const helpers = findAgent(this.session.plan.agent)?.interaction.helpers ?? [];
-    const names = new Set(
-      processes.filter(({ id, name }) => !own.has(id) && !helpers.includes(name)).map(({ name }) => printable(name)),
-    );
+    const { helpers } = findAgent(this.session.plan.agent)?.interaction ?? {};
+    const left = leftRunning(processes, this.own ?? familyOfCommand(processes), helpers);
+    const names = new Set(left.map(({ name }) => printable(name)));
     return names.size > 0 ? `a process is still running in it: ${[...names].slice(0, 3).join(', ')}` : undefined;
   }
 
   private noteUse(isEntry: boolean): void {
     const { sandbox, state } = this.session;
-    if (isEntry) this.own ??= familyOfFirst(sandbox?.contents()?.processes ?? []);
+    if (isEntry) this.own ??= familyOfCommand(sandbox?.contents()?.processes ?? []);
     if (state.conversation?.id) this.conversations.add(state.conversation.id);
     this.wasUsed ||= isEntry;
     this.uses++;
     this.onUse();
   }
-}
-
-/** What `setup` or a shell has left running is not below the agent. */
-function familyOfFirst(processes: RunningProcess[]): Set<string> {
-  const pids = new Set<number>();
-  const family = processes.filter(({ pid, parent }, index) => (index === 0 || pids.has(parent)) && pids.add(pid));
-  return new Set(family.map(({ id }) => id));
 }

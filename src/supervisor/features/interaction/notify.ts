@@ -31,7 +31,8 @@ export function notifyOfChanges(session: Supervised, queue: PromptQueue): () => 
   });
   session.events.on('inbox', ({ kind, detail }) => void tell(kind, detail));
   return async () => {
-    if (session.sandbox && !session.endedBy && session.plan.notifyCommand) await tell('ended', 'Its command has ended');
+    const hasEnded = session.sandbox && !session.endedBy && !session.isAsleep;
+    if (hasEnded && session.plan.notifyCommand) await tell('ended', 'Its command has ended');
   };
 }
 
