@@ -1,4 +1,4 @@
-import { type InputBox, lastRows, showsDialog, type StatusRules, type View } from '../status-rules.ts';
+import { type InputBox, showsDialog, type StatusRules, type View } from '../status-rules.ts';
 
 /** The conversation is indented, so only Claude's own frame has a rule at the left edge. */
 const RULE = /^[─▔]{3}/;
@@ -12,7 +12,7 @@ export const status: StatusRules = {
   goesOnByItself: (view) => /Continuing\s+(automatically|shortly)/.test(footer(view)),
   mode: (view) => /(plan mode|accept edits|auto mode|bypass permissions|don't ask) on/.exec(footer(view))?.[1],
   unsaved: (view) => {
-    if (lastRows(view.rows, 8).some((row) => /› stashed\s*$/i.test(row))) return 'it has a stashed prompt';
+    if (/\bstashed\b/i.test(view.rows[view.rows.findLastIndex((row) => /^[❯>]/.test(row)) - 2] ?? '')) return 'it has a stashed prompt';
     const hasTasks = /\b\d+ (\w+ )?(tasks?|agents?|shells?|monitors?|workflows?)\b|↓ to manage/.test(footer(view));
     return hasTasks ? 'it has a task in the background' : undefined;
   },

@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
+import type { InputBox } from '../../agents/status-rules.ts';
 import type { Env } from '../../base/env.ts';
 import type { Exchange } from '../../network/broker/exchange.ts';
 import type { Plan } from '../../pipeline/plan.ts';
@@ -61,6 +62,8 @@ export interface Events {
   pausing: [];
   /** A queued prompt is about to be submitted. */
   prompted: [];
+  /** The screen has changed, and this is the state of the agent's input box. */
+  box: [box: InputBox | undefined];
   renamed: [name: string];
   /** A new inbox item. */
   inbox: [item: InboxItem];

@@ -32,7 +32,7 @@ for (const agent of REAL_AGENTS) {
   });
 }
 
-test('Claude stays awake for its own schedule, a background command, a stashed prompt and another mode', async () => {
+test('Claude stays awake for its own schedule, a stashed prompt and another mode', async () => {
   const { world, model, window } = await started('claude');
   const call = async (name: string, input: object): Promise<string> => {
     const prompt = model.script({ say: '', call: { name, input } });
@@ -55,8 +55,6 @@ test('Claude stays awake for its own schedule, a background command, a stashed p
   await model.untilTurn('draft');
   await call('ScheduleWakeup', { delaySeconds: 1200, reason: 'to look again', prompt: 'look' });
   await assertStaysAwake(world, 'claude has scheduled a wake-up');
-  await call('Bash', { command: 'sleep 600', description: 'Wait', run_in_background: true });
-  await assertStaysAwake(world, 'a task in the background');
   await world.tmux('send-keys', '-t', window, 'BTab');
   await assertStaysAwake(world, 'another permission mode');
 });

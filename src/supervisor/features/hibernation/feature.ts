@@ -12,7 +12,7 @@ import { Losses } from './losses.ts';
 import { packedDir, packRamDisks } from './ram-disks.ts';
 
 /** Hooks, a status line and the last lines of a transcript follow a turn closely, so the command waits this long for them. */
-const SETTLE_MS = 1500;
+const SETTLE_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** They get no answer while it falls asleep. The connection then ends, and the caller wakes the session. */
 const NEED_THE_SANDBOX: RequestName[] = ['enter', 'allow', 'deny', 'continue', 'hibernate'];

@@ -1,5 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { InputBox } from '../../../agents/status-rules.ts';
+import { poll } from '../../../base/poll.ts';
 import { HOLDER_REPLY } from '../../../records/holder.ts';
+import type { Supervised } from '../../core/feature.ts';
 import type { Relay } from '../../terminal/relay.ts';
 import { splitKeys } from '../interaction/keys.ts';
 
@@ -7,6 +10,8 @@ import { splitKeys } from '../interaction/keys.ts';
 const PIECE = /\x1b\[200~[^]*?(?:\x1b\[201~|$)|\x1b(?:[[O][0-?]*[@-~]|[^\x1b])?|[\0-\x1f\x7f]|[^\0-\x1f\x7f]+/g;
 /** Agents take keys that come in one burst for a paste, in which Enter only breaks the line. */
 const GAP_MS = { aroundEnter: 300, other: 15 };
+/** An agent that has only just started may be slow to read, and would then find the text and Enter together. */
+const ECHO_LIMIT_MS = 10_000;
 
 /** Keeps what the user types while no agent is ready for it. Text is Latin-1, so that every byte stays as it is. */
 export class HeldKeys {
@@ -35,15 +40,23 @@ export class HeldKeys {
   }
 
   /** Types them as a person would, and then any that have come meanwhile. */
-  async type(): Promise<void> {
+  async type(events: Supervised['events']): Promise<void> {
+    let box: InputBox | undefined;
+    let hasText = false;
+    const onBox = (now: InputBox | undefined): unknown => (box = now);
+    events.on('box', onBox);
     this.hold();
-    for (let piece = this.next(); piece;) {
+    for (let piece = this.next(); piece; piece = this.next()) {
+      if (piece === '\r' && hasText) {
+        await poll(() => box === 'filled', ECHO_LIMIT_MS);
+        await delay(GAP_MS.aroundEnter);
+      }
       this.text = this.text.slice(piece.length);
       this.relay.press(Buffer.from(piece, 'latin1'));
-      await delay(GAP_MS.other);
-      if (piece === '\r' || this.next() === '\r') await delay(GAP_MS.aroundEnter);
-      piece = this.next();
+      hasText = piece !== '\r' && (hasText || /^(\x1b\[200~|[^\0-\x1f\x7f])/.test(piece));
+      await delay(piece === '\r' ? GAP_MS.aroundEnter : GAP_MS.other);
     }
+    events.off('box', onBox);
     this.letPass();
   }
 

@@ -8,6 +8,9 @@ import { familyOfCommand, leftRunning } from './own-processes.ts';
 import { notePlaces, whyPlacesDiffer } from './places.ts';
 import { hasSchedule } from './schedule.ts';
 
+/** An agent writes its transcript, which tells of its schedule, a moment after it shows that the turn is over. */
+const LAST_WRITE_MS = 750;
+
 const NOT_IDLE: Record<string, string> = {
   starting: 'it is starting',
   working: 'it is in a turn',
@@ -22,6 +25,7 @@ export class Losses {
   onUse = (): unknown => undefined;
   private wasUsed = false;
   private shells = 0;
+  private turnEndedAt = -Infinity;
   /** The agent and the processes that it started by itself, such as MCP servers. Absent until it is first used. */
   private own?: Set<string>;
   private readonly conversations = new Set<string>();
@@ -36,6 +40,7 @@ export class Losses {
     events.on('prompted', () => this.noteUse(true));
     events.on('input', (data) => keysIn(data) && this.noteUse(data.includes('\r')));
     events.on('status', (status) => this.noteUse(status === 'working'));
+    events.on('status', (_status, previous) => previous === 'working' && (this.turnEndedAt = performance.now()));
     events.on('exchange', () => this.noteUse(false));
     events.on('entered', (client) => {
       this.shells++;
@@ -84,7 +89,8 @@ export class Losses {
     if (inbox[0]) return `it has a question in the inbox: ${inbox[0].detail}`;
     if (ports[0]) return `it publishes port ${ports[0].sandbox}`;
     if (this.shells > 0) return 'a shell is open in it';
-    const reasons = counting ? ['its last turn is still being counted'] : [];
+    const isFresh = performance.now() - this.turnEndedAt < LAST_WRITE_MS;
+    const reasons = counting || isFresh ? ['its last turn has only just ended'] : [];
     this.session.events.emit('hibernating', reasons);
     return reasons[0];
   }

@@ -90,7 +90,7 @@ export class Sleep implements Sleeper {
     const onStatus = (status: string): void => {
       if (status !== 'idle') return keys.letPass();
       session.events.off('status', onStatus);
-      if (keys.text) void keys.type();
+      if (keys.text) void keys.type(session.events);
       else keys.letPass();
     };
     session.events.on('status', onStatus);

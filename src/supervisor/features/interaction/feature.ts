@@ -59,6 +59,7 @@ export const interaction: Feature = (session) => {
     session.setActivity(activity());
     providerWait.see(monitor.rules?.goesOnByItself?.(view) ?? false);
     delivery.update(view);
+    if (session.events.listenerCount('box') > 0) session.events.emit('box', monitor.rules?.inputBox?.(view));
   });
   return async () => {
     await monitor.stop();
