@@ -3,10 +3,11 @@ import { until, World } from '../../fixtures/harness/index.ts';
 import { turn } from '../../fixtures/hibernation.ts';
 import { firstRunFiles, type ModelServer, startModelServer } from '../../fixtures/model-server/index.ts';
 import { poll } from '../../src/base/poll.ts';
+import { identify, isAlive } from '../../src/base/process-identity.ts';
 import { allPids, pssMb } from './processes.ts';
 import { byTurns, type Row, time } from './row.ts';
 
-const ROUNDS = { memory: 3, wake: 9 };
+const ROUNDS = { memory: 3, wake: 7 };
 /** Long enough for what follows a turn to be over, on both sides. */
 const REST_MS = { memory: 5000, wake: 500 };
 const BARE_ID = '11111111-2222-4333-8444-555555555555';
@@ -71,9 +72,10 @@ async function wake(world: World, model: ModelServer): Promise<Row> {
     const took = await untilModelHasIt((prompt) => world.tmux(...window, prompt), earlier);
     const reply = `Mock reply ${model.turns.at(-1)?.prompts.length}.`;
     await until(reply, async () => (await world.tmux('capture-pane', '-p', '-t', ':bare')).includes(reply));
-    const pid = Number(await world.tmux('display-message', '-p', '-t', ':bare', '#{pane_pid}'));
-    process.kill(pid);
-    await until('the bare agent to end', () => !allPids().includes(pid));
+    const agent = identify(Number(await world.tmux('display-message', '-p', '-t', ':bare', '#{pane_pid}')));
+    await delay(REST_MS.wake);
+    await world.tmux('kill-window', '-t', ':bare');
+    await until('the bare agent to end', () => !isAlive(agent));
     return took;
   };
   await bare('--session-id', 'prompt 1');

@@ -12,7 +12,8 @@ export const status: StatusRules = {
   goesOnByItself: (view) => /Continuing\s+(automatically|shortly)/.test(footer(view)),
   mode: (view) => /(plan mode|accept edits|auto mode|bypass permissions|don't ask) on/.exec(footer(view))?.[1],
   unsaved: (view) => {
-    if (/\bstashed\b/i.test(view.rows[view.rows.findLastIndex((row) => /^[❯>]/.test(row)) - 2] ?? '')) return 'it has a stashed prompt';
+    if (/\bstashed\b/i.test(view.rows[view.rows.findLastIndex((row) => /^[❯>]/.test(row)) - 2] ?? ''))
+      return 'it has a stashed prompt';
     const hasTasks = /\b\d+ (\w+ )?(tasks?|agents?|shells?|monitors?|workflows?)\b|↓ to manage/.test(footer(view));
     return hasTasks ? 'it has a task in the background' : undefined;
   },

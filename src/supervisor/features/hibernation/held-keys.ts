@@ -4,18 +4,20 @@ import { poll } from '../../../base/poll.ts';
 import { HOLDER_REPLY } from '../../../records/holder.ts';
 import type { Supervised } from '../../core/feature.ts';
 import type { Relay } from '../../terminal/relay.ts';
-import { splitKeys } from '../interaction/keys.ts';
+import { isCommand, splitKeys } from '../interaction/keys.ts';
+import { ENTER, OPEN_ENDED } from '../interaction/typist.ts';
 
 /** A paste, a key that sends a sequence, a control key, or a run of text. */
 const PIECE = /\x1b\[200~[^]*?(?:\x1b\[201~|$)|\x1b(?:[[O][0-?]*[@-~]|[^\x1b])?|[\0-\x1f\x7f]|[^\0-\x1f\x7f]+/g;
+const TEXT = /^(?:\x1b\[200~)?([^\0-\x1f\x7f]+)/;
 /** Agents take keys that come in one burst for a paste, in which Enter only breaks the line. */
-const GAP_MS = { aroundEnter: 300, other: 15 };
-/** An agent that has only just started may be slow to read, and would then find the text and Enter together. */
+const GAP_MS = { beforeEnter: 300, betweenKeys: 15 };
 const ECHO_LIMIT_MS = 10_000;
 
 /** Keeps what the user types while no agent is ready for it. Text is Latin-1, so that every byte stays as it is. */
 export class HeldKeys {
   text = '';
+  private box: InputBox | undefined;
   private release?: () => void;
 
   constructor(private readonly relay: Relay) {}
@@ -41,23 +43,30 @@ export class HeldKeys {
 
   /** Types them as a person would, and then any that have come meanwhile. */
   async type(events: Supervised['events']): Promise<void> {
-    let box: InputBox | undefined;
-    let hasText = false;
-    const onBox = (now: InputBox | undefined): unknown => (box = now);
+    const onBox = (box: InputBox | undefined): unknown => (this.box = box);
     events.on('box', onBox);
     this.hold();
-    for (let piece = this.next(); piece; piece = this.next()) {
-      if (piece === '\r' && hasText) {
-        await poll(() => box === 'filled', ECHO_LIMIT_MS);
-        await delay(GAP_MS.aroundEnter);
-      }
+    for (let piece = this.next(), line = ''; piece; piece = this.next()) {
       this.text = this.text.slice(piece.length);
-      this.relay.press(Buffer.from(piece, 'latin1'));
-      hasText = piece !== '\r' && (hasText || /^(\x1b\[200~|[^\0-\x1f\x7f])/.test(piece));
-      await delay(piece === '\r' ? GAP_MS.aroundEnter : GAP_MS.other);
+      if (piece === '\r' && line) await this.submit(line);
+      else this.relay.press(Buffer.from(piece, 'latin1'));
+      line = piece === '\r' ? '' : line + (TEXT.exec(piece)?.[1] ?? '');
+      await delay(GAP_MS.betweenKeys);
     }
     events.off('box', onBox);
     this.letPass();
+  }
+
+  /** An agent that has only just started may find the text and Enter together, or swallow the Enter. */
+  private async submit(line: string): Promise<void> {
+    await poll(() => this.box === 'filled', ECHO_LIMIT_MS);
+    await delay(GAP_MS.beforeEnter);
+    // There, Enter may only complete a word or break the line, and another would send it.
+    const attempts = OPEN_ENDED.test(line) || isCommand(line) ? 1 : ENTER.attempts;
+    for (let attempt = 0; attempt < attempts; attempt++) {
+      this.relay.press(Buffer.from('\r'));
+      if (await poll(() => this.box !== 'filled', ENTER.takenMs)) return;
+    }
   }
 
   private next(): string | undefined {

@@ -8,11 +8,11 @@ const PASTE_SHOWN_MS = 20_000;
 /** Gemini takes an Enter that comes sooner after a paste as part of it. */
 const GAP_MS = 60;
 /** A completion menu or a slow start can swallow an Enter, which is then pressed again. */
-const ENTER = { attempts: 4, takenMs: 2500 };
+export const ENTER = { attempts: 4, takenMs: 2500 };
 /** How long a taken prompt may show no work before it counts as done. An agent's own commands often show none. */
 const TURN_START_MS = { prompt: 8000, command: 1000 };
 /** A backslash before Enter makes a line break, and Enter on a mention completes it. A space prevents both. */
-const OPEN_ENDED = /(\\|(^|\s)[@$]\S*)$/;
+export const OPEN_ENDED = /(\\|(^|\s)[@$]\S*)$/;
 
 /** Types one prompt as a careful person would: paste it, see that it is there, press Enter, see that it was taken. */
 export class Typist {
