@@ -20,6 +20,7 @@ import { SupervisedSession } from './core/session.ts';
 import { keepStateSaved, saveState } from './core/state-saver.ts';
 import { checkpoints } from './features/checkpoints/feature.ts';
 import { withCommonFeatures } from './features/common.ts';
+import { besideWake } from './features/hibernation/beside-wake.ts';
 import { hibernation } from './features/hibernation/feature.ts';
 import { Sleep } from './features/hibernation/sleep.ts';
 import { interaction } from './features/interaction/feature.ts';
@@ -66,7 +67,7 @@ async function run(): Promise<number> {
   if (isCalledOff(session.env, plan.id)) throw new CalledOffError();
   if (session.wasAsleep) await sleep.prepareWake();
   else session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
-  return supervise(session, withCommonFeatures(windowName, ...features, interaction, checkpoints, hibernation(sleep)), {
+  return supervise(session, withCommonFeatures(windowName, ...features, interaction, besideWake(checkpoints), hibernation(sleep)), {
     attach: (command) => relay.attach(command),
     report: (progress) => {
       session.say(progress);

@@ -64,6 +64,8 @@ export interface Events {
   prompted: [];
   /** The screen has changed, and this is the state of the agent's input box. */
   box: [box: InputBox | undefined];
+  /** `isPreparing` has ended. */
+  prepared: [];
   renamed: [name: string];
   /** A new inbox item. */
   inbox: [item: InboxItem];
@@ -125,6 +127,8 @@ export interface Supervised {
   readonly wasAsleep: boolean;
   /** Set from the decision to hibernate until the woken agent is ready. An end meanwhile is not the session's last. */
   readonly isAsleep: boolean;
+  /** Set while something that has to come before the next turn is done beside the agent's start. */
+  isPreparing: boolean;
   /** Changes the state, and saves it. */
   update(change: Partial<Omit<SessionState, 'status' | 'since'>>): void;
   /** The status is the activity, unless the session is paused or has ended. */

@@ -33,6 +33,7 @@ export class SupervisedSession implements Supervised {
   carried: Carried = {};
   wasAsleep = false;
   isAsleep = false;
+  isPreparing = false;
 
   private readonly answers = new Map<string, (key: string) => void | Promise<void>>();
   private readonly dashboards = new Set<Client>();

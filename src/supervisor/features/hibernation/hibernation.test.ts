@@ -69,6 +69,7 @@ test('variables, /tmp, a throwaway workspace, hosts and limits are as they were,
 
 test('review and management work on it without a wake', async () => {
   const { world, agent, window } = await sleepyWorld({}, ['-w', 'fix'], '[[run echo 1 > one]]');
+  await world.ok(['hibernate', 'api']);
   await turn(world, '[[run echo 2 > two]]');
   await world.ok(['hibernate', 'api']);
   await world.ok(['hibernate', 'api']);
@@ -81,14 +82,14 @@ test('review and management work on it without a wake', async () => {
   assert.is((await world.sandmux(['new', '-w', 'fix', 'claude'])).code, 1);
   await world.ok(['merge', 'shop']);
   assert.is(world.read('one'), '1\n');
-  assert.equal([(await world.session('shop'))?.hibernated, agent.events('start').length], [true, 1]);
+  assert.equal([(await world.session('shop'))?.hibernated, agent.events('start').length], [true, 2]);
 
   await world.ok(['attach', 'shop']);
   await world.untilStatus('shop', 'idle');
   await world.ok(['hibernate', 'shop']);
   await world.ok(['restart', 'shop']);
   await world.untilStatus('shop', 'idle');
-  assert.match(agent.events('start')[2]?.args?.join(' ') ?? '', '--resume=');
+  assert.match(agent.events('start')[3]?.args?.join(' ') ?? '', '--resume=');
   await world.ok(['hibernate', 'shop']);
   await world.ok(['rm', 'shop']);
   assert.equal([runDirs(world), await world.tmux('list-windows', '-a')], [[], '']);

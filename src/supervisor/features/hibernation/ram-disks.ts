@@ -21,7 +21,8 @@ const FOLDER_INSIDE = '/run/sandmux-kept';
 /** The run folders of all other sessions are on the same file system. */
 const SHARE_OF_FREE_ROOM = 0.25;
 const TIME_LIMIT_MS = 60_000;
-const UNPACK = `tar -C / --no-same-owner --no-overwrite-dir -xpf ${FOLDER_INSIDE}/${ARCHIVE} && exec "$@"`;
+/** What is there already leads to a mount, and may belong to the engine. */
+const UNPACK = `tar -C / --no-same-owner --skip-old-files -xpf ${FOLDER_INSIDE}/${ARCHIVE} && exec "$@"`;
 
 export function packedDir(runDir: string): string {
   return join(sleepDir(runDir), 'packed');

@@ -50,9 +50,10 @@ export const interaction: Feature = (session) => {
   const activity = (): Activity => {
     if (monitor.activity !== 'idle') return monitor.activity;
     if (delivery.busy) return 'working';
-    if (isLoading()) return 'starting';
+    if (isLoading() || session.isPreparing) return 'starting';
     return session.state.failedTurn ? 'waiting' : 'idle';
   };
+  session.events.on('prepared', () => delivery.wake());
   monitor.on('view', (view) => {
     failures.update(view, delivery.busy);
     questions.update(view);
