@@ -67,13 +67,17 @@ async function run(): Promise<number> {
   if (isCalledOff(session.env, plan.id)) throw new CalledOffError();
   if (session.wasAsleep) await sleep.prepareWake();
   else session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
-  return supervise(session, withCommonFeatures(windowName, ...features, interaction, besideWake(checkpoints), hibernation(sleep)), {
-    attach: (command) => relay.attach(command),
-    report: (progress) => {
-      session.say(progress);
-      session.update({ progress });
+  return supervise(
+    session,
+    withCommonFeatures(windowName, ...features, interaction, besideWake(checkpoints), hibernation(sleep)),
+    {
+      attach: (command) => relay.attach(command),
+      report: (progress) => {
+        session.say(progress);
+        session.update({ progress });
+      },
     },
-  });
+  );
 }
 
 /** A session that was hibernating, or that failed to wake, is left to the holder. */

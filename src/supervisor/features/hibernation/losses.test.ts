@@ -68,7 +68,8 @@ test('a shell, a window in view, and a /tmp that cannot be kept, each only while
   await world.tmux('new-window', '-d', 'cat');
   await world.ok(['restart', 'api']);
   await world.ok(['attach', 'api']);
-  await world.ok(['wait', 'api']);
+  // It may have hibernated before its window came into view.
+  await turn(world, 'in view');
   await assertStaysAwake(world, 'its window is in view');
   await terminal.close();
   await untilHibernated(world);
