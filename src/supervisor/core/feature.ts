@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
+import type { InputBox } from '../../agents/status-rules.ts';
 import type { Env } from '../../base/env.ts';
 import type { Exchange } from '../../network/broker/exchange.ts';
 import type { Plan } from '../../pipeline/plan.ts';
@@ -25,6 +26,22 @@ export interface ModelAnswer extends Pick<Exchange, 'agent' | 'credential'> {
   retryAt?: number;
 }
 
+/** What features keep through a hibernation. It is plain data, and stays in RAM. */
+export interface Carried {
+  /** The user's changes to the network policy, in order. */
+  hosts?: { isAllowed: boolean; pattern: string; port?: number }[];
+  /** What counts toward the limits from before the last wake. `diskMb` is without the RAM disks. */
+  seconds?: number;
+  diskMb?: number;
+  spent?: Spent;
+  /** The start of the log, which the woken agent's terminal lacks. */
+  log?: string;
+  /** The real text of the credential files whose tokens are hidden, by path. */
+  signIns?: Record<string, string>;
+  /** Where the plan's paths led at the launch. */
+  places?: Record<string, string>;
+}
+
 export interface Events {
   /** The command runs. */
   started: [sandbox: Sandbox];
@@ -45,9 +62,17 @@ export interface Events {
   pausing: [];
   /** A queued prompt is about to be submitted. */
   prompted: [];
+  /** The screen has changed, and this is the state of the agent's input box. */
+  box: [box: InputBox | undefined];
+  /** `isPreparing` has ended. */
+  prepared: [];
   renamed: [name: string];
   /** A new inbox item. */
   inbox: [item: InboxItem];
+  /** A shell is about to run in the sandbox, until that client closes. */
+  entered: [client: Client];
+  /** Asks what a hibernation would lose. A feature that knows of something adds the reason to stay awake. */
+  hibernating: [reasons: string[]];
 }
 
 /** A client of the control socket. */
@@ -97,6 +122,13 @@ export interface Supervised {
   readonly dashboardOpen: boolean;
   /** Set once the end has been asked for. A command that ends by itself leaves it unset. */
   readonly endedBy: object | undefined;
+  readonly carried: Carried;
+  /** Whether this supervisor was started to wake the session. */
+  readonly wasAsleep: boolean;
+  /** Set from the decision to hibernate until the woken agent is ready. An end meanwhile is not the session's last. */
+  readonly isAsleep: boolean;
+  /** Set while something that has to come before the next turn is done beside the agent's start. */
+  isPreparing: boolean;
   /** Changes the state, and saves it. */
   update(change: Partial<Omit<SessionState, 'status' | 'since'>>): void;
   /** The status is the activity, unless the session is paused or has ended. */

@@ -11,6 +11,7 @@ import { Questions } from './questions.ts';
 import { serveScreen } from './screen-service.ts';
 import { followSetup } from './setup-progress.ts';
 import { Typist } from './typist.ts';
+import { guardUnfinished } from './unfinished.ts';
 
 /** All that depends on reading the agent's terminal: status, logs, questions, prompts and notifications. */
 export const interaction: Feature = (session) => {
@@ -41,6 +42,7 @@ export const interaction: Feature = (session) => {
   });
   session.handle('retry', () => void (providerWait.tryNow() || failures.retry()));
   followSetup(session, monitor);
+  guardUnfinished(session, monitor, queue);
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);
   const notifyOfEnd = notifyOfChanges(session, queue);
@@ -48,15 +50,17 @@ export const interaction: Feature = (session) => {
   const activity = (): Activity => {
     if (monitor.activity !== 'idle') return monitor.activity;
     if (delivery.busy) return 'working';
-    if (isLoading()) return 'starting';
+    if (isLoading() || session.isPreparing) return 'starting';
     return session.state.failedTurn ? 'waiting' : 'idle';
   };
+  session.events.on('prepared', () => delivery.wake());
   monitor.on('view', (view) => {
     failures.update(view, delivery.busy);
     questions.update(view);
     session.setActivity(activity());
     providerWait.see(monitor.rules?.goesOnByItself?.(view) ?? false);
     delivery.update(view);
+    if (session.events.listenerCount('box') > 0) session.events.emit('box', monitor.rules?.inputBox?.(view));
   });
   return async () => {
     await monitor.stop();
