@@ -1,14 +1,14 @@
 import { SandmuxError } from '../../base/errors.ts';
 import { parentsOf, readHead } from '../core/head.ts';
 import { type Git, readableName } from '../core/run.ts';
-import { readWorktreeNote } from '../core/worktree-note.ts';
+import { copiesIn } from '../core/worktree-note.ts';
 import type { Store } from './store.ts';
 
 // What was copied into a worktree often holds secrets, so it stays out of commits whatever the ignore rules say.
 
 /** The raw names of all that was copied into the session's worktree. */
-export function copiedInto({ worktree }: Store): Set<string> {
-  return new Set(Object.keys((worktree && readWorktreeNote(worktree.path)?.copied) ?? {}));
+export function copiedInto({ worktree }: Store): ReturnType<typeof copiesIn> {
+  return copiesIn(worktree?.path);
 }
 
 /** The copies that a commit of an index and these changed files would add to the repository. */
@@ -16,7 +16,7 @@ export async function copiesAmong(store: Store, index: Git, changed: string[]): 
   const copied = copiedInto(store);
   if (copied.size === 0) return [];
   const present = new Set([...changed, ...(await index.fields(['ls-files', '-z']))]);
-  const copies = [...copied].filter((name) => present.has(name));
+  const copies = [...present].filter((name) => copied.has(name));
   return copies.length > 0 ? absentFrom(index, parentsOf(await readHead(store.repository)), copies) : [];
 }
 
