@@ -40,6 +40,8 @@ export interface Plan extends SandboxSpec {
   missingFolders?: string[];
   /** The worktree's `setup` command, where this launch runs it before `argv`'s own command. */
   pendingSetup?: string;
+  /** Set where the result of that command is to be kept for later worktrees: under which key, and from which commit. */
+  setupToKeep?: { key: string; commit: string; inputs: string[] };
   /** The writable folders in which what the host runs is protected: the workspace, rw mounts and their repositories. */
   protectedFolders?: string[];
   /** Holds the workspace of a trial, and is deleted after it. */

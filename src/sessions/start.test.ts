@@ -38,7 +38,10 @@ test("only a project's first worktree gets the hint about setup", async () => {
   const hints = async () => (await world.json(['plan', '--json', '-w', 'b', 'true'])).warnings.join('\n');
   assert.not.match(await hints(), 'setup');
   world.write('uv.lock', '');
-  assert.match((await world.sandmux(['new', '-w', 'a', 'true'])).stderr, /uv\.lock.*setup = "uv sync"/);
+  assert.match(
+    (await world.sandmux(['new', '-w', 'a', 'true'])).stderr,
+    /uv\.lock.*setup = "uv sync".*setup_inputs = \["uv\.lock"]/,
+  );
   assert.not.match(await hints(), 'setup');
 });
 

@@ -20,6 +20,10 @@ export interface Tool {
   machineVariables?: RegExp;
   /** Its lockfiles, each with the command that installs the packages in it. */
   lockfiles?: Record<string, string>;
+  /** Files that it makes again by itself, by path. They are left out of a kept `setup` result if they name the worktree. */
+  remade?: RegExp;
+  /** Folders of the home in which it makes an entry for each checkout. A `setup` that adds one has to run each time. */
+  perCheckout?: string[];
   settings?: ToolSettings;
   /** Sends its per-user installs and stores to places that the session may write. */
   writes?(situation: Situation): Writes;

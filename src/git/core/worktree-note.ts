@@ -8,7 +8,10 @@ interface WorktreeNote {
   finished: boolean;
   /** The checkout that it was made from, which a separate git folder does not know. */
   origin?: string;
-  /** The untracked files that were copied into it, by raw name, each with its size and time just after the copy. */
+  /**
+   * The untracked files that were copied into it, by raw name, each with its size and time just after the copy. A name
+   * that ends in a slash stands for all in that folder, and has the time of the copy.
+   */
   copied: Record<string, string>;
 }
 
@@ -28,6 +31,21 @@ export function readWorktreeNote(worktreePath: string): WorktreeNote | undefined
 
 export function writeWorktreeNote(worktreePath: string, note: WorktreeNote): void {
   format.write(noteFile(worktreePath), note);
+}
+
+/** The folder among a note's copies that a raw name lies in. */
+export function copiedFolderOf(copied: WorktreeNote['copied'], name: string): string | undefined {
+  for (let end = name.indexOf('/'); end >= 0; end = name.indexOf('/', end + 1)) {
+    if (Object.hasOwn(copied, name.slice(0, end + 1))) return name.slice(0, end + 1);
+  }
+  return undefined;
+}
+
+/** Tells by its raw name whether a file was copied into the worktree. `size` is 0 where nothing was. */
+export function copiesIn(worktreePath: string | undefined): Pick<Set<string>, 'size' | 'has'> {
+  const copied = (worktreePath !== undefined && readWorktreeNote(worktreePath)?.copied) || {};
+  const has = (name: string): boolean => Object.hasOwn(copied, name) || copiedFolderOf(copied, name) !== undefined;
+  return { size: Object.keys(copied).length, has };
 }
 
 /** Whether the launch that was making the worktree is still at it, or was killed. */

@@ -17,6 +17,11 @@ export function setupFolder(worktreePath: string): string {
   return `${worktreePath}.setup`;
 }
 
+/** Where a copy into or out of the worktree lies until it is whole. */
+export function stagingFolder(worktreePath: string): string {
+  return `${worktreePath}.copy`;
+}
+
 /** Where a merge's result is checked out, for as long as its `check` runs. */
 export function checkFolder(worktreePath: string): string {
   return `${worktreePath}.check`;

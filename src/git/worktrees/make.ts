@@ -63,35 +63,41 @@ export async function fillWorktree(
   env: Env,
 ): Promise<string[]> {
   const { path } = worktree;
+  const checkedOut = checkOut(worktree, origin, env);
+  const copied = findFilesToCopy(origin, copy).then(async ({ names, warnings }) => {
+    await copyFiles(origin, path, names, { env, meanwhile: checkedOut, onProgress });
+    return warnings;
+  });
+  // Both come to their end before a failure has the worktree removed.
+  await Promise.allSettled([checkedOut, copied]);
+  const warnings = [...(await copied), ...(await checkedOut)];
+  await copyHooks(worktree, origin, env);
+  writeWorktreeNote(path, { copied: {}, ...readWorktreeNote(path), finished: true });
+  return warnings;
+}
+
+async function checkOut(worktree: Worktree, origin: OpenRepository, env: Env): Promise<string[]> {
   // Opened anew, because a worktree's own configuration may name further filters.
-  const made = await openRepository(worktreeRepository(path, origin.commonDir), env);
+  const made = await openRepository(worktreeRepository(worktree.path, origin.commonDir), env);
   if (!entryAt(join(made.gitDir, 'index'))) {
     rmSync(join(made.gitDir, 'index.lock'), { force: true });
     await made.git.text(['read-tree', '--reset', '-u', 'HEAD']);
   }
-  const { names, warnings } = await findFilesToCopy(origin, copy);
-  warnings.push(
+  return [
     ...(await unfilteredWarnings(made, await made.git.fields(['ls-files', '-z']))),
     ...(await fillSubmodules(worktree, made.git, env)),
-  );
-  await copyFiles(origin.checkout, path, names, onProgress);
-  await copyHooks(worktree, origin, env);
-  writeWorktreeNote(path, { copied: {}, ...readWorktreeNote(path), finished: true });
-  return warnings;
+  ];
 }
 
 /** A hook manager such as husky keeps its hooks in ignored files, without which git in the worktree would run none. */
 export async function copyHooks({ path }: Worktree, origin: OpenRepository, env: Env): Promise<void> {
   const folders = hookFoldersInCheckout(origin, env);
   const listed = folders.length > 0 ? await origin.git.fields(['ls-files', '-z', '--others', '--', ...folders]) : [];
-  await copyFiles(
-    origin.checkout,
-    path,
-    listed.filter((name) => !name.endsWith('/')),
-  );
+  const files = listed.filter((name) => !name.endsWith('/'));
+  await copyFiles(origin, path, files, { env });
 }
 
 /** A worktree with no note of what was copied into it is taken to have what `copy_files` matches now. */
 export async function adoptWorktree({ path }: Worktree, origin: OpenRepository, copy: string[]): Promise<void> {
-  if (!readWorktreeNote(path)) noteCopies(path, (await findFilesToCopy(origin, copy)).names);
+  if (!readWorktreeNote(path)) noteCopies(path, (await findFilesToCopy(origin, copy, { folders: false })).names);
 }

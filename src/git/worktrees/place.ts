@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { contains, dataDir, realPath, userHome } from '../../base/paths.ts';
-import { entriesOf } from '../core/git-folders.ts';
+import { entriesOf, subfolders } from '../core/git-folders.ts';
 import { findProject, type Repository } from '../core/project.ts';
 import { entryAt } from '../core/small-file.ts';
 
@@ -27,6 +27,11 @@ export function isOwnWorktree(path: string, branch: string, env: Env): boolean {
 export function worktreeFolders(env: Env): string[] {
   const remembered = entriesOf(linksFolder(env)).map(({ name }) => realPath(join(linksFolder(env), name)));
   return [defaultWorktreeDir(env), ...remembered.filter((folder) => entryAt(folder)?.isDirectory())];
+}
+
+/** The folders that hold one project's worktrees each. */
+export function projectFolders(env: Env): string[] {
+  return [...new Set(worktreeFolders(env).flatMap((folder, index) => (index === 0 ? subfolders(folder) : folder)))];
 }
 
 /** Keeps a worktree among `worktreeFolders`, whatever `worktree_dir` says later. */

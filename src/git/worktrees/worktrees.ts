@@ -7,8 +7,7 @@ import { entriesOf, subfolders } from '../core/git-folders.ts';
 import type { OpenRepository } from '../core/run.ts';
 import { entryAt, readSmallFile } from '../core/small-file.ts';
 import { noteFile, writeWorktreeNote } from '../core/worktree-note.ts';
-import { setupFolder, type Worktree } from '../core/worktree.ts';
-import { partialCopy } from './copy-files.ts';
+import { setupFolder, stagingFolder, type Worktree } from '../core/worktree.ts';
 
 /** Adds a worktree with no files yet, in place of what git remembers of an earlier one at that path. */
 export async function addWorktree(from: OpenRepository, path: string, start: string[]): Promise<void> {
@@ -41,7 +40,7 @@ export function makeWorkspace({ path, subfolder }: Worktree): void {
 
 /** Not `git worktree remove`, which looks into submodules, nor `prune`, which would also drop the user's own. */
 export async function removeWorktree(commonDir: string | undefined, path: string): Promise<void> {
-  for (const part of [path, setupFolder(path), partialCopy(path), noteFile(path)]) await removeTree(part);
+  for (const part of [path, setupFolder(path), stagingFolder(path), noteFile(path)]) await removeTree(part);
   const gitDirs = commonDir ? subfolders(join(commonDir, 'worktrees')) : [];
   const isOurs = (gitDir: string): boolean => readSmallFile(join(gitDir, 'gitdir'))?.trim() === join(path, '.git');
   for (const gitDir of gitDirs.filter(isOurs)) await removeTree(gitDir);

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Env } from '../../base/env.ts';
 import type { Mount } from '../../base/mounts.ts';
 import { contains } from '../../base/paths.ts';
-import type { Worktree } from '../../git/core/worktree.ts';
+import { checkFolder, type Worktree } from '../../git/core/worktree.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import { type Plan, withMounts } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
@@ -10,6 +10,7 @@ import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Feature } from '../../supervisor/core/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { restoreVariables } from '../kept-variables.ts';
+import { useKeptSetup } from './kept-setup.ts';
 
 interface Job {
   argv: string[];
@@ -35,7 +36,7 @@ export async function runInSandbox(
 ): Promise<{ exitCode: number; output: string }> {
   const { id, profile, runtime } = session;
   const worktree = job.worktree ?? session.worktree;
-  const plan = await planLaunch({
+  const planned = await planLaunch({
     request: {
       command: job.argv,
       dir: session.request.dir,
@@ -53,6 +54,9 @@ export async function runInSandbox(
     output = Buffer.concat([output, data]).subarray(-KEPT_OUTPUT_BYTES);
     job.onOutput?.(data);
   };
+  const isMergeResult = session.worktree && worktree?.path === checkFolder(session.worktree.path);
+  const onProgress = (text: string): void => keep(Buffer.from(`sandmux: ${text}\n`));
+  const plan = isMergeResult ? await useKeptSetup(planned, env, { mayKeep: false, onProgress }) : planned;
   const capture = { stdout: job.onResult ?? keep, stderr: keep };
   const { exitCode, error } = await runInline(withMountsOf(job, plan), env, {
     capture,

@@ -19,6 +19,7 @@ import { withRepository } from '../../pipeline/stages/repository.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { useKeptSetup } from './kept-setup.ts';
 import { repositoryOf } from './open.ts';
 
 /** Makes the plan's worktree, if it has one that is not whole yet, and returns the plan to launch. */
@@ -27,18 +28,20 @@ export async function createWorktree(plan: Plan, env: Env, onProgress?: (text: s
   if (!worktree || !project.repository) return plan;
   refuseTakenWorktree(plan, listSessions(env).sessions);
   const { commonDir, gitDir } = project.repository;
-  const warnings = await withLock(worktreeLock(env, worktree.path), async () => {
+  const { isNew, warnings } = await withLock(worktreeLock(env, worktree.path), async () => {
     const { exists } = worktreeRepository(worktree.path, commonDir);
-    if (exists && !isUnfinished(worktree.path)) return catchUp(plan, worktree, env);
+    if (exists && !isUnfinished(worktree.path)) return { isNew: false, warnings: await catchUp(plan, worktree, env) };
     const origin = await openOrigin(worktree, env);
     if (!exists) await withLock(worktreesLock(env), () => checkOutBranch(worktree, origin, env));
-    return fillWorktree(worktree, origin, { copy: plan.settings.copy_files, onProgress }, env);
+    const contents = { copy: plan.settings.copy_files, onProgress };
+    return { isNew: true, warnings: await fillWorktree(worktree, origin, contents, env) };
   });
   if (worktreeRepository(worktree.path, commonDir).gitDir !== gitDir) {
     throw new SandmuxError(`${gitDir} belongs to another worktree`, 'Start the session again.');
   }
   makeWorkspace(worktree);
-  return withWarnings(isSandboxed(plan) ? withRepository(plan, env) : plan, ...warnings);
+  const ready = isNew ? await useKeptSetup(plan, env, { mayKeep: true, onProgress }) : plan;
+  return withWarnings(isSandboxed(ready) ? withRepository(ready, env) : ready, ...warnings);
 }
 
 /** Of two launches at once, only a call under the records' lock sees the other. */

@@ -13,6 +13,13 @@ const ENVIRONMENT_NAMES = ['.venv', 'venv', 'env', '.env'];
 export const pip: Tool = {
   probes: ['python3 --version', 'pip --version'],
   lockfiles: { 'pdm.lock': 'pdm sync', 'Pipfile.lock': 'pipenv sync --dev' },
+  remade: /(^|\/)__pycache__\/[^/]+\.pyc$/,
+  perCheckout: [
+    '.local/share/virtualenvs',
+    '.virtualenvs',
+    '.local/share/pdm/venvs',
+    '.local/share/hatch/env/virtual/*',
+  ],
   places: [
     { roots: ['.local'], shown: [USER_SITES] },
     { roots: ['$RYE_HOME', '.rye'], shown: ['shims', 'self', 'py/*'] },
@@ -77,6 +84,7 @@ export const pipx: Tool = {
 export const poetry: Tool = {
   probes: ['poetry --version'],
   lockfiles: { 'poetry.lock': 'poetry install' },
+  perCheckout: ['.cache/pypoetry/virtualenvs', 'Library/Caches/pypoetry/virtualenvs'],
   places: [{ roots: ['$POETRY_HOME', '.local/share/pypoetry'], shown: ['venv', 'python/*'] }],
   settings: {
     files: [{ path: '.config/pypoetry/config.toml', format: toml }],
