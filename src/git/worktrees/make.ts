@@ -68,9 +68,7 @@ export async function fillWorktree(
     await copyFiles(origin, path, names, { env, meanwhile: checkedOut, onProgress });
     return warnings;
   });
-  // Both come to their end before a failure has the worktree removed.
-  await Promise.allSettled([checkedOut, copied]);
-  const warnings = [...(await copied), ...(await checkedOut)];
+  const warnings = await allWarnings(copied, checkedOut);
   await copyHooks(worktree, origin, env);
   writeWorktreeNote(path, { copied: {}, ...readWorktreeNote(path), finished: true });
   return warnings;
@@ -83,10 +81,16 @@ async function checkOut(worktree: Worktree, origin: OpenRepository, env: Env): P
     rmSync(join(made.gitDir, 'index.lock'), { force: true });
     await made.git.text(['read-tree', '--reset', '-u', 'HEAD']);
   }
-  return [
-    ...(await unfilteredWarnings(made, await made.git.fields(['ls-files', '-z']))),
-    ...(await fillSubmodules(worktree, made.git, env)),
-  ];
+  return allWarnings(
+    made.git.fields(['ls-files', '-z']).then((names) => unfilteredWarnings(made, names)),
+    fillSubmodules(worktree, made.git, env),
+  );
+}
+
+/** Each step comes to its end before a failure has the worktree removed. */
+async function allWarnings(...steps: Promise<string[]>[]): Promise<string[]> {
+  await Promise.allSettled(steps);
+  return (await Promise.all(steps)).flat();
 }
 
 /** A hook manager such as husky keeps its hooks in ignored files, without which git in the worktree would run none. */

@@ -1,8 +1,9 @@
 // A copy is made beside the worktree, where no sandbox reaches, and then renamed into place. So a kill or a full disk
 // leaves no half of a file or a folder.
 import { mkdirSync, mkdtempSync, renameSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pathOf, readableName } from '../core/run.ts';
+import { pathOf } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
 import { stagingFolder } from '../core/worktree.ts';
 import { type Copy, copyTree, METHODS } from './copy-tree.ts';
@@ -83,5 +84,5 @@ export function moveIn(staged: string, worktreePath: string, names: string[]): v
 
 /** Removes an oddity from a staged copy. A repository goes with its checkout, as git leaves it out of a listing. */
 export function dropOddity(staged: string, name: string): Promise<void> {
-  return removeTree(join(staged, readableName(name.endsWith('/.git') ? dirname(name) : name)));
+  return rm(pathOf(staged, name.endsWith('/.git') ? dirname(name) : name), { recursive: true, force: true });
 }

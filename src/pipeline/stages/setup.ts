@@ -20,7 +20,7 @@ sh -c "$1" >&2 </dev/null || {
   exit ${inline ? '125' : '$status'}
 }
 : >"$2"
-while [ -e "$3" ]; do sleep 0.1 2>/dev/null || sleep 1; done
+while [ -f "$3" ]; do sleep 0.1 2>/dev/null || sleep 1; done
 ${inline ? '' : `printf '\\033]7501;id=${SETUP_TASK}:state=done\\007'\n`}shift 3
 exec "$@"`;
 

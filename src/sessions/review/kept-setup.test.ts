@@ -152,6 +152,17 @@ test('two launches at once keep one whole result, and one that is damaged, old o
   assert.equal(keptBeside(dir), []);
 });
 
+test('nothing is kept of a worktree that a second command has entered', async () => {
+  const { world, launch } = await project('mkdir deps || exit 0; until [ -e deps/touched ]; do sleep 0.05; done');
+  const first = launch('true', { branch: 'same' });
+  const listing = () => world.exec(['sh', '-c', 'ls -d ~/sandmux-worktrees/*/*/deps']);
+  await until('setup to begin', async () => (await listing()).code === 0);
+  await launch('touch deps/touched', { branch: 'same' });
+  const { stderr, dir } = await first;
+  assert.match(stderr, 'another command was started in the worktree');
+  assert.equal(keptBeside(dir), []);
+});
+
 test('a supervisor that is killed while it copies keeps nothing, and the session starts again', async () => {
   const { world, launch } = await project('touch deps; until [ -e ~/go ]; do sleep 0.05; done');
   await world.ok(['new', '-n', 'a', '-w', 'a', 'echo', 'started']);

@@ -1,4 +1,4 @@
-import { type Dirent, unlinkSync } from 'node:fs';
+import { unlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Env } from '../../../base/env.ts';
 import { printable } from '../../../base/text.ts';
@@ -15,6 +15,8 @@ interface Keeping extends Pick<ResultNote, 'key' | 'commit' | 'home'> {
   inputs: string[];
   /** Values that must not be written to the disk. */
   secrets: string[];
+  /** Whether `setup` is still all that has run in the worktree. */
+  isUntouched(): boolean;
   /** Whether a tool makes this file again by itself. */
   isRemade(name: string): boolean;
 }
@@ -30,6 +32,7 @@ export async function keepResult(top: string, { added, changed }: Changes, keepi
   if (bytes > BOUNDS.bytes) throw new Error(`it is larger than ${BOUNDS.bytes / 1024 ** 3} GB`);
   await withStaging(top, async (staged) => {
     const [oddity] = await copyLiveFiles({ from: top, to: staged, names, env });
+    if (!keeping.isUntouched()) throw new Error('another command was started in the worktree');
     if (oddity) throw new Error(`${show(oddity)} is a repository, a pipe or a socket`);
     const { key, commit, home } = keeping;
     const madeIn = basename(top);
@@ -43,7 +46,7 @@ export async function keepResult(top: string, { added, changed }: Changes, keepi
 async function findOwnName(staged: string, ownName: string, { secrets, isRemade }: Keeping): Promise<string[]> {
   const wordsIn = wordFinder([ownName, ...secrets]);
   const toMend: string[] = [];
-  await walk(staged, (name: string, entry: Dirent) => {
+  await walk(staged, (name, entry) => {
     const path = pathOf(staged, name);
     if (entry.name.includes(ownName)) throw new Error(`${show(name)} is named after its worktree`);
     const words = entry.isDirectory() ? [] : wordsIn(path, entry.isSymbolicLink());

@@ -8,10 +8,10 @@ const LOOK_EVERY_MS = 100;
 
 /** Keeps the result of the worktree's `setup` for later worktrees. The command is held back until that is done. */
 export const setup: Feature = async (session) => {
-  const { worktree, pendingSetup, setupToKeep } = session.plan;
-  if (!worktree || pendingSetup === undefined) return undefined;
+  const { worktree, setupToKeep } = session.plan;
+  if (!worktree) return undefined;
   const folder = new Folder(setupFolder(worktree.path));
-  // A supervisor that was killed has left its own.
+  // A supervisor that was killed has left its own. One that lives learns that it no longer has the worktree to itself.
   folder.unlink(SETUP_HOLD);
   if (!setupToKeep) return undefined;
   const keep = await (await import('./result.ts')).prepareToKeep(session, worktree, setupToKeep);
@@ -20,13 +20,14 @@ export const setup: Feature = async (session) => {
   const look = (): void => {
     if (keeping || !folder.stat(SETUP_DONE)) return;
     clearInterval(timer);
-    keeping = keep()
+    keeping = keep(() => folder.stat(SETUP_HOLD) !== undefined)
       .catch((error: Error) => session.warn(`the result of setup is not kept for later worktrees: ${error.message}`))
       .finally(() => folder.unlink(SETUP_HOLD));
   };
   const timer = setInterval(look, LOOK_EVERY_MS);
   return () => {
     clearInterval(timer);
+    look();
     return keeping;
   };
 };

@@ -20,12 +20,12 @@ export async function prepareToKeep(
   session: Supervised,
   { path }: Worktree,
   toKeep: NonNullable<Plan['setupToKeep']>,
-): Promise<() => Promise<void>> {
+): Promise<(isUntouched: () => boolean) => Promise<void>> {
   const { plan, env } = session;
   const home = plan.homePlan?.dir ?? userHome(env);
   const absent = protectedPaths(plan, env).filter((each) => contains(path, each) && !entryAt(each));
   const [before, earlier] = [await listWorktree(path), perCheckoutEntries(home)];
-  return async () => {
+  return async (isUntouched) => {
     const planted = absent.find((each) => entryAt(each));
     if (planted) throw new Error(`it made ${relative(path, planted)}, which programs on the host would run`);
     const outside = perCheckoutEntries(home).find((each) => !earlier.includes(each));
@@ -34,6 +34,7 @@ export async function prepareToKeep(
     session.update({ progress: 'setup: keeping the result for later worktrees' });
     const keeping = {
       ...toKeep,
+      isUntouched,
       home: homeIdentity(plan),
       secrets: secretsOf(plan),
       isRemade: (name: string) => Object.values(tools).some(({ remade }) => remade?.test(name)),
