@@ -32,8 +32,7 @@ export function arrange(sessions: Session[]): Session[] {
 }
 
 /** Finds a session by its name or its id. */
-export function findSession(env: Env, name: string): Session {
-  const { sessions } = listSessions(env);
+export function findSession(env: Env, name: string, sessions = listSessions(env).sessions): Session {
   const session = sessions.find((other) => other.name === name) ?? sessions.find((other) => other.id === name);
   if (session) return session;
   const names = sessions.map((other) => other.name);

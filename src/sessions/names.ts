@@ -8,9 +8,18 @@ import type { Session } from '../records/session.ts';
 
 const MAX_NAME_LENGTH = 64;
 
+let lastInLine: Promise<unknown> = Promise.resolve();
+
 /** Does the work while no other command adds, renames or removes a record. */
 export function withRecords<T>(env: Env, work: (sessions: Session[]) => T): Promise<T> {
-  return withLock(recordsDir(env), () => work(listSessions(env).sessions));
+  return withRecordsLock(env, () => work(listSessions(env).sessions));
+}
+
+/** The same for work that need not see the other sessions. Callers in one process wait in line, and do not poll. */
+export function withRecordsLock<T>(env: Env, work: () => T): Promise<T> {
+  const result = lastInLine.then(() => withLock(recordsDir(env), work));
+  lastInLine = result.catch(() => undefined);
+  return result;
 }
 
 export function checkName(name: string, others: Session[] = []): string {

@@ -7,7 +7,7 @@ import { entryAt } from '../git/core/small-file.ts';
 import { filesDir, recordFile, stateFile } from '../records/paths.ts';
 import type { Session } from '../records/session.ts';
 import { forgetVariables } from './kept-variables.ts';
-import { withRecords } from './names.ts';
+import { withRecordsLock } from './names.ts';
 import { dropWork, unsavedWork } from './review/lifecycle.ts';
 import { followMove } from './review/moved.ts';
 import { repositoryOf, whyNoRepository } from './review/open.ts';
@@ -23,14 +23,24 @@ export class UnsavedWorkError extends SandmuxError {
   }
 }
 
+interface RemoveOptions {
+  force?: boolean;
+  /** All sessions, where the caller has read them already. No later one can share a worktree with one of these. */
+  listed?: Session[];
+}
+
 /** Stops the session and removes its record, logs, checkpoints and worktree. Returns remarks on what stays. */
-export async function removeSession(found: Session, env: Env, { force = false } = {}): Promise<string[]> {
+export async function removeSession(
+  found: Session,
+  env: Env,
+  { force, listed }: RemoveOptions = {},
+): Promise<string[]> {
   const session = await followMove(found, env);
   // A merge that is under way needs the worktree and the checkpoints' folder to its end.
   const merging = mergeLock(storeDir(env, session.id));
   if (entryAt(`${merging}.lock`)) await withLock(merging, () => undefined);
   const refuseToLoseWork = async (): Promise<void> => {
-    const losses = force ? [] : await unsavedWork(session, env);
+    const losses = force ? [] : await unsavedWork(session, env, listed);
     if (losses.length === 0) return;
     const cause = repositoryOf(session) ? [] : [describeError(whyNoRepository(session))];
     throw new UnsavedWorkError(session.name, [...losses, ...cause]);
@@ -39,8 +49,8 @@ export async function removeSession(found: Session, env: Env, { force = false } 
   if (session.running) await refuseToLoseWork();
   await stopSession(session, env);
   await refuseToLoseWork();
-  const remarks = await dropWork(session, env);
-  await withRecords(env, () => {
+  const remarks = await dropWork(session, env, listed);
+  await withRecordsLock(env, () => {
     for (const path of [recordFile, stateFile, filesDir])
       rmSync(path(env, session.id), { recursive: true, force: true });
   });

@@ -14,6 +14,7 @@ import { sweepAndWarn } from '../sweep.ts';
 import type { ManyOptions } from './options.ts';
 
 const env = process.env;
+const REMOVED_AT_ONCE = 4;
 
 export async function attach(name: string): Promise<void> {
   const session = findSession(env, name);
@@ -38,11 +39,21 @@ export async function restart(names: string[], options: ManyOptions): Promise<vo
 }
 
 export async function remove(names: string[], options: ManyOptions): Promise<void> {
+  const { sessions: listed } = listSessions(env);
   const removeOne = async (session: Session): Promise<Session> => {
-    for (const remark of await removeSession(session, env, options)) note(remark);
+    for (const remark of await removeSession(session, env, { ...options, listed })) note(remark);
     return { ...session, running: false, state: { ...session.state, status: 'stopped' } };
   };
-  reportAll(await Promise.all(chosen(names, options).map((session) => attempt(session, removeOne))), options);
+  // Running sessions are given their time to end together. The others keep only git and the disk busy.
+  const lanes: Promise<unknown>[] = [];
+  const results = chosen(names, options, listed).map((session, index) => {
+    if (session.running) return attempt(session, removeOne);
+    const lane = index % REMOVED_AT_ONCE;
+    const result = Promise.resolve(lanes[lane]).then(() => attempt(session, removeOne));
+    lanes[lane] = result;
+    return result;
+  });
+  reportAll(await Promise.all(results), options);
   await sweepAndWarn();
 }
 
@@ -56,11 +67,11 @@ async function restartOne(session: Session, { fresh }: ManyOptions): Promise<Ses
 }
 
 /** Every name is looked up before anything is done, so a slip in one of them changes nothing. */
-function chosen(names: string[], { all }: ManyOptions): Session[] {
+function chosen(names: string[], { all }: ManyOptions, listed = listSessions(env).sessions): Session[] {
   if (all ? names.length > 0 : names.length === 0) {
     throw new UsageError('say which sessions', 'Give either their names or --all.');
   }
-  return all ? listSessions(env).sessions : [...new Set(names)].map((name) => findSession(env, name));
+  return all ? listed : [...new Set(names)].map((name) => findSession(env, name, listed));
 }
 
 /** A failure with one session does not keep the command from the others. */

@@ -52,9 +52,9 @@ export function refuseTakenWorktree({ id, worktree }: Plan, sessions: Session[])
 }
 
 /** What removing the session would lose, a line each. */
-export async function unsavedWork(session: Session, env: Env): Promise<string[]> {
+export async function unsavedWork(session: Session, env: Env, listed?: Session[]): Promise<string[]> {
   const { worktree } = session;
-  if (!worktree || entriesOf(worktree.path).length === 0 || otherUserOf(worktree, session.id, env)) return [];
+  if (!worktree || entriesOf(worktree.path).length === 0 || isShared(session, env, listed)) return [];
   if (isUnfinished(worktree.path)) return [];
   const repository = repositoryOf(session);
   if (!repository) return [`${worktree.path} has files, and git can no longer tell which of them are saved`];
@@ -62,9 +62,9 @@ export async function unsavedWork(session: Session, env: Env): Promise<string[]>
 }
 
 /** Removes the session's worktree and checkpoints. Returns what the user should know, such as a branch that stays. */
-export async function dropWork(session: Session, env: Env): Promise<string[]> {
+export async function dropWork(session: Session, env: Env, listed?: Session[]): Promise<string[]> {
   const { worktree } = session;
-  const notes = worktree && !otherUserOf(worktree, session.id, env) ? await dropWorktree(session, worktree, env) : [];
+  const notes = worktree && !isShared(session, env, listed) ? await dropWorktree(session, worktree, env) : [];
   await removeTree(storeDir(env, session.id));
   return notes;
 }
@@ -113,6 +113,6 @@ async function dropBranch(store: Store, { branch, base, ownsBranch }: Worktree):
   return [];
 }
 
-function otherUserOf({ path }: Worktree, ownId: string, env: Env): Session | undefined {
-  return listSessions(env).sessions.find(({ id, worktree }) => id !== ownId && worktree?.path === path);
+function isShared({ id, worktree }: Session, env: Env, sessions = listSessions(env).sessions): boolean {
+  return sessions.some((other) => other.id !== id && other.worktree?.path === worktree?.path);
 }
