@@ -4,10 +4,20 @@ import { array, boolean, object, optional, string } from 'zod/mini';
 import { filteredAmong } from '../core/open-repository.ts';
 import { joinFields, pathOf } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
+import { addInBulk } from './bulk.ts';
 import { foldersOf, noteModes, readModes, saveModes } from './modes.ts';
 import { takeOverObjects } from './own-objects.ts';
-import { applyPending, copyIndex, findPending, inspectEach, retryWhileFilesMove } from './staging.ts';
-import { type Store, storeNote } from './store.ts';
+import {
+  applyPending,
+  copyIndex,
+  entriesIn,
+  findPending,
+  inspectEach,
+  isBulk,
+  retryWhileFilesMove,
+  staleIn,
+} from './staging.ts';
+import { otherStoresOf, requestTidying, type Store, storeNote } from './store.ts';
 
 /** The workspace's files at one moment, byte for byte. */
 export interface Snapshot {
@@ -24,7 +34,9 @@ export interface Capture extends Snapshot {
 }
 
 /** What goes with the store's index from one capture to the next. */
-const indexNote = storeNote('index', () => object({ modes: optional(string()), unsettled: array(string()) }));
+const indexNote = storeNote('index', () =>
+  object({ modes: optional(string()), unsettled: array(string()), checkout: optional(string()) }),
+);
 const ownNote = storeNote('own', () => boolean());
 const treesNote = storeNote('checkpoints', () => array(object({ tree: string() })));
 
@@ -35,15 +47,23 @@ export async function capture(store: Store): Promise<Capture> {
   const carried = saved ?? { modes: undefined, unsettled: await seedIndex(store) };
   if (saved) await stopBorrowing(store);
   const modes = readModes(store, carried.modes);
+  const { checkout } = store.repository;
+  const git = saved ? store.own : store.borrower;
+  const neighbours = (): string[] => otherStoresOf(store, (other) => indexNote.read(other)?.checkout === checkout);
   return retryWhileFilesMove(async () => {
     const pending = await findPending(store.exact, store);
     const touched = [...pending.changed, ...pending.removed];
     const unsettled = await noteModes(store, modes, [...carried.unsettled, ...touched]);
-    const next = { modes: saveModes(store, modes), unsettled };
+    const next = { modes: saveModes(store, modes), unsettled, checkout };
     // Saved before the index moves on, after which a crash would hide these files from the next capture.
     if (JSON.stringify(next) !== JSON.stringify(saved)) indexNote.write(store.dir, next);
     const changedAt = await newestChange(store, touched);
-    const tree = await applyPending(saved ? store.own : store.exact, pending);
+    const inBulk = isBulk(pending);
+    if (inBulk) {
+      requestTidying(store);
+      await addInBulk(store, git, pending, neighbours);
+    }
+    const tree = await applyPending(git, inBulk ? { changed: [], removed: [] } : pending);
     return { tree, modes: next.modes, leftOut: pending.leftOut, changedAt };
   });
 }
@@ -55,6 +75,14 @@ export async function stopBorrowing(store: Store): Promise<void> {
   rmSync(join(store.dir, 'exact/index.lock'), { force: true });
   await takeOverObjects(store, [...trees, await store.exact.text(['write-tree', '--missing-ok'])]);
   ownNote.write(store.dir, true);
+}
+
+/** The entries of the files that are as the last capture saw them. The caller holds the store's lock. */
+export async function capturedEntries(store: Store): Promise<Map<string, string>> {
+  if (!indexNote.read(store.dir)) return new Map();
+  const [entries, stale] = await Promise.all([entriesIn(store.exact), staleIn(store.exact, store)]);
+  for (const path of stale) entries.delete(path);
+  return entries;
 }
 
 export function isBorrowing({ dir }: Store): boolean {

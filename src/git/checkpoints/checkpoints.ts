@@ -2,13 +2,14 @@ import { array, boolean, number, object, string, type ZodMiniType } from 'zod/mi
 import { branchIn, readHead } from '../core/head.ts';
 import { entryAt } from '../core/small-file.ts';
 import { capture, type Capture, isBorrowing, isSame, type Snapshot, stopBorrowing } from './capture.ts';
-import { type Store, storeNote, withStoreLock } from './store.ts';
+import { requestTidying, type Store, storeNote, withStoreLock } from './store.ts';
+import { endsStep, thin } from './thinning.ts';
 
 /** `edits` holds what changed outside any turn, and `undo` what an undo made of the files. */
 export type CheckpointKind = 'start' | 'turn' | 'exit' | 'edits' | 'undo';
 
 export interface Checkpoint extends Snapshot {
-  /** Counts from 1. */
+  /** Counts from 1. It stays the same when older ones are thinned out. */
   number: number;
   kind: CheckpointKind;
   at: string;
@@ -23,6 +24,8 @@ export interface Step {
   before: Checkpoint;
   after: Snapshot & Partial<Checkpoint>;
 }
+
+const TIDY_EVERY = 10;
 
 const checkpointsNote = storeNote(
   'checkpoints',
@@ -66,8 +69,10 @@ export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, 
   const head = isMerging ? await readHead(store.repository) : undefined;
   const merge = head && { head: head.commit, merging: head.merging };
   const branch = branchIn(store.repository);
-  const added = { number: checkpoints.length + 1, kind, at: new Date().toISOString(), tree, modes, branch, merge };
-  checkpointsNote.write(store.dir, [...checkpoints, added]);
+  const number = (last?.number ?? 0) + 1;
+  const added = { number, kind, at: new Date().toISOString(), tree, modes, branch, merge };
+  checkpointsNote.write(store.dir, thin([...checkpoints, added]));
+  if (number % TIDY_EVERY === 0) requestTidying(store);
 }
 
 /**
@@ -77,7 +82,7 @@ export async function addCheckpoint(store: Store, kind: CheckpointKind, { tree, 
 export function lastStep(store: Store, now: Snapshot): Step | undefined {
   const checkpoints = listCheckpoints(store);
   const last = checkpoints.at(-1);
-  const at = checkpoints.findLastIndex(({ kind }) => kind !== 'start' && kind !== 'edits');
+  const at = checkpoints.findLastIndex(endsStep);
   const [before, after] = [checkpoints[at - 1], checkpoints[at]];
   const step = before && after && { before, after };
   if (last && !isSame(last, now) && (isMidTurn(store) || !step)) return { before: last, after: now };

@@ -2,7 +2,8 @@ import { link, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entriesOf } from '../core/git-folders.ts';
 import { entryAt } from '../core/small-file.ts';
-import type { Store } from './store.ts';
+import { contentDir, looseName } from './content.ts';
+import { requestTidying, type Store } from './store.ts';
 
 // A first checkpoint borrows the repository's objects, which makes a start quick. `git gc` may drop any of them, so the
 // store then takes its own. From there on, what a checkpoint adds is written in the store even if the repository has it.
@@ -16,10 +17,12 @@ export async function takeOverObjects(store: Store, trees: string[]): Promise<vo
   const needed = await store.exact.bytes(['rev-list', ...options], lines(trees));
   const found = await store.own.text(['cat-file', '--buffer', '--batch-check=%(objectname)'], needed);
   const borrowed = (found.match(/^\w+(?= missing$)/gm) ?? []).filter(
-    (id) => !entryAt(join(store.dir, 'objects', id.slice(0, 2), id.slice(2))),
+    (id) => !entryAt(join(store.dir, 'objects', looseName(id))),
   );
   if (borrowed.length === 0) return;
-  await store.exact.text(['pack-objects', '-q', '--window=0', join(store.dir, 'own/pack/pack')], lines(borrowed));
+  const git = store.borrower.with({ config: [['pack.writeReverseIndex', 'false']] });
+  await git.text(['pack-objects', '-q', '--window=0', join(contentDir(store.dir), 'pack/pack')], lines(borrowed));
+  requestTidying(store);
 }
 
 /** Hard links take no room. Across file systems none can be made, and what is needed is then found missing and copied. */

@@ -5,15 +5,18 @@ import { entriesOf } from '../core/git-folders.ts';
 import { readHead } from '../core/head.ts';
 import { type Git, joinFields, pathOf } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
+import { LARGE_BYTES } from './content.ts';
 import { copiesAmong } from './copied-files.ts';
 import { type Store, withScratch } from './store.ts';
 
 /** How the workspace differs from an index. Names are raw. */
-interface Pending {
+export interface Pending {
   changed: string[];
   removed: string[];
   /** What git cannot take: repositories of their own, and files that are unreadable or too large. */
   leftOut: string[];
+  /** Of the changed files, in bytes. */
+  sizes: Map<string, number>;
 }
 
 export interface Staged extends Pending {
@@ -22,6 +25,10 @@ export interface Staged extends Pending {
   copies: string[];
 }
 
+/** The mode and id of some of the changed files, by raw name, where those are known without reading them. */
+export type KnownEntries = (pending: Pending, index: Git) => Promise<Map<string, string>>;
+
+export const MANY_FILES = 200;
 const MAX_FILE_BYTES = 512 * 1024 * 1024;
 
 /** Not `git add` or `git status`: those start git inside a submodule, under that repository's own configuration. */
@@ -32,24 +39,60 @@ export async function findPending(git: Git, { scope, repository }: Store): Promi
   ]);
   const tracked = statuses.filter((_, index) => index % 2 === 1);
   const deleted = new Set(tracked.filter((_, index) => statuses[index * 2] === 'D'));
-  const pending: Pending = { changed: [], removed: [...deleted], leftOut: [] };
+  const pending: Pending = { changed: [], removed: [...deleted], leftOut: [], sizes: new Map() };
   const candidates = [...new Set([...tracked, ...untracked])].filter((path) => !deleted.has(path));
   await inspectEach(repository.checkout, candidates, (path, stat) => {
-    pending[sortOf(pathOf(repository.checkout, path), stat, path.endsWith('/'))].push(path);
+    const sort = sortOf(pathOf(repository.checkout, path), stat, path.endsWith('/'));
+    pending[sort].push(path);
+    if (sort === 'changed') pending.sizes.set(path, stat?.size ?? 0);
   });
   return pending;
 }
 
-export async function applyPending(git: Git, { changed, removed }: Pending): Promise<string> {
-  if (removed.length > 0) await git.text(['update-index', '--force-remove', '-z', '--stdin'], joinFields(removed));
-  if (changed.length > 0) {
-    await git.text(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinFields(changed));
-  }
+export async function applyPending(
+  git: Git,
+  { changed, removed }: Pick<Pending, 'changed' | 'removed'>,
+): Promise<string> {
+  await removeFiles(git, removed);
+  await addFiles(git, changed);
   return git.text(['write-tree', '--missing-ok']);
 }
 
+export async function removeFiles(git: Git, names: string[]): Promise<void> {
+  if (names.length > 0) await git.text(['update-index', '--force-remove', '-z', '--stdin'], joinFields(names));
+}
+
+export async function addFiles(git: Git, names: string[]): Promise<void> {
+  if (names.length === 0) return;
+  await git.text(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinFields(names));
+}
+
+/** Whether there is so much to read that it is worth some calls of git to avoid that. */
+export function isBulk({ sizes }: Pending): boolean {
+  return sizes.size >= MANY_FILES || [...sizes.values()].reduce((sum, size) => sum + size, 0) >= LARGE_BYTES;
+}
+
+/** The raw names of the workspace's files that may differ from their entries in an index. */
+export function staleIn(git: Git, { scope }: Store): Promise<string[]> {
+  return git.fields(['diff-files', '-z', '--name-only', '--ignore-submodules=dirty', '--', scope]);
+}
+
+/** Each entry of an index as `MODE ID`, by raw name. */
+export async function entriesIn(git: Git): Promise<Map<string, string>> {
+  const entries = new Map<string, string>();
+  for (const line of await git.fields(['ls-files', '-z', '--stage'])) {
+    const tab = line.indexOf('\t');
+    entries.set(line.slice(tab + 1), line.slice(0, tab - 2));
+  }
+  return entries;
+}
+
 /** The tree that committing everything would make. It works on a copy of the user's index. */
-export function stageAll(store: Store, view: 'normal' | 'writer' = 'normal'): Promise<Staged> {
+export function stageAll(
+  store: Store,
+  view: 'normal' | 'writer' = 'normal',
+  findKnown?: KnownEntries,
+): Promise<Staged> {
   return withScratch(store, async (scratch) => {
     const index = join(scratch, 'index');
     const git = await draftIndex(store, view, index);
@@ -58,7 +101,11 @@ export function stageAll(store: Store, view: 'normal' | 'writer' = 'normal'): Pr
       const copies = new Set(await copiesAmong(store, git, found.changed));
       const changed = found.changed.filter((name) => !copies.has(name));
       const pending = { ...found, changed, removed: [...found.removed, ...copies] };
-      return { ...pending, copies: [...copies], tree: await applyPending(git, pending) };
+      const known = (await findKnown?.(pending, git)) ?? new Map<string, string>();
+      const lines = [...known].map(([name, entry]) => `${entry}\t${name}`);
+      if (lines.length > 0) await git.text(['update-index', '-z', '--index-info'], joinFields(lines));
+      const tree = await applyPending(git, { ...pending, changed: changed.filter((name) => !known.has(name)) });
+      return { ...pending, copies: [...copies], tree };
     });
   });
 }
@@ -112,7 +159,7 @@ export async function inspectEach(
   }
 }
 
-function sortOf(file: Buffer, stat: Stats | undefined, isNewRepository: boolean): keyof Pending {
+function sortOf(file: Buffer, stat: Stats | undefined, isNewRepository: boolean): 'changed' | 'removed' | 'leftOut' {
   if (isNewRepository) return 'leftOut';
   if (stat?.isSymbolicLink() || stat?.isDirectory()) return 'changed';
   if (!stat?.isFile()) return 'removed';

@@ -10,11 +10,13 @@ import { withLock } from '../../base/lock.ts';
 import { dataDir } from '../../base/paths.ts';
 import { refuse, StoredFormat } from '../../base/stored.ts';
 import { lfsFilter } from '../core/filters.ts';
+import { subfolders } from '../core/git-folders.ts';
 import { openRepository, settingOf } from '../core/open-repository.ts';
 import type { Repository } from '../core/project.ts';
 import { type ConfigPair, Git, type OpenRepository, type Setting } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
 import type { Worktree } from '../core/worktree.ts';
+import { contentDir } from './content.ts';
 
 /**
  * A session's own git folders, outside the project and out of any sandbox's reach. They borrow the repository's objects
@@ -30,6 +32,8 @@ export interface Store {
   exact: Git;
   /** Like `exact`, but blind to the repository's objects, so that all it writes is the store's own. */
   own: Git;
+  /** Like `own`, but it writes nothing that the repository has. */
+  borrower: Git;
   /** Takes files as a commit would, with their line ends converted. */
   normal: Git;
   /** Like `normal`, but its objects go into the user's repository. */
@@ -43,6 +47,8 @@ interface StoreOwner {
 }
 
 const identityNote = storeNote('repository', () => string());
+/** A random text for each request to tidy the store, and empty when the last has been met. */
+export const untidyNote = storeNote('untidy', () => string());
 /** Links to the repository's files of the same name. */
 const LINKS = [
   'exact/info/exclude',
@@ -79,13 +85,19 @@ export async function openStore(owner: StoreOwner, found: Repository, env: Env):
       },
       config: repository.settings.filter(isCarriedOver).map(({ key, value }): ConfigPair => [key, value]),
     });
+  const contentView = (alternate: string): Git =>
+    view('exact', contentDir(dir)).with({
+      env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(dir, alternate)) },
+      config: EXACT_SETTINGS,
+    });
   return {
     dir,
     repository,
     worktree: owner.worktree,
     scope: relative(found.checkout, owner.dir) || '.',
     exact: view('exact', join(dir, 'objects')).with({ config: EXACT_SETTINGS }),
-    own: view('exact', join(dir, 'own')).with({ config: EXACT_SETTINGS }),
+    own: contentView('own'),
+    borrower: contentView('objects'),
     normal: view('normal', join(dir, 'objects')).with(lfsFilter(repository)),
     writer: view('normal', join(found.commonDir, 'objects')).with(lfsFilter(repository)),
   };
@@ -94,6 +106,22 @@ export async function openStore(owner: StoreOwner, found: Repository, env: Env):
 /** The supervisor and the commands take turns with a session's checkpoints. */
 export function withStoreLock<T>(store: Store, work: (assertHeld: () => void) => Promise<T>): Promise<T> {
   return withLock(join(store.dir, 'checkpoints'), work);
+}
+
+export function requestTidying({ dir }: Store): void {
+  untidyNote.write(dir, randomUUID());
+}
+
+/** The folders of the other stores of the same repository. One whose notes cannot be read is passed over. */
+export function otherStoresOf({ dir }: Store, test: (other: string) => boolean = () => true): string[] {
+  const identity = identityNote.read(dir);
+  return subfolders(dirname(dir)).filter((other) => {
+    try {
+      return other !== dir && identityNote.read(other) === identity && test(other);
+    } catch {
+      return false;
+    }
+  });
 }
 
 /** Held from a merge's first step to its last. */
@@ -149,9 +177,9 @@ function identityOf(path: string): string {
 /** Points the store at the repository, unless it does already. The list of alternates comes last, and so says that. */
 function linkStore(dir: string, commonDir: string): void {
   const file = join(dir, 'objects/info/alternates');
-  const alternates = `../own\n${join(commonDir, 'objects')}\n`;
+  const alternates = `../content\n../own\n${join(commonDir, 'objects')}\n`;
   if (readIfExists(file)?.toString() === alternates) return;
-  mkdirSync(join(dir, 'own'), { recursive: true });
+  for (const folder of [join(dir, 'own'), join(contentDir(dir), 'pack')]) mkdirSync(folder, { recursive: true });
   for (const link of LINKS) {
     const draft = join(dir, `${link}.${randomUUID()}`);
     symlinkSync(join(commonDir, link.replace(/^\w+\//, '')), draft);

@@ -5,6 +5,7 @@ import { capture } from './capture.ts';
 import { listCheckpoints } from './checkpoints.ts';
 import { changedFiles, changedNames, type Range, totalOf } from './diff.ts';
 import { type Base, mergeThreeWay, readBaseFor, standInCommit, unresolvedIn } from './history.ts';
+import { knownTo } from './known-files.ts';
 import { foldersOf } from './modes.ts';
 import { stageAll } from './staging.ts';
 import { type Store, storeNote, withStoreLock } from './store.ts';
@@ -56,6 +57,11 @@ export async function survey(store: Store, neighbours: () => Neighbour[]): Promi
   };
 }
 
+/** The commit that the other sessions were last told to merge with. */
+export function surveyedCommit({ dir }: Store): string | undefined {
+  return workNote.read(dir)?.commit;
+}
+
 /** All that the session changed: in a worktree since it left its base, elsewhere since its first checkpoint. */
 export async function wholeRange(store: Store): Promise<Range> {
   if (!store.worktree) return sinceTheStart(store);
@@ -69,7 +75,7 @@ async function sinceTheStart(store: Store): Promise<Range> {
 }
 
 async function locateWork(store: Store): Promise<{ head: Head; base?: Base; commit: string; fork: string }> {
-  const [head, { tree }] = await Promise.all([readHead(store.repository), stageAll(store)]);
+  const [head, { tree }] = await Promise.all([readHead(store.repository), stageAll(store, 'normal', knownTo(store))]);
   const commit = await standInCommit(store.normal, tree, parentsOf(head));
   const base = await readBaseFor(store, commit);
   const fork = base && (await store.normal.ask(['merge-base', base.history, commit]));

@@ -8,6 +8,7 @@ import type { Settings } from '../../config/settings.ts';
 import { secureCheckpoints } from '../../git/checkpoints/checkpoints.ts';
 import { openStore, type Store } from '../../git/checkpoints/store.ts';
 import { survey } from '../../git/checkpoints/survey.ts';
+import { tidyStore } from '../../git/checkpoints/tidy.ts';
 import { findProject, type Repository } from '../../git/core/project.ts';
 import { entryAt } from '../../git/core/small-file.ts';
 import { NotRunningError, request, UnresponsiveError } from '../../records/control.ts';
@@ -20,6 +21,8 @@ export async function openSessionStore(session: Session, env: Env): Promise<Stor
   if (!repository) throw whyNoRepository(session);
   const store = await openStore(session, repository, env);
   await secureCheckpoints(store);
+  // A supervisor does this itself. It only saves room, so no command fails for it.
+  if (!session.running) await tidyStore(store).catch(() => undefined);
   return store;
 }
 

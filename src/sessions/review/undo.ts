@@ -48,7 +48,7 @@ export interface Undo {
 }
 
 interface CheckpointSummary extends Pick<Checkpoint, 'number' | 'kind' | 'at'> {
-  /** Since the checkpoint before it. */
+  /** Since the checkpoint that is listed before it. */
   changes: { added: number; removed: number; files: number };
 }
 
@@ -125,8 +125,16 @@ function stepOf({ name }: Session, store: Store, now: Snapshot, number: number |
     if (step) return step;
     throw new SandmuxError(`${name} has changed nothing, so there is nothing to undo`);
   }
-  const before = listCheckpoints(store)[number - 1];
-  if (before) return { before, after: now };
+  const checkpoints = listCheckpoints(store);
+  const at = checkpoints.findIndex((checkpoint) => checkpoint.number >= number);
+  const [older, before] = [checkpoints[at - 1], checkpoints[at]];
+  if (before?.number === number) return { before, after: now };
+  if (older && before) {
+    throw new UsageError(
+      `${name} no longer has checkpoint ${number}, because old ones are thinned out`,
+      `The nearest are ${older.number} and ${before.number}.`,
+    );
+  }
   throw new UsageError(`${name} has no checkpoint ${number}`, `See them with \`sandmux undo ${name} --list\`.`);
 }
 

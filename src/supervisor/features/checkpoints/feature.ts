@@ -10,6 +10,7 @@ import {
 import { noteStart } from '../../../git/checkpoints/history.ts';
 import { openStore, type Store } from '../../../git/checkpoints/store.ts';
 import { survey } from '../../../git/checkpoints/survey.ts';
+import { tidyStore } from '../../../git/checkpoints/tidy.ts';
 import { readableName } from '../../../git/core/run.ts';
 import { neighboursOf } from '../../../records/neighbours.ts';
 import type { Cleanup, Feature, Supervised } from '../../core/feature.ts';
@@ -45,7 +46,8 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   };
   const look = async (): Promise<void> => {
     await saving(() => undefined);
-    await looking(async () => session.update(await survey(store, () => neighboursOf(env, plan.project.root, plan.id))));
+    void looking(async () => session.update(await survey(store, () => neighboursOf(env, plan.project.root, plan.id))));
+    await looking(() => tidyStore(store));
   };
   const endTurn = (kind: CheckpointKind): Promise<void> => {
     void saving(async () => {
