@@ -5,6 +5,7 @@ import type { Conflict, Session } from './session.ts';
  * shows that one's finding on both, under their present names.
  */
 export function withSharedConflicts(sessions: Session[]): Session[] {
+  if (!sessions.some(({ state }) => state.conflicts?.found?.length)) return sessions;
   const byId = new Map(sessions.map((session) => [session.id, session]));
   const found = new Map<string, Conflict[]>();
   const add = (id: string, conflict: Conflict): unknown => found.set(id, [...(found.get(id) ?? []), conflict]);
@@ -20,7 +21,7 @@ export function withSharedConflicts(sessions: Session[]): Session[] {
   }
   return sessions.map((session) => {
     const { conflicts } = session.state;
-    if (!conflicts && !found.has(session.id)) return session;
+    if (!conflicts?.found?.length && !found.has(session.id)) return session;
     const shared = { checkedAt: conflicts?.checkedAt ?? '', found: found.get(session.id) ?? [] };
     return { ...session, state: { ...session.state, conflicts: shared } };
   });

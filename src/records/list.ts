@@ -16,19 +16,21 @@ export interface Listing {
 
 export function listSessions(env: Env): Listing {
   const problems: string[] = [];
-  const sessions = sessionIds(env).flatMap((id) => readSession(env, id, problems) ?? []);
-  return { sessions: arrange(sessions), problems };
+  const dir = recordsDir(env);
+  const sessions = sessionIds(env).map((id) => readSession(env, id, problems, dir));
+  return { sessions: arrange(sessions.filter((session) => session !== undefined)), problems };
 }
 
 export function sessionIds(env: Env): string[] {
   const files = existsSync(recordsDir(env)) ? readdirSync(recordsDir(env)) : [];
-  return [...new Set(files.flatMap((file) => idOfFile(file) ?? []))];
+  return [...new Set(files.map(idOfFile))].filter((id) => id !== undefined);
 }
 
 /** Sorts sessions that were read one by one, and adds what each learns from the others. */
 export function arrange(sessions: Session[]): Session[] {
-  const key = ({ createdAt, id }: Session): string => createdAt + id;
-  return withSharedConflicts(sessions.toSorted((a, b) => (key(a) < key(b) ? -1 : 1)));
+  const isOlder = (a: Session, b: Session): boolean =>
+    a.createdAt === b.createdAt ? a.id < b.id : a.createdAt < b.createdAt;
+  return withSharedConflicts(sessions.toSorted((a, b) => (isOlder(a, b) ? -1 : 1)));
 }
 
 /** Finds a session by its name or its id. */
@@ -54,7 +56,12 @@ export function toJson({
   running,
 }: Session): SessionJson {
   return {
-    ...{ id, name, agent, profile, runtime, dir },
+    id,
+    name,
+    agent,
+    profile,
+    runtime,
+    dir,
     branch: worktree?.branch ?? null,
     status: state.status,
     window: (running && state.tmux?.window) || null,

@@ -8,11 +8,16 @@ export function recordsDir(env: Env): string {
 }
 
 export function recordFile(env: Env, id: string): string {
-  return join(recordsDir(env), `${id}.json`);
+  return filesIn(recordsDir(env), id).record;
 }
 
 export function stateFile(env: Env, id: string): string {
-  return join(recordsDir(env), `${id}.state.json`);
+  return filesIn(recordsDir(env), id).state;
+}
+
+/** For a caller that reads many sessions, and works out the records' folder once. */
+export function filesIn(dir: string, id: string): { record: string; state: string } {
+  return { record: `${dir}/${id}.json`, state: `${dir}/${id}.state.json` };
 }
 
 /** The id that a file in the records' folder belongs to, if it is a record or a state. */

@@ -3,15 +3,16 @@ import type { Env } from '../base/env.ts';
 import { isAlive } from '../base/process-identity.ts';
 import type { OnFault } from '../base/stored.ts';
 import { isCalledOff } from './call-off.ts';
-import { recordFile, stateFile } from './paths.ts';
+import { filesIn, recordsDir } from './paths.ts';
 import { initialState, recordFormat, type Session, type SessionState, stateFormat } from './session.ts';
 
 /** Reads one session. What is wrong with its files goes to `problems`, so that one bad file hides no other session. */
-export function readSession(env: Env, id: string, problems: string[] = []): Session | undefined {
+export function readSession(env: Env, id: string, problems: string[] = [], dir = recordsDir(env)): Session | undefined {
+  const files = filesIn(dir, id);
   const report: OnFault = (file, fault) => problems.push(fault === 'newer' ? leaveAlone(file) : setAside(file));
-  const record = recordFormat.read(recordFile(env, id), report);
+  const record = recordFormat.read(files.record, report);
   if (!record) return undefined;
-  const readState = (): SessionState | undefined => stateFormat.read(stateFile(env, id), report);
+  const readState = (): SessionState | undefined => stateFormat.read(files.state, report);
   let state = readState();
   let running = isRunning(state);
   if (state && !running && !hasEnded(state)) {
@@ -23,7 +24,8 @@ export function readSession(env: Env, id: string, problems: string[] = []): Sess
   if (!state.supervisor && !hasEnded(state) && isCalledOff(env, id)) {
     return { ...record, state: { ...state, status: 'stopped', progress: undefined }, running: false };
   }
-  return { ...record, state: running ? state : atRest(state), running };
+  // What was just read is completed in place: over a thousand sessions, copies take as long as the parsing.
+  return Object.assign(record, { state: running ? state : atRest(state), running });
 }
 
 export function hasEnded({ status }: SessionState): boolean {
@@ -39,7 +41,13 @@ function isRunning(state: SessionState | undefined): boolean {
 function atRest(state: SessionState): SessionState {
   const closedByHand = state.tmux !== undefined && state.interrupted && isAlive(state.tmux.server);
   const ended = hasEnded(state) ? { interrupted: state.interrupted && !closedByHand } : KILLED;
-  return { ...state, ...ended, ports: [], inbox: [], progress: undefined, counting: undefined, retryAt: undefined };
+  return Object.assign(state, ended, {
+    ports: [],
+    inbox: [],
+    progress: undefined,
+    counting: undefined,
+    retryAt: undefined,
+  });
 }
 
 const KILLED = { status: 'stopped', interrupted: true } as const;
