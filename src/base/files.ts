@@ -20,9 +20,12 @@ export function readIfExists(file: string): Buffer | undefined {
   return unlessMissing(() => readFileSync(file));
 }
 
+/** Given only the name of an encoding, Node builds such an object for each call. */
+const AS_UTF8 = { encoding: 'utf8' } as const;
+
 /** Node reads UTF-8 in one native call, which counts where there are hundreds of files. */
 export function readUtf8IfExists(file: string): string | undefined {
-  return unlessMissing(() => readFileSync(file, 'utf8'));
+  return unlessMissing(() => readFileSync(file, AS_UTF8));
 }
 
 function unlessMissing<T>(read: () => T): T | undefined {

@@ -34,7 +34,7 @@ function startOf(pid: number): string | undefined {
 let bootId: string | undefined;
 
 function startFromProc(pid: number): string | undefined {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  const stat = readFileSync(`/proc/${pid}/stat`, { encoding: 'utf8' });
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
   bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
   return fields[0] === 'Z' ? undefined : `${bootId}:${fields[19]}`;
