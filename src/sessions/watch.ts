@@ -29,8 +29,9 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   const reload = (): void => {
     if (closed) return;
     const problems: string[] = [];
+    const dir = recordsDir(env);
     for (const id of stale) {
-      const session = readSession(env, id, problems);
+      const session = readSession(env, id, problems, dir);
       if (session) sessions.set(id, session);
       else sessions.delete(id);
       // Two turns on, when the listener has drawn: two hundred connections would hold up the first frame.
