@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { killAfter } from '../../../fixtures/faults/shared-repository/fuse.ts';
 import { tests, World } from '../../../fixtures/harness/index.ts';
-import { commitFiles, storedBytes } from '../../../fixtures/review.ts';
+import { commitFiles, storedBytes, takeTurn } from '../../../fixtures/review.ts';
+import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 import { findProject } from '../core/project.ts';
 import { Git, splitFields } from '../core/run.ts';
 import { capture } from './capture.ts';
@@ -127,6 +128,19 @@ test('a large file that grows is stored once, for the session that writes it and
     await goBack(onlooker, snapshot);
     assert.is(await checksums(world), files);
   }
+});
+
+test('a supervisor stores only what each turn adds to a large file, also with SHA-256', async () => {
+  const world = new World({ git: false });
+  installStandIn(world, 'claude');
+  await world.sh('git init -q --object-format=sha256; head -c 4M /dev/urandom > app.db');
+  const files = await checksums(world);
+  await world.ok(['new', '-n', 'a', 'claude']);
+  for (const line of ['one', 'two']) await takeTurn(world, 'a', `echo ${line} >> app.db`);
+  assert.is((await world.json(['undo', 'a', '--list', '--json'])).length, 3);
+  assert.ok((await megabytes(world)) < 1.2 * 4);
+  await world.ok(['undo', 'a', '--to', '1', '--yes']);
+  assert.is(await checksums(world), files);
 });
 
 test('a kill at any call of git loses no version', async () => {

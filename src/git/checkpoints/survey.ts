@@ -44,7 +44,7 @@ export async function survey(store: Store, neighbours: () => Neighbour[]): Promi
     const unresolved = await unresolvedIn(store, commit, head);
     found.push({ with: store.worktree.base, files: [...new Set([...merged.conflicts, ...unresolved])] });
   }
-  for (const other of neighbours()) {
+  for (const other of files.length > 0 ? neighbours() : []) {
     // A neighbour may be removed, with its store, at any moment.
     const conflicting = await conflictsWith(store, work, other).catch(() => []);
     found.push({ session: other.id, with: other.name, files: conflicting });

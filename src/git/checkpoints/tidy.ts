@@ -44,25 +44,28 @@ type Needed = Map<string, string>;
 export async function tidyStore(store: Store): Promise<void> {
   if (!untidyNote.read(store.dir)) return;
   await withLock(join(store.dir, 'tidy'), async () => {
-    const content = contentDir(store.dir);
     const request = untidyNote.read(store.dir);
-    const versions = (await objectFilesIn(content)).filter(holdsVersions);
-    // The store's lock is not held meanwhile, so that no checkpoint is late for this.
-    if (versions.length > 1) await packVersions(store, versions, await withStoreLock(store, () => neededBy(store)));
-    await withStoreLock(store, async (assertHeld) => {
-      const needed = await neededBy(store);
-      const [kept, drafts] = [await objectFilesIn(content), await objectFilesIn(join(store.dir, 'objects'))];
-      assertHeld();
-      const spare = new Set(spareAmong(kept, needed));
-      for (const file of spare) if (isBulky(file) || isOld(file)) removeObjectFile(content, file);
-      for (const file of spareAmong(drafts, needed).filter(isOld)) removeObjectFile(join(store.dir, 'objects'), file);
-      await shareCopies(
-        store,
-        kept.filter((file) => isBulky(file) && !file.isShared && !spare.has(file)),
-      );
-      if (untidyNote.read(store.dir) === request) untidyNote.write(store.dir, '');
-    });
+    try {
+      await packVersions(store);
+    } finally {
+      await withStoreLock(store, async (assertHeld) => {
+        await shareCopies(store, await removeSpare(store, assertHeld));
+        if (untidyNote.read(store.dir) === request) untidyNote.write(store.dir, '');
+      });
+    }
   });
+}
+
+/** Returns the content that stays. The caller holds the store's lock. */
+async function removeSpare(store: Store, assertHeld: () => void): Promise<ObjectFile[]> {
+  const [content, drafts] = [contentDir(store.dir), join(store.dir, 'objects')];
+  const needed = await neededBy(store);
+  const [files, draftFiles] = [await objectFilesIn(content), await objectFilesIn(drafts)];
+  assertHeld();
+  const spare = new Set(spareAmong(files, needed));
+  for (const file of spare) if (isBulky(file) || isOld(file)) removeObjectFile(content, file);
+  for (const file of spareAmong(draftFiles, needed).filter(isOld)) removeObjectFile(drafts, file);
+  return files.filter((file) => !spare.has(file));
 }
 
 /** The caller holds the store's lock. */
@@ -91,8 +94,14 @@ function holdsVersions(file: ObjectFile): boolean {
   return isBulky(file) && (!isPack(file) || file.name.startsWith(VERSIONS));
 }
 
-/** Puts a large file's new version in a pack with its earlier ones, where git keeps only their differences. */
-async function packVersions(store: Store, files: ObjectFile[], needed: Needed): Promise<void> {
+/**
+ * Puts a large file's new version in a pack with its earlier ones, where git keeps only their differences. The store's
+ * lock is not held while git packs, so that no checkpoint is late for this.
+ */
+async function packVersions(store: Store): Promise<void> {
+  const files = (await objectFilesIn(contentDir(store.dir))).filter(holdsVersions);
+  if (files.length < 2) return;
+  const needed = await withStoreLock(store, () => neededBy(store));
   const byPath = new Map<string, ObjectFile[]>();
   const spare = new Set(spareAmong(files, needed));
   for (const file of files.filter((each) => !spare.has(each))) {
@@ -130,7 +139,8 @@ function spareAmong(files: ObjectFile[], needed: Needed): ObjectFile[] {
  * Sessions in different checkouts each read their own files, and may have stored the same. A file's name is a hash of
  * its content. Only one store does this at a time, or two might just swap their copies.
  */
-async function shareCopies(store: Store, files: ObjectFile[]): Promise<void> {
+async function shareCopies(store: Store, content: ObjectFile[]): Promise<void> {
+  const files = content.filter((file) => isBulky(file) && !file.isShared);
   if (files.length === 0) return;
   const others = otherStoresOf(store).map(contentDir);
   await withLock(join(dirname(store.dir), 'sharing'), () => {

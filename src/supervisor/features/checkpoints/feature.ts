@@ -37,6 +37,7 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   const { plan, env } = session;
   const warn = warnOnce(session);
   const report = (error: unknown): void => warn(`The workspace could not be checkpointed: ${describeError(error)}`);
+  const reportUntidy = (error: unknown): void => warn(`The checkpoints could not be packed: ${describeError(error)}`);
   // Two queues, so that a slow search for conflicts never makes a checkpoint late.
   const [saving, looking] = [queue(report), queue(report)];
 
@@ -47,7 +48,7 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   const look = async (): Promise<void> => {
     await saving(() => undefined);
     void looking(async () => session.update(await survey(store, () => neighboursOf(env, plan.project.root, plan.id))));
-    await looking(() => tidyStore(store));
+    await looking(() => tidyStore(store).catch(reportUntidy));
   };
   const endTurn = (kind: CheckpointKind): Promise<void> => {
     void saving(async () => {
