@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
@@ -15,6 +16,8 @@ interface Watch {
   close(): void;
 }
 
+const FIRST_FRAME_MS = 30;
+
 /**
  * Calls the listener with the sessions now, and again after every change, without polling. A watch on the records tells
  * of what was written, and a connection to each supervisor tells of one that was killed. With `dashboard`, supervisors
@@ -25,6 +28,7 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   const connections = new Map<number, Promise<Connection | undefined>>();
   const stale = new Set<string>();
   let closed = false;
+  let firstFrameShown: Promise<void> | undefined;
 
   const reload = (): void => {
     if (closed) return;
@@ -52,7 +56,9 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
     // The command that is starting it has no socket, and may be killed before it hands over.
     if (!supervisor) return void setTimeout(invalidate, 1000, session.id).unref();
     if (closed || connections.has(supervisor.pid)) return;
-    const connecting = connect(session).catch(() => undefined);
+    // Each connection wakes a supervisor, which would compete with the terminal that is drawing the first frame.
+    firstFrameShown ??= delay(FIRST_FRAME_MS);
+    const connecting = firstFrameShown.then(() => connect(session)).catch(() => undefined);
     connections.set(supervisor.pid, connecting);
     void connecting.then(async (connection) => {
       if (dashboard) connection?.request('dashboard').catch(() => undefined);
