@@ -4,7 +4,7 @@ import { sleepingStateLock } from '../records/holder.ts';
 import { readSession } from '../records/read.ts';
 import type { Session, SessionState } from '../records/session.ts';
 import { writeState } from '../records/write.ts';
-import { withRecords } from './names.ts';
+import { withRecordsLock } from './names.ts';
 
 /** Changes the state of a session that has no supervisor to do it. One that is awake is left alone. */
 export function updateEndedSession(env: Env, id: string, change: Partial<SessionState>): Promise<void> {
@@ -17,7 +17,7 @@ export function updateEndedSession(env: Env, id: string, change: Partial<Session
       sleepingStateLock(env, id),
       update(({ state }) => state.hibernated),
     );
-  return withRecords(
+  return withRecordsLock(
     env,
     update(({ running }) => !running),
   );

@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
@@ -18,6 +19,8 @@ interface Watch {
   close(): void;
 }
 
+const FIRST_FRAME_MS = 30;
+
 /**
  * Calls the listener with the sessions now, and again after every change, without polling. A watch on the records tells
  * of what was written, and a connection to each supervisor tells of one that was killed. With `dashboard`, supervisors
@@ -28,12 +31,14 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   const connections = new Map<number, Promise<Connection | undefined>>();
   const stale = new Set<string>();
   let closed = false;
+  let firstFrameShown: Promise<void> | undefined;
 
   const reload = (): void => {
     if (closed) return;
     const problems: string[] = [];
+    const dir = recordsDir(env);
     for (const id of stale) {
-      const session = readSession(env, id, problems);
+      const session = readSession(env, id, problems, dir);
       if (session) sessions.set(id, session);
       else sessions.delete(id);
       // Two turns on, when the listener has drawn: two hundred connections would hold up the first frame.
@@ -54,7 +59,9 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
     // The command that is starting it has no socket, and may be killed before it hands over.
     if (!supervisor) return void setTimeout(invalidate, 1000, session.id).unref();
     if (closed || connections.has(supervisor.pid)) return;
-    const connecting = connect(session).catch(() => undefined);
+    // Each connection wakes a supervisor, which would compete with the terminal that is drawing the first frame.
+    firstFrameShown ??= delay(FIRST_FRAME_MS);
+    const connecting = firstFrameShown.then(() => connect(session)).catch(() => undefined);
     connections.set(supervisor.pid, connecting);
     void connecting.then(async (connection) => {
       if (dashboard) connection?.request('dashboard').catch(() => undefined);

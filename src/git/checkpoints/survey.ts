@@ -5,6 +5,7 @@ import { capture } from './capture.ts';
 import { listCheckpoints } from './checkpoints.ts';
 import { changedFiles, changedNames, type Range, totalOf } from './diff.ts';
 import { type Base, mergeThreeWay, readBaseFor, standInCommit, unresolvedIn } from './history.ts';
+import { knownTo } from './known-files.ts';
 import { foldersOf } from './modes.ts';
 import { stageAll } from './staging.ts';
 import { type Store, storeNote, withStoreLock } from './store.ts';
@@ -43,7 +44,7 @@ export async function survey(store: Store, neighbours: () => Neighbour[]): Promi
     const unresolved = await unresolvedIn(store, commit, head);
     found.push({ with: store.worktree.base, files: [...new Set([...merged.conflicts, ...unresolved])] });
   }
-  for (const other of neighbours()) {
+  for (const other of files.length > 0 ? neighbours() : []) {
     // A neighbour may be removed, with its store, at any moment.
     const conflicting = await conflictsWith(store, work, other).catch(() => []);
     found.push({ session: other.id, with: other.name, files: conflicting });
@@ -54,6 +55,11 @@ export async function survey(store: Store, neighbours: () => Neighbour[]): Promi
     changes: totalOf(await changedFiles(store, range)),
     conflicts: { checkedAt, found: found.filter((conflict) => conflict.files.length > 0) },
   };
+}
+
+/** The commit that the other sessions were last told to merge with. */
+export function surveyedCommit({ dir }: Store): string | undefined {
+  return workNote.read(dir)?.commit;
 }
 
 /** All that the session changed: in a worktree since it left its base, elsewhere since its first checkpoint. */
@@ -69,7 +75,7 @@ async function sinceTheStart(store: Store): Promise<Range> {
 }
 
 async function locateWork(store: Store): Promise<{ head: Head; base?: Base; commit: string; fork: string }> {
-  const [head, { tree }] = await Promise.all([readHead(store.repository), stageAll(store)]);
+  const [head, { tree }] = await Promise.all([readHead(store.repository), stageAll(store, 'normal', knownTo(store))]);
   const commit = await standInCommit(store.normal, tree, parentsOf(head));
   const base = await readBaseFor(store, commit);
   const fork = base && (await store.normal.ask(['merge-base', base.history, commit]));
