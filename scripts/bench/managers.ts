@@ -16,6 +16,11 @@ const SETTLE_MS = 1500;
 const PACKAGES = join(checkout, 'fixtures/managers/node_modules');
 const PROMPT = 'shortcuts';
 
+interface Cost {
+  cpu: number;
+  memory: number;
+}
+
 interface Manager {
   name: string;
   argv: string[];
@@ -72,9 +77,9 @@ export async function measureManagers(): Promise<Row[]> {
   for (const [index, manager] of PEERS.entries()) {
     const peers = await occupy(manager);
     expectRunning((index + 2) * SESSIONS, isAgent);
-    const rounds = [];
+    const rounds: Cost[][] = [];
     for (let round = 0; round < 3; round++) rounds.push(await Promise.all([ours, peers].map(whileIdle)));
-    const samples = (kind: 'cpu' | 'memory'): Pick<Row, 'ours' | 'peers'> => ({
+    const samples = (kind: keyof Cost): Pick<Row, 'ours' | 'peers'> => ({
       ours: rounds.map(([first]) => first?.[kind] ?? NaN),
       peers: rounds.map(([, second]) => second?.[kind] ?? NaN),
     });
@@ -132,7 +137,7 @@ function newProcesses(): () => number[] {
   return () => allPids().filter((pid) => !before.includes(pid));
 }
 
-async function whileIdle(pids: number[]): Promise<{ cpu: number; memory: number }> {
+async function whileIdle(pids: number[]): Promise<Cost> {
   const before = totalCpuMs(pids);
   await delay(IDLE_MS);
   const cpu = (totalCpuMs(pids) - before) / (IDLE_MS / 1000);

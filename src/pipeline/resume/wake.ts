@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Conversations, Steering } from '../../agents/conversations.ts';
 import type { Env } from '../../base/env.ts';
-import { contains } from '../../base/paths.ts';
-import { setupFolder } from '../../git/core/worktree.ts';
 import { type ConversationPlan, isConversationId } from '../conversation.ts';
 import { ownArgs, type Plan, withArgs, withEnv } from '../plan.ts';
+import { withoutSetup } from '../stages/setup.ts';
 import { argsForResume } from './arguments.ts';
 import { historyOf } from './history.ts';
 
@@ -40,15 +39,6 @@ export function planToWake(
   }
   const steering = resume(conversation);
   return steering && { ...steered(steering), conversation };
-}
-
-/** The script that runs `setup` takes that command, then its marker files, and then the agent's command. */
-function withoutSetup({ pendingSetup, ...plan }: Plan): Plan {
-  const { argv, ownArgsAt, worktree } = plan;
-  if (pendingSetup === undefined || !worktree) return plan;
-  const isMarker = (arg: string): boolean => arg === '/dev/null' || contains(setupFolder(worktree.path), arg);
-  const at = argv.findIndex((arg, index) => isMarker(argv[index - 1] ?? '') && !isMarker(arg));
-  return { ...plan, argv: argv.slice(at), ownArgsAt: ownArgsAt - at };
 }
 
 function steerAgain(plan: Plan, earlier: Steering, { args, env, subcommand = [] }: Steering, own: string[]): Plan {

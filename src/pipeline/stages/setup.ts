@@ -40,9 +40,10 @@ export const runSetup: Stage = (plan, { purpose }) => {
   return isSandboxed(plan) ? withMounts(wrapped, { source: folder, target: folder, writable: true }) : wrapped;
 };
 
-/** Undoes `runSetup`, for a worktree that has been given a kept result. */
-export function withoutSetup({ pendingSetup: _setup, ...plan }: Plan, { path }: Worktree): Plan {
-  const folder = setupFolder(path);
+/** Undoes `runSetup`, for a worktree that has been given a kept result, or a session that wakes. */
+export function withoutSetup({ pendingSetup, setupToKeep: _result, ...plan }: Plan): Plan {
+  if (pendingSetup === undefined || !plan.worktree) return plan;
+  const folder = setupFolder(plan.worktree.path);
   const length = plan.argv.indexOf(join(folder, SETUP_HOLD)) + 1;
   const mounts = plan.mounts.filter(({ source }) => source !== folder);
   return { ...plan, argv: plan.argv.slice(length), ownArgsAt: plan.ownArgsAt - length, mounts };

@@ -43,7 +43,7 @@ export async function useKeptSetup(plan: Plan, env: Env, { mayKeep, onProgress }
       await withLock(worktreeLock(env, worktree.path), () => restoreResult(worktree.path, result, { env, onProgress }));
       writeFileSync(join(setupFolder(worktree.path), SETUP_DONE), '');
       onProgress?.('setup is skipped: its inputs are unchanged, so this worktree got a copy of the kept result');
-      return withoutSetup(plan, worktree);
+      return withoutSetup(plan);
     } catch (error) {
       plan = withWarnings(plan, `setup runs, since its kept result cannot be used: ${(error as Error).message}`);
     }
