@@ -23,5 +23,6 @@ export const DEFERRED = [
   'src/sessions/review/under-way.test.ts',
   'src/supervisor/features/hibernation/agents.test.ts',
   'src/supervisor/features/hibernation/losses.test.ts',
+  'src/supervisor/features/hibernation/waking.test.ts',
   'src/supervisor/features/interaction/provider-wait.test.ts',
 ];

@@ -16,7 +16,7 @@ export const SLOWEST = [
   'src/runtimes/container/agents.system.test.ts',
   'src/runtimes/container/engines.system.test.ts',
   'src/sessions/profile-test/agents.system.test.ts',
-  'src/supervisor/features/hibernation/hibernation.test.ts',
+  'src/supervisor/features/hibernation/waking.test.ts',
   'src/sessions/prompts.test.ts',
   'src/sessions/review/merge.test.ts',
   'src/runtimes/conformance/bwrap-ordinary.test.ts',
