@@ -1,4 +1,4 @@
-import { custom } from 'zod/mini';
+import { array, nullable, number, object, string } from 'zod/mini';
 import type { AgentName } from '../agents/agent.ts';
 import type { ProcessIdentity } from '../base/process-identity.ts';
 import { StoredFormat } from '../base/stored.ts';
@@ -9,7 +9,6 @@ import type { ConversationPlan } from '../pipeline/conversation.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
 import type { Pane } from '../tmux/windows.ts';
 import type { Spent, UsageJson } from '../usage/spent.ts';
-import { isRecord, isState } from './checks.ts';
 
 export const STATUSES = ['starting', 'working', 'waiting', 'idle', 'paused', 'stopped', 'failed'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -131,8 +130,24 @@ export interface SessionState {
   conflicts?: { checkedAt: string; found: Conflict[] };
 }
 
-export const recordFormat = StoredFormat.partial<SessionRecord>(() => custom(isRecord), { durable: true });
-export const stateFormat = StoredFormat.partial<SessionState>(() => custom(isState));
+// A newer release may know more agents, runtimes and statuses, so these are checked only as text.
+
+export const recordFormat = StoredFormat.partial<SessionRecord>(
+  () =>
+    object({
+      ...{ id: string(), name: string(), createdAt: string(), program: string(), profile: string() },
+      ...{ runtime: string(), dir: string(), project: string() },
+      request: object({ command: array(string()), dir: string() }),
+    }),
+  { durable: true },
+);
+
+export const stateFormat = StoredFormat.partial<SessionState>(() =>
+  object({
+    ...{ status: string(), since: string(), exitCode: nullable(number()), warnings: array(string()) },
+    ...{ ports: array(object({})), inbox: array(object({})) },
+  }),
+);
 
 /** A record with its state, corrected for a supervisor that is gone. */
 export interface Session extends SessionRecord {
