@@ -17,8 +17,8 @@ export function queuePrompt(env: Env, sessionId: string, text: string): void {
 }
 
 /**
- * Queues a prompt for a running session, and wakes it. After a failed turn it takes that turn's place, ahead of the prompts that are
- * held. Resolves with whether the prompt has to wait for its turn.
+ * Queues a prompt for a running session, and wakes it. After a failed turn it takes that turn's place, ahead of the
+ * prompts that are held. Resolves with whether the prompt has to wait for its turn.
  */
 export async function sendPrompt(env: Env, session: Session, text: string): Promise<{ queued: boolean }> {
   if (!session.running) throw new NotRunningError(session.name);

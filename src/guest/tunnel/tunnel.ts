@@ -22,7 +22,10 @@ const MAX_CHANNELS = 1024;
 const BACKLOG = { full: 1024 * 1024, broken: 2 * 1024 * 1024 };
 const EMPTY = Buffer.alloc(0);
 
-/** Messages and any number of streams over one pair of pipes. It closes at the first thing that it cannot read. */
+/**
+ * Messages and any number of streams over one pair of pipes. It closes at the first thing that it cannot read. Node's
+ * `http2` would do the same work, but slows each start; see docs/performance.md.
+ */
 export class Tunnel<Incoming, Outgoing> extends EventEmitter<Events<Incoming>> {
   closed = false;
   private readonly channels = new Map<number, Channel>();
