@@ -57,7 +57,7 @@ test('it is no session, and leaves nothing when the plan is refused or the launc
 
 test('the form has one only while it is open, and its launch takes that one', async () => {
   const world = await livedIn();
-  installStandIn(world, 'claude');
+  const agent = installStandIn(world, 'claude');
   const dashboard = await world.dashboard();
   assert.equal(supervisors(), []);
   await dashboard.press('n');
@@ -67,8 +67,16 @@ test('the form has one only while it is open, and its launch takes that one', as
 
   await dashboard.press('n');
   const pid = await untilStandby();
+  const shown = (window) => world.tmux('capture-pane', '-p', '-S', '-', '-t', `sandmux:${window}`);
+  await until('its notice', async () => (await shown('starting')).includes('a new session is about to start'));
+  await world.tmux('send-keys', '-t', 'sandmux:starting', 'stray', 'Enter');
   await dashboard.press('Enter');
-  assert.is((await world.untilStatus('claude', 'idle')).pid, pid);
+  const session = await world.untilStatus('claude', 'idle');
+  assert.is(session.pid, pid);
+  await world.ok(['send', 'claude', 'first']);
+  await world.ok(['wait', 'claude']);
+  assert.equal(agent.prompts(), ['first']);
+  assert.not.match(await shown(session.window), 'about to start');
   await world.ok(['stop', 'claude']);
 
   await dashboard.press('n');

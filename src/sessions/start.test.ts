@@ -69,4 +69,20 @@ for (const [step, flags] of Object.entries({ 'the first checkpoint': [], 'a chec
   });
 }
 
+test("setup's progress is its last whole line, and no spinner", async () => {
+  const setup = String.raw`printf 'start%0100d\n⠹' 0; sleep 600`;
+  const world = new World({ settings: `[sandbox]\nsetup = ${JSON.stringify(setup)}\n` });
+  await world.ok(['new', '-w', 'a', 'cat']);
+  const progress = () => findSession(world.env, 'a').state.progress;
+  await until(progress, () => progress() === `setup: start${'0'.repeat(100)}`);
+});
+
+test('a mount at a new path in a system folder fails with a cure that works', async () => {
+  const world = new World();
+  world.write('../cache/file', 'seen');
+  const read = (inside) => world.sandmux(['run', '--mount', `~/cache:${inside}`, 'cat', `${inside}/file`]);
+  assert.match((await read('/usr/sandmux-cache')).stderr, /Read-only[^]*such as \/cache/);
+  assert.is((await read('/cache')).stdout, 'seen');
+});
+
 test.run();

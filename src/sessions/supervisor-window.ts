@@ -29,9 +29,10 @@ export async function startSupervisor(
   const { plan, env, name } = handover;
   if (isCalledOff(env, plan.id)) throw new StoppedError(name);
   const waiting = ready && isAlive(ready.supervisor) ? ready : undefined;
+  // The launcher has shown its own last step.
+  let shown = readSession(env, plan.id)?.state.progress;
   writeHandover(handover);
   const { supervisor } = waiting ?? (await openSupervisorWindow(env, plan.runDir, plan.agent !== null));
-  let shown: string | undefined;
   const checkPulse = livenessChecker();
   const outcome = await poll(
     () => {

@@ -34,11 +34,28 @@ export async function standBy(runDir: string, expectsAgent: boolean): Promise<vo
   // With the system's own bubblewrap: the caller's PATH and workspace are not known yet.
   startHelperEarly({}, []);
   for (const load of [...FOR_ALL, ...(expectsAgent ? FOR_AGENTS : [])]) await load();
-  if (await isHandedOver(runDir, launcher)) return dropEarlyHelperUnlessFor(readHandover(runDir).plan.runtime);
+  const release = existsSync(handoverFile(runDir)) ? undefined : reserveWindow();
+  if (await isHandedOver(runDir, launcher)) {
+    release?.();
+    return dropEarlyHelperUnlessFor(readHandover(runDir).plan.runtime);
+  }
   if (claimAbandonedRunDir(runDir)) releaseRunDir(runDir);
   const { askTmux } = await import('../tmux/tmux.ts');
   const closeOnExit = ['set-option', '-p', '-t', process.env.TMUX_PANE ?? '', 'remain-on-exit', 'off'];
   await askTmux({ env: process.env }, closeOnExit).finally(() => process.exit());
+}
+
+/** Says what the window is for, and drops what is typed in it, which was meant for no agent. The result ends both. */
+function reserveWindow(): () => void {
+  const { stdin, stdout } = process;
+  // After a hang-up both fail, and the signal ends this process.
+  for (const stream of [stdin, stdout]) stream.on('error', () => undefined);
+  stdin.setRawMode(true).resume();
+  stdout.write('sandmux: a new session is about to start in this window'.slice(0, stdout.columns - 1));
+  return () => {
+    stdin.pause().setRawMode(false);
+    stdout.write('\r\x1b[K');
+  };
 }
 
 function isHandedOver(runDir: string, launcher: number | undefined): Promise<boolean> {

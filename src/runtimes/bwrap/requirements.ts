@@ -53,6 +53,8 @@ function cureFor(output: string): string {
   }
   if (/default-signal/.test(output))
     return 'Install GNU coreutils 8.31 or later. On Ubuntu the package is gnu-coreutils.';
+  if (/Can't (create|mkdir).*Read-only/.test(output))
+    return 'A mount cannot add a path to a read-only folder such as /usr or /opt. Give it one such as /cache.';
   return 'Check the mounts that `sandmux plan` shows, and run `sandmux doctor`.';
 }
 

@@ -42,7 +42,7 @@ test("a second worktree and the merge check get npm's packages and a venv, as th
   await commitPackages(world);
   const first = await workOn(world, 'first', 'echo broken > node_modules/greet/index.js; touch work');
   const { stderr } = await world.sandmux(['new', '-n', 'b', '-w', 'second-one', 'sh', '-ec', use]);
-  assert.match(stderr, SKIPPED);
+  assert.is(stderr.split(SKIPPED).length, 2, stderr);
   const second = await world.untilStatus('b', 'stopped', 'failed');
   assert.is(second.exitCode, 0, await world.logs('b'));
   assert.is(statSync(join(second.dir, 'node_modules/greet/index.js')).nlink, 1);

@@ -1,4 +1,3 @@
-import { lastRows } from '../../../agents/status-rules.ts';
 import { printable } from '../../../base/text.ts';
 import { maskSecrets } from '../../../home/mask.ts';
 import type { Supervised } from '../../core/feature.ts';
@@ -13,8 +12,13 @@ export function followSetup(session: Supervised, monitor: Monitor): void {
   if (!monitor.inSetup) return;
   const report = (): void => {
     if (!monitor.inSetup) return;
+    const { columns } = monitor.screen.size;
     const rows = maskSecrets(monitor.screen.view().rows, session.plan);
-    const line = printable(lastRows(rows, 1).join(''))
+    // A spinner says nothing, and the last row of a line that has wrapped says little.
+    const end = rows.findLastIndex((row) => /[\p{L}\d]/u.test(row)) + 1;
+    const start = rows.findLastIndex((row, y) => y < end - 1 && row.length < columns - 1) + 1;
+    const wrapped = rows.slice(start, end).map((row) => row.padEnd(columns));
+    const line = printable(wrapped.join(''))
       .replace(/^sandmux: setup:/, '')
       .trim();
     const progress = `setup: ${line}`.slice(0, MAX_LENGTH);
