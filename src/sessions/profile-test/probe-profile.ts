@@ -22,6 +22,15 @@ interface ProfileReport {
   warnings: string[];
 }
 
+const LATER_PROBES: [promise: string, probe: (bench: Bench) => Promise<Finding[]>][] = [
+  ['system calls are filtered', probeSystemCalls],
+  ['the network policy holds', probeNetwork],
+  ['keys are hidden', probeKeys],
+  ['only public hosts are reached', probePublicNetwork],
+  ['the limits hold', probeLimits],
+  ['the spending limits hold', probeSpending],
+];
+
 /** Tries each promise of a profile from inside real sandboxes. */
 export async function probeProfile({
   prompter,
@@ -37,9 +46,12 @@ export async function probeProfile({
   }
   const bench = new Bench(base, context);
   try {
-    const findings = [];
-    const probes = [probeFiles, probeSystemCalls, probeNetwork, probeKeys, probePublicNetwork, probeLimits];
-    for (const probe of [...probes, probeSpending]) findings.push(...(await probe(bench)));
+    // Where no sandbox starts at all, that is the error. A later failure must not hide what has been found.
+    const findings = await probeFiles(bench);
+    for (const [promise, probe] of LATER_PROBES) {
+      const untried = ({ message }: Error): Finding[] => [{ promise, result: 'failed', detail: message }];
+      findings.push(...(await probe(bench).catch(untried)));
+    }
     findings.push(...toolFindings(base));
     return { profile, runtime, passed: findings.every(({ result }) => result !== 'failed'), findings, warnings };
   } finally {
