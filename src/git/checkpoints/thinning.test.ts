@@ -31,7 +31,8 @@ test('numbers keep their meaning, and what only a thinned checkpoint held is fre
   const { dir } = await workOn(world, 'a', 'echo 2 > count; head -c 4M /dev/urandom > build');
   const store = await openSessionStore(findSession(world.env, 'a'), world.env);
   assert.ok((await storedBytes(world)) > 4e6);
-  await world.sh('rm build', { cwd: dir });
+  // A survey that ran while the command wrote has staged a copy, which counts as in use for a minute.
+  await world.sh(`rm build; find ${store.dir}/objects -type f -exec touch -d '2 minutes ago' {} +`, { cwd: dir });
   for (const number of range(3, 61)) {
     world.write(`${dir}/count`, `${number}\n`);
     await takeCheckpoint(store, 'turn');
