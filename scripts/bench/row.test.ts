@@ -19,4 +19,8 @@ test('a round that measured nothing is an error', () => {
   }
 });
 
+test('without a target, no CPU time at all is a result', () => {
+  assert.match(formatRow({ ...row, timesLess: undefined, ours: [0], peers: [20] }), '0× (0 to 0) | none');
+});
+
 test.run();

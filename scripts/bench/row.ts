@@ -38,10 +38,12 @@ function excess({ ours, peers }: Row): number {
   return quantile(differences, 0.5);
 }
 
-function ratiosOf({ measure, ours, peers, timesLess }: Row): number[] {
+function ratiosOf(row: Row): number[] {
+  const { measure, ours, peers, timesLess } = row;
   const ratios = ours.map((value, index) => (value / (peers[index] ?? NaN)) ** (timesLess ? -1 : 1));
   // A side that measured nothing would otherwise meet any target.
-  if (!ratios.some((ratio) => ratio > 0) || !ratios.every((ratio) => Number.isFinite(ratio) && ratio >= 0))
+  const isNothing = targetOf(row) !== undefined && !ratios.some((ratio) => ratio > 0);
+  if (isNothing || !ratios.every((ratio) => Number.isFinite(ratio) && ratio >= 0))
     throw new Error(`${measure} has samples that are no measurement`);
   return ratios;
 }
