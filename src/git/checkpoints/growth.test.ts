@@ -136,8 +136,13 @@ test('a supervisor stores only what each turn adds to a large file, also with SH
   await world.sh('git init -q --object-format=sha256; head -c 4M /dev/urandom > app.db');
   const files = await checksums(world);
   await world.ok(['new', '-n', 'a', 'claude']);
-  for (const line of ['one', 'two']) await takeTurn(world, 'a', `echo ${line} >> app.db`);
-  assert.is((await world.json(['undo', 'a', '--list', '--json'])).length, 3);
+  // The list waits for the supervisor's survey, which would otherwise stage a copy of what the next turn writes.
+  const count = async () => (await world.json(['undo', 'a', '--list', '--json'])).length;
+  for (const [at, line] of ['one', 'two'].entries()) {
+    assert.is(await count(), at + 1);
+    await takeTurn(world, 'a', `echo ${line} >> app.db`);
+  }
+  assert.is(await count(), 3);
   assert.ok((await megabytes(world)) < 1.2 * 4);
   await world.ok(['undo', 'a', '--to', '1', '--yes']);
   assert.is(await checksums(world), files);
