@@ -1,8 +1,8 @@
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { killAfter } from '../../../fixtures/faults/shared-repository/fuse.ts';
-import { tests, World } from '../../../fixtures/harness/index.ts';
+import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { commitFiles, storedBytes, takeTurn } from '../../../fixtures/review.ts';
 import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 import { findProject } from '../core/project.ts';
@@ -73,6 +73,9 @@ test("a later session takes nothing from another's that has changed or is ignore
   await commitFiles(world, { tracked: 'old', dropped: 'old' });
   await world.sh(DATA);
   await checkpoint(await storeOf(world, 'a'), 'start');
+  // Only its ctime will show that this file has changed, and git compares that by the whole second.
+  const changedAt = statSync(join(world.project, 'data/large-aa')).ctimeMs;
+  await until('a later second', () => Date.now() > changedAt + 1100);
   await world.sh(`printf other | dd of=data/large-aa conv=notrunc status=none; touch -r data/large-ab data/large-aa
     rm data/large-ab; mkdir data/large-ab; echo x > data/large-ab/inner; echo 'large-ac\nforced' > .gitignore
     echo new | tee tracked forced; git rm -q dropped; git add -f tracked forced; touch -d '1 hour ago' tracked forced
