@@ -139,6 +139,7 @@ test('a supervisor stores only what each turn adds to a large file, also with SH
   await world.sh('git init -q --object-format=sha256; head -c 4M /dev/urandom > app.db');
   const files = await checksums(world);
   await world.ok(['new', '-n', 'a', 'claude']);
+  await world.untilStatus('a', 'idle');
   // The list waits for the supervisor's survey, which would otherwise stage a copy of what the next turn writes.
   const count = async () => (await world.json(['undo', 'a', '--list', '--json'])).length;
   for (const [at, line] of ['one', 'two'].entries()) {
@@ -149,6 +150,20 @@ test('a supervisor stores only what each turn adds to a large file, also with SH
   assert.ok((await megabytes(world)) < 1.2 * 4);
   await world.ok(['undo', 'a', '--to', '1', '--yes']);
   assert.is(await checksums(world), files);
+});
+
+test('a large file that only a survey saw is freed by the first tidying after its minute', async () => {
+  const world = new World();
+  const store = await storeOf(world, 'a');
+  await checkpoint(store, 'start');
+  await world.sh('head -c 4M /dev/urandom > build');
+  await survey(store, () => []);
+  await world.sh('head -c 1M /dev/urandom > build');
+  await checkpoint(store);
+  assert.ok((await megabytes(world)) > 5);
+  await world.sh(`find ${store.dir}/objects -type f -exec touch -d '2 minutes ago' {} +`);
+  await tidyStore(store);
+  assert.ok((await megabytes(world)) < 1.5);
 });
 
 test('a kill at any call of git loses no version', async () => {

@@ -16,7 +16,7 @@ import {
   packsIn,
   removeObjectFile,
 } from './content.ts';
-import { otherStoresOf, type Store, untidyNote, withStoreLock } from './store.ts';
+import { otherStoresOf, requestTidying, type Store, untidyNote, withStoreLock } from './store.ts';
 import { surveyedCommit } from './survey.ts';
 
 /**
@@ -64,7 +64,10 @@ async function removeSpare(store: Store, assertHeld: () => void): Promise<Object
   assertHeld();
   const spare = new Set(spareAmong(files, needed));
   for (const file of spare) if (isBulky(file) || isOld(file)) removeObjectFile(content, file);
-  for (const file of spareAmong(draftFiles, needed).filter(isOld)) removeObjectFile(drafts, file);
+  for (const file of spareAmong(draftFiles, needed)) {
+    if (isOld(file)) removeObjectFile(drafts, file);
+    else if (isBulky(file)) requestTidying(store);
+  }
   return files.filter((file) => !spare.has(file));
 }
 
