@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { freezeThenKill } from '../../fixtures/faults/freeze.ts';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
 import { REAL_KEYS } from '../../fixtures/own-agent.ts';
 import { commandLinesHolding, filesHolding } from '../../fixtures/sign-in-server/search.ts';
@@ -100,12 +101,12 @@ test('sessions of a set share each refresh, however it is written, and it is sav
 
 test("a killed session's last refresh is saved by the next command", async () => {
   const { world, start, store } = await signedInWorld();
-  const { pid, answer } = await start('a');
+  const { answer } = await start('a');
   await answer(`(until [ -e go ]; do sleep 0.05; done; ${WRITES['by rename']('last')}; touch done) > /dev/null &`);
-  process.kill(pid, 'SIGSTOP');
-  world.write('../a/go', '');
-  await until('the refresh', () => existsSync(join(world.home, 'a/done')));
-  process.kill(pid, 'SIGKILL');
+  await freezeThenKill(world, 'a', async () => {
+    world.write('../a/go', '');
+    await until('the refresh', () => existsSync(join(world.home, 'a/done')));
+  });
   await world.untilStatus('a', 'stopped', 'failed');
   assert.match(world.read(store), 'fake-last-');
   assert.equal(filesHolding(world.runtimeDir, ['refresh-token']), []);

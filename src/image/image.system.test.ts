@@ -23,8 +23,10 @@ async function plainRun(script, { engine = 'podman', flags = [] } = {}) {
 async function plainTerminal(argv, env = {}) {
   const world = await engineWorld('podman', { env });
   const flags = ['--rm', '-it', '--init', '--network=host', ...Object.keys(env).map((name) => `--env=${name}`)];
+  const window = await world.terminal(['podman', 'run', ...flags, OFFICIAL_IMAGE, ...argv], { columns: 120, rows: 40 });
+  // This runs before the terminal closes, since Podman fails to remove a container that is just ending from the hangup.
   afterTest(() => world.sh('podman rm --all --force --time 0'));
-  return world.terminal(['podman', 'run', ...flags, OFFICIAL_IMAGE, ...argv], { columns: 120, rows: 40 });
+  return window;
 }
 
 test.asRoot('has the agents, in the versions that the other tests use, and the everyday tools', async () => {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as assert from 'uvu/assert';
+import { freezeThenKill } from '../../../fixtures/faults/freeze.ts';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { commitPackages } from '../../../fixtures/packages.ts';
 import { commitFiles, workOn } from '../../../fixtures/review.ts';
@@ -167,15 +168,11 @@ test('a supervisor that is killed while it copies keeps nothing, and the session
   const { world, launch } = await project('touch deps; until [ -e ~/go ]; do sleep 0.05; done');
   await world.ok(['new', '-n', 'a', '-w', 'a', 'echo', 'started']);
   const { dir } = await world.session('a');
-  const pid = Number(
-    await world.tmux('list-panes', '-a', '-f', '#{m:*supervisor*,#{pane_start_command}}', '-F', '#{pane_pid}'),
-  );
-  assert.ok(pid > 0);
-  process.kill(pid, 'SIGSTOP');
-  await world.sh(`cd ${world.dataDir}/homes/*/home; touch go`);
-  await until('setup to end', () => existsSync(`${dir}.setup/done`));
-  world.write(`${dir}.copy/half/files/deps`, '');
-  process.kill(pid, 'SIGKILL');
+  await freezeThenKill(world, 'a', async () => {
+    await world.sh(`cd ${world.dataDir}/homes/*/home; touch go`);
+    await until('setup to end', () => existsSync(`${dir}.setup/done`));
+    world.write(`${dir}.copy/half/files/deps`, '');
+  });
   await world.untilStatus('a', 'stopped', 'failed');
   await world.ok(['restart', 'a']);
   await world.untilLogs('a', 'started');
