@@ -50,6 +50,7 @@ function atRest(state: SessionState): SessionState {
 const ONLY_WHILE_RUNNING: Partial<SessionState> = {
   progress: undefined,
   counting: undefined,
+  checkpointing: undefined,
   retryAt: undefined,
   hibernated: undefined,
   waking: undefined,

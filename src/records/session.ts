@@ -118,6 +118,8 @@ export interface SessionState {
   spent?: Spent;
   /** Set for the moment in which `spent` lacks a price or a transcript's last lines. */
   counting?: boolean;
+  /** Set from the end of a turn until its checkpoint is taken. An edit made meanwhile may count as the agent's. */
+  checkpointing?: boolean;
   /** When it will go on by itself after a provider's limit. */
   retryAt?: string;
   /** The id of the key that the agent last used, and the time that its provider gave, by `Date.now()`. */

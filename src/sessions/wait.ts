@@ -41,12 +41,13 @@ export async function waitForStatus(
     if (!session) throw new SandmuxError(`${name} has been removed`);
     // And again, since a turn that is tried again is put on the queue before the state says so.
     const [queued, ahead] = [Math.max(queuedBefore, queue.length), Math.max(aheadBefore, queue.lengthAhead)];
-    const { status, failedTurn, inbox, retryAt, counting, hibernated } = session.state;
+    const { status, failedTurn, inbox, retryAt, counting, checkpointing, hibernated } = session.state;
     const isHeld = status === 'waiting' && failedTurn !== undefined;
     const reached = isHeld ? ahead === 0 && hasReached(status, statuses, 0) : hasReached(status, statuses, queued);
     const goesOn = retryAt !== undefined && !statuses && status !== 'paused';
     const isLate = performance.now() >= deadline;
-    if (reached && !goesOn && (!counting || isLate)) return { session, reached };
+    const isSettling = status !== 'working' && (counting || checkpointing);
+    if (reached && !goesOn && (!isSettling || isLate)) return { session, reached };
     if (hasEnded(session.state)) throw await endedEarly(session, queued, env);
     if (isLate) return { session, reached: false };
     if (hibernated?.failure && queued > 0) throw new WakeError(name, hibernated);

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
@@ -113,17 +113,25 @@ test('a turn that was cut off by a killed supervisor is undone, and no more', as
   assert.equal(describeFiles(dir), before);
 });
 
-test('typing goes on while a checkpoint is stuck', async () => {
+test('typing goes on while a checkpoint is stuck, and `wait` returns only after it', async () => {
   const world = new World();
   installStandIn(world, 'claude');
   const { dir, window } = await world.json(['new', '--json', '-n', 'a', '-w', 'a', 'claude']);
   // git waits on a pipe in the place of an ignore file, until something opens its other end.
-  await takeTurn(world, 'a', 'mkdir slow; touch slow/file; mkfifo slow/.gitignore');
+  await world.ok(['send', 'a', '[[run mkdir slow; touch slow/file; mkfifo slow/.gitignore]]']);
+  const editedAfterWait = world.ok(['wait', 'a']).then(() => writeFileSync(join(dir, 'mine.txt'), 'mine'));
+  await until('the turn to end', () => existsSync(join(dir, 'slow/.gitignore')));
+  await world.untilStatus('a', 'idle');
   await until('git to be waiting', async () => (await world.exec(['pgrep', '-f', 'git ls-files'])).code === 0);
   await world.tmux('send-keys', '-t', window, '-l', 'typed');
   await world.untilLogs('a', 'typed');
+  assert.is(await world.ok(['wait', 'a', '--timeout', '1']), 'idle', 'a timeout still reports the status');
+  assert.not(existsSync(join(dir, 'mine.txt')), '`wait` returned before the checkpoint');
   await world.sh('exec 3<>slow/.gitignore; rm slow/.gitignore', { cwd: dir });
-  assert.match(await world.ok(['diff', 'a', '--turn', '--stat']), 'slow/file');
+  await editedAfterWait;
+  const turn = await world.ok(['diff', 'a', '--turn', '--stat']);
+  assert.match(turn, 'slow/file');
+  assert.not.match(turn, 'mine.txt');
 });
 
 test.run();

@@ -40,6 +40,7 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   const reportUntidy = (error: unknown): void => warn(`The checkpoints could not be packed: ${describeError(error)}`);
   // Two queues, so that a slow search for conflicts never makes a checkpoint late.
   const [saving, looking] = [queue(report), queue(report)];
+  const showCheckpointing = checkpointingFlag(session);
 
   const save = async (kind: CheckpointKind, unlessChangedAfter?: number): Promise<void> => {
     const { leftOut } = await takeCheckpoint(store, kind, unlessChangedAfter);
@@ -51,10 +52,11 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
     await looking(() => tidyStore(store).catch(reportUntidy));
   };
   const endTurn = (kind: CheckpointKind): Promise<void> => {
-    void saving(async () => {
+    const saved = saving(async () => {
       await save(kind);
       setMidTurn(store, false);
     });
+    if (kind === 'turn') showCheckpointing(saved);
     return look();
   };
 
@@ -96,6 +98,16 @@ function watchPrompts({ events }: Supervised): () => number {
   events.on('input', (data) => data.includes('\r') && note());
   events.on('status', (status) => status === 'idle' && (prompts = []));
   return () => (recent()[0] ?? Date.now() - TURN_NOTICED_WITHIN_MS) - FILE_CLOCK_LAG_MS;
+}
+
+/** Returns a function that keeps `checkpointing` in the state until the latest checkpoint given to it is done. */
+function checkpointingFlag(session: Supervised): (saved: Promise<void>) => void {
+  let latest: Promise<void>;
+  return (saved) => {
+    latest = saved;
+    session.update({ checkpointing: true });
+    void saved.then(() => latest === saved && session.update({ checkpointing: undefined }));
+  };
 }
 
 /** Runs each piece of work after those before it. */

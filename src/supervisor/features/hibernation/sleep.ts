@@ -124,7 +124,8 @@ export class Sleep implements Sleeper {
     const { usage } = session.state;
     const state: SessionState = {
       ...session.state,
-      ...{ status: 'idle', inbox: [], progress: undefined, counting: undefined, waking: undefined },
+      ...{ status: 'idle', inbox: [], waking: undefined },
+      ...{ progress: undefined, counting: undefined, checkpointing: undefined },
       ...{ supervisor: this.holder, socket: undefined, launched: true, conversation: next.conversation },
       usage: usage && { ...usage, seconds: session.carried.seconds, memoryMb: undefined, processes: undefined },
       hibernated: { at: new Date().toISOString(), runDir, failure },
