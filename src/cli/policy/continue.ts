@@ -63,7 +63,9 @@ function readLimits({ disk, memory, maxProcesses, timeout, maxTokens, maxCost }:
 }
 
 function parseCount(text: string, flag: string, example: number, below = Number.MAX_SAFE_INTEGER): number {
-  if (/^[1-9]\d*$/.test(text.trim()) && Number(text) < below) return Number(text);
+  // Digits may be grouped as a profile has them, `1_000`, or as sandmux prints them, `1,000`.
+  const digits = text.trim().replace(/[_,](?=\d{3}(?!\d))/g, '');
+  if (/^[1-9]\d*$/.test(digits) && Number(digits) < below) return Number(digits);
   throw new UsageError(`${flag} is ${JSON.stringify(text)}`, `Give a whole number above zero, such as ${example}.`);
 }
 

@@ -118,11 +118,12 @@ test('max_tokens and max_cost pause a session with its queue, until they are rai
   for (const [args, message] of [
     [['--max-tokens', '700'], 'would still be over its max_tokens limit'],
     [['--max-tokens', '1.5'], 'Give a whole number above zero'],
+    [['--max-tokens', '1,5'], 'Give a whole number above zero'],
     [['--max-cost', 'lots'], 'Give US dollars above zero'],
   ]) {
     assert.match((await world.sandmux(['continue', 'a', ...args])).stderr, message);
   }
-  assert.is(await world.ok(['continue', 'a', '--max-tokens', '50000']), 'a goes on with max_tokens 50,000');
+  assert.is(await world.ok(['continue', 'a', '--max-tokens', '50,000']), 'a goes on with max_tokens 50,000');
   await turn(world, asking('four'), 'paused');
   assert.equal(await inbox(), ['limit: max_cost limit of $0.001 reached: it has spent $0.0012']);
   assert.is(await world.ok(['continue', 'a']), 'a goes on with max_cost $0.01');
