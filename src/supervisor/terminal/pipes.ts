@@ -7,6 +7,7 @@ import { SandmuxError } from '../../base/errors.ts';
 import { findHostProgram } from '../../base/programs.ts';
 import { spawn, spawnSync } from '../../base/spawn.ts';
 import type { Attached, HostCommand } from '../../runtimes/runtime.ts';
+import { strayDescriptors } from './descriptors.ts';
 
 /** Where a command's output goes in place of this process's own, and what it reads. */
 export interface Capture {
@@ -34,7 +35,12 @@ export function attachToPipes({ file, args, env, cwd }: HostCommand, runDir: str
     return relayedOutlet(join(runDir, `out${fd}`), (pipe) => forward(pipe, fd === 1 ? process.stdout : process.stderr));
   });
   const stdin = !capture && isSafeToShare(0) ? 'inherit' : 'pipe';
-  const child = spawn(file, args, { env, cwd, detached: true, stdio: [stdin, ...outlets.map(({ stdio }) => stdio)] });
+  const passed: (number | 'inherit' | 'pipe' | 'ignore')[] = [stdin, ...outlets.map(({ stdio }) => stdio)];
+  // They are replaced in the child. Closing them here would release a lock that the caller took with `flock`.
+  const nothing = openSync('/dev/null', 'r+');
+  for (const fd of strayDescriptors(args)) passed[fd] = nothing;
+  const child = spawn(file, args, { env, cwd, detached: true, stdio: Array.from(passed, (each) => each ?? 'ignore') });
+  closeSync(nothing);
   for (const { stdio } of outlets) if (stdio !== 'inherit') closeSync(stdio);
   child.stdin?.on('error', () => undefined);
   if (capture) child.stdin?.end(capture.input);
