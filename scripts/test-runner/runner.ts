@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { isolate, isSystemTest } from './isolate.ts';
-import { SLOWEST } from './slowest.ts';
+import { ALONE, SLOWEST } from './slowest.ts';
 
 interface Tally {
   passed: number;
@@ -11,7 +11,7 @@ interface Tally {
   skipped: number;
 }
 
-type Job = () => Promise<Tally>;
+type Job = (() => Promise<Tally>) & { alone?: boolean };
 
 interface TestRun {
   file: string;
@@ -42,7 +42,9 @@ function testFilesAt(path: string): string[] {
 /** Each file runs in a process of its own, and the slow ones start first. */
 export function testFiles(runs: TestRun[]): Job[] {
   const rank = ({ file }: TestRun): number => (SLOWEST.includes(file) ? SLOWEST.indexOf(file) : SLOWEST.length);
-  return runs.toSorted((a, b) => rank(a) - rank(b)).map((run) => () => runTestFile(run));
+  return runs
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map((run) => Object.assign(() => runTestFile(run), { alone: ALONE.includes(run.file) }));
 }
 
 /** Runs a script of package.json, which counts as one test. */
@@ -55,11 +57,10 @@ export const npmScript =
     return { passed: Number(!failed), failed: Number(failed), skipped: 0 };
   };
 
-/** Runs several jobs at a time, in this order. Then it prints the closing line and sets the exit code. */
+/** Runs the jobs that need the machine alone, then several at a time, in order. It prints the tally and sets the exit code. */
 export async function runJobs(jobs: Job[]): Promise<void> {
   const total: Tally = { passed: 0, failed: 0, skipped: 0 };
-  const queue = [...jobs];
-  const work = async (): Promise<void> => {
+  const work = async (queue: Job[]): Promise<void> => {
     for (let job = queue.shift(); job; job = queue.shift()) {
       const tally = await job();
       total.passed += tally.passed;
@@ -67,8 +68,10 @@ export async function runJobs(jobs: Job[]): Promise<void> {
       total.skipped += tally.skipped;
     }
   };
+  await work(jobs.filter(({ alone }) => alone));
+  const others = jobs.filter(({ alone }) => !alone);
   // The tests wait a good part of the time, so one more file than there are cores keeps them all busy.
-  await Promise.all(Array.from({ length: Number(process.env.JOBS) || availableParallelism() + 1 }, work));
+  await Promise.all(Array.from({ length: Number(process.env.JOBS) || availableParallelism() + 1 }, () => work(others)));
   console.log(`${total.passed} passed, ${total.failed} failed${total.skipped ? `, ${total.skipped} skipped` : ''}`);
   process.exitCode = total.failed > 0 || total.passed === 0 ? 1 : 0;
 }

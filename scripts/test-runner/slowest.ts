@@ -4,7 +4,6 @@ export const SLOWEST = [
   'src/sessions/failed-turns.system.test.ts',
   'src/supervisor/features/usage/agents.system.test.ts',
   'src/supervisor/features/broker/agents.system.test.ts',
-  'src/supervisor/features/broker/sign-ins.system.test.ts',
   'src/tools/lived-in.system.test.ts',
   'src/sessions/review/engines.system.test.ts',
   'src/sessions/review/git-tools.system.test.ts',
@@ -23,3 +22,9 @@ export const SLOWEST = [
   'src/supervisor/features/watchdog/watchdog.test.ts',
   'src/supervisor/features/broker/secrets.test.ts',
 ];
+
+/**
+ * Nothing runs beside these. Linux shares the cores among sessions, so twenty agents leave a test in another file a tenth
+ * of a core, and OpenCode then needs three minutes to start.
+ */
+export const ALONE = ['src/supervisor/features/broker/sign-ins.system.test.ts'];
