@@ -43,5 +43,5 @@ export const host: Runtime = {
 function commandFor({ env, dir }: SandboxSpec, [program = '', ...args]: string[]): HostCommand {
   const file = findProgram(program, env, dir);
   if (!file) throw new CommandNotFoundError(`${program}: command not found`, 'Check its spelling, and your PATH.');
-  return { file, args, env, cwd: dir };
+  return { file, args, env, cwd: dir, keepsDescriptors: true };
 }

@@ -48,6 +48,8 @@ export interface HostCommand {
   args: string[];
   env: Record<string, string>;
   cwd?: string;
+  /** Set where nothing is isolated, so the command may have the descriptors that the caller left open. */
+  keepsDescriptors?: boolean;
 }
 
 /** A process that the supervisor has attached to a pty or to pipes. */

@@ -33,6 +33,15 @@ test('a pipe that the command names is handed on, and a folder that it names is 
   assert.is(stdout, 'piped\n');
 });
 
+test('on the host, `run` and `shell` hand on an open file', async () => {
+  const { world } = worldWithHiddenNote();
+  await world.ok(['new', '-n', 'a', '--runtime', 'host', 'cat']);
+  for (const command of ['run --runtime host', 'shell a']) {
+    const { stdout } = await world.exec(['bash', '-c', `${OPEN}; sandmux ${command} cat /dev/fd/40/note`]);
+    assert.is(stdout, 'hidden\n', command);
+  }
+});
+
 test('a lock that the caller took is held while the command runs', async () => {
   const world = new World();
   const script = 'exec 200>lock; flock 200; exec sandmux run flock --nonblock --conflict-exit-code 7 lock true';

@@ -25,7 +25,8 @@ interface Outlet {
  * Runs a command on this process's stdin, stdout and stderr, kept apart, in a session of its own. A pipe is handed on
  * as it is. A terminal or a file is relayed, since a sandbox could type into the one and reopen the other.
  */
-export function attachToPipes({ file, args, env, cwd }: HostCommand, runDir: string, capture?: Capture): Attached {
+export function attachToPipes(command: HostCommand, runDir: string, capture?: Capture): Attached {
+  const { file, args, env, cwd } = command;
   const outlets = ([1, 2] as const).map((fd): Outlet => {
     if (capture)
       return relayedOutlet(join(runDir, `out${fd}`), (pipe) =>
@@ -38,7 +39,7 @@ export function attachToPipes({ file, args, env, cwd }: HostCommand, runDir: str
   const passed: (number | 'inherit' | 'pipe' | 'ignore')[] = [stdin, ...outlets.map(({ stdio }) => stdio)];
   // They are replaced in the child. Closing them here would release a lock that the caller took with `flock`.
   const nothing = openSync('/dev/null', 'r+');
-  for (const fd of strayDescriptors(args)) passed[fd] = nothing;
+  for (const fd of strayDescriptors(command)) passed[fd] = nothing;
   const child = spawn(file, args, { env, cwd, detached: true, stdio: Array.from(passed, (each) => each ?? 'ignore') });
   closeSync(nothing);
   for (const { stdio } of outlets) if (stdio !== 'inherit') closeSync(stdio);
