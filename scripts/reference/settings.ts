@@ -3,6 +3,7 @@ import { combineLayers } from '../../src/config/config.ts';
 import { readShipped } from '../../src/config/files.ts';
 import { formatValue } from '../../src/config/format-value.ts';
 import { parseLayer } from '../../src/config/layer.ts';
+import { MCP_KEYS } from '../../src/config/mcp.ts';
 import { listProfiles, resolveProfile } from '../../src/config/profiles.ts';
 import {
   AGENT_KEYS,
@@ -38,6 +39,9 @@ export function settingsPage(): string[] {
     '## `[agents.NAME]`',
     `\`NAME\` is ${inWords(AGENT_NAMES.map(code), 'or')}.`,
     keyTable(AGENT_KEYS),
+    '## `[mcp.NAME]`',
+    'An [MCP server](../mcp.md). A later table for a name replaces the earlier one.',
+    keyTable(MCP_KEYS),
     '## Built-in profiles',
     'The shipped [`sandbox.toml`](../../sandbox.toml) defines them, with their hosts and ports.',
     profileTable(),

@@ -2,6 +2,7 @@ import { AGENT_NAMES } from '../agents/agent.ts';
 import { UsageError } from '../base/errors.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES } from './key-names.ts';
+import { MCP_KEYS, MCP_NAME, MCP_NAME_RULE } from './mcp.ts';
 import {
   AGENT_KEYS,
   IDENTITY_KEYS,
@@ -33,6 +34,7 @@ const PLACES: [KeyTable, (name: string) => string][] = [
   [IDENTITY_KEYS, (name) => `profiles.NAME.${name}`],
   [SECRET_KEYS, (name) => `sandbox.secrets.NAME.${name}`],
   [AGENT_KEYS, (name) => `agents.NAME.${name}`],
+  [MCP_KEYS, (name) => `mcp.NAME.${name}`],
   [TOP_KEYS, (name) => name],
 ];
 
@@ -68,6 +70,8 @@ export function findAddress(dotted: Dotted): Address {
   if (table === 'sandbox') return inSandbox([table], SANDBOX_KEYS);
   if (table && parts.length === 1) return refuse(`Write ${table}.NAME.KEY.`);
   if (table === 'profiles') return inSandbox([table, checkProfileName(second)], PROFILE_KEYS);
+  if (table === 'mcp')
+    return MCP_NAME.test(second) ? within([table, second], MCP_KEYS) : refuse(`Use ${MCP_NAME_RULE}.`);
   if (table === 'agents') {
     return within([table, findName(AGENT_NAMES, second) ?? refuse(suggest(second, AGENT_NAMES, 'agents'))], AGENT_KEYS);
   }

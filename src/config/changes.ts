@@ -1,6 +1,7 @@
 import type { Config } from './config.ts';
 import { formatValue } from './format-value.ts';
 import { type Layer, profileId } from './layer.ts';
+import { MCP_KEYS } from './mcp.ts';
 import { AGENT_KEYS, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
 import { describeSecret, type SecretSetting, type WrittenSecrets } from './secrets.ts';
 import { formatPath } from './source.ts';
@@ -28,6 +29,10 @@ export function describeChanges(without: Config, project: Layer): string[] {
   for (const [agent, values] of project.agents) {
     const below = sheets((layer) => layer.agents.get(agent));
     changes.push(...describeTable(['agents', agent], values, AGENT_KEYS, below));
+  }
+  for (const [name, values] of project.mcp) {
+    if (without.mcp.has(name)) changes.push(`${formatPath(['mcp', name])} replaces your own server of that name`);
+    changes.push(...describeTable(['mcp', name], values, MCP_KEYS, []));
   }
   return changes;
 }

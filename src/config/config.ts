@@ -1,6 +1,7 @@
 import type { AgentName } from '../agents/agent.ts';
 import { type Catalogue, catalogueProfiles } from './catalogue.ts';
 import { type Layer, profileId } from './layer.ts';
+import type { McpSetting } from './mcp.ts';
 import { TOP_KEYS, type Values } from './schema.ts';
 import type { AgentSettings } from './settings.ts';
 
@@ -11,7 +12,9 @@ export interface Config {
   notifyCommand?: string;
   /** As written: it may start with `~`. */
   worktreeDir?: string;
+  maxWorking?: number;
   agents: Partial<Record<string, AgentSettings>>;
+  mcp: Map<string, McpSetting>;
   /** Lowest first. */
   layers: Layer[];
   profiles: Catalogue;
@@ -32,7 +35,9 @@ export function combineLayers(given: Layer[]): Config {
     defaultProfile: top.default_profile ?? TOP_KEYS.default_profile.default,
     notifyCommand: top.notify_command,
     worktreeDir: top.worktree_dir,
+    maxWorking: top.max_working || undefined,
     agents,
+    mcp: new Map(layers.flatMap((layer) => [...layer.mcp])),
     layers,
     profiles: catalogueProfiles(layers),
   };

@@ -1,6 +1,7 @@
 import { toJSONSchema } from 'zod/mini';
 import { AGENT_NAMES } from '../agents/agent.ts';
 import { BOUNDS } from './bounds.ts';
+import { MCP_KEYS } from './mcp.ts';
 import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
 import { VARIABLE_NAME } from './secrets.ts';
 
@@ -15,6 +16,7 @@ export function jsonSchema(): Schema {
     ...tableSchema(TOP_KEYS, {
       sandbox: { description: 'For every sandboxed session.', ...tableSchema(SANDBOX_KEYS) },
       profiles: { type: 'object', maxProperties: BOUNDS.profiles, additionalProperties: tableSchema(PROFILE_KEYS) },
+      mcp: { type: 'object', additionalProperties: tableSchema(MCP_KEYS) },
       agents: {
         type: 'object',
         properties: Object.fromEntries(AGENT_NAMES.map((name) => [name, agent])),

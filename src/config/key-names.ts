@@ -1,13 +1,15 @@
+import { MCP_KEYS } from './mcp.ts';
 import { AGENT_KEYS, IDENTITY_KEYS, type KeyTable, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
 import { fold, suggest } from './suggest.ts';
 
-export const TABLES = ['sandbox', 'profiles', 'agents'] as const;
+export const TABLES = ['sandbox', 'profiles', 'agents', 'mcp'] as const;
 
 const PLACES: [KeyTable, string][] = [
   [SANDBOX_KEYS, 'under [sandbox] or [profiles.NAME]'],
   [IDENTITY_KEYS, 'under [profiles.NAME]'],
   [SECRET_KEYS, 'under [sandbox.secrets.NAME]'],
   [AGENT_KEYS, 'under [agents.NAME]'],
+  [MCP_KEYS, 'under [mcp.NAME]'],
   [TOP_KEYS, 'at the top of the file, above the first table'],
 ];
 

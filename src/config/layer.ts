@@ -3,6 +3,7 @@ import { BOUNDS } from './bounds.ts';
 import { brief, checkValue } from './check-value.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES, unknownKeyCure } from './key-names.ts';
+import { MCP_KEYS, MCP_NAME, MCP_NAME_RULE, type McpSetting } from './mcp.ts';
 import {
   AGENT_KEYS,
   type Key,
@@ -27,25 +28,42 @@ export interface Layer extends Source {
   /** By `profileId`. */
   profiles: Map<string, { name: string; values: Values<typeof PROFILE_KEYS> }>;
   agents: Map<string, Values<typeof AGENT_KEYS>>;
+  mcp: Map<string, McpSetting>;
 }
 
 export function parseLayer(origin: Origin, source: Source): Layer {
-  const layer: Layer = { ...source, origin, top: {}, sandbox: {}, profiles: new Map(), agents: new Map() };
+  const layer: Layer = {
+    ...source,
+    origin,
+    top: {},
+    sandbox: {},
+    profiles: new Map(),
+    agents: new Map(),
+    mcp: new Map(),
+  };
   const top: Table = Object.create(null) as Table;
   for (const [written, value] of entriesOf(source, [], source.text ? parseToml(source) : {}, fold)) {
     const table = findName(TABLES, written);
     if (table === 'sandbox') layer.sandbox = readTable(source, [written], value, SANDBOX_KEYS);
     else if (table === 'profiles') layer.profiles = readProfiles(source, [written], value);
     else if (table === 'agents' && !Array.isArray(value)) layer.agents = readAgents(source, [written], value);
+    else if (table === 'mcp' && !Array.isArray(value)) layer.mcp = readServers(source, [written], value);
     else top[written] = value;
   }
   layer.top = readTable(source, [], top, TOP_KEYS);
-  for (const [name, { usersOwn }] of Object.entries<Key>(TOP_KEYS)) {
-    if (origin !== 'project' || !usersOwn || !(name in layer.top)) continue;
-    const cure = `${usersOwn}, so move it to your own file: \`sandmux config edit\`.`;
-    throw errorAt(source, [name], "cannot be set by a project's file", cure);
-  }
+  if (origin !== 'project') return layer;
+  refuseUsersOwn(source, [], layer.top, TOP_KEYS);
+  for (const [name, server] of layer.mcp) refuseUsersOwn(source, ['mcp', name], server, MCP_KEYS);
   return layer;
+}
+
+/** A key that only says its default asks for nothing. */
+function refuseUsersOwn(source: Source, path: KeyPath, values: Table, keys: KeyTable): void {
+  for (const [name, { usersOwn, default: harmless }] of Object.entries<Key>(keys)) {
+    if (!usersOwn || !(name in values) || values[name] === harmless) continue;
+    const cure = `${usersOwn}, so move it to your own file: \`sandmux config edit\`.`;
+    throw errorAt(source, [...path, name], "cannot be set by a project's file", cure);
+  }
 }
 
 /** Letter case does not tell profiles or roles apart. */
@@ -72,6 +90,16 @@ function readAgents(source: Source, path: KeyPath, table: unknown): Layer['agent
       const agent = findName(AGENT_NAMES, written);
       if (!agent) throw errorAt(source, [...path, written], 'is not an agent', suggest(written, AGENT_NAMES, 'agents'));
       return [agent, readTable(source, [...path, written], value, AGENT_KEYS)];
+    }),
+  );
+}
+
+function readServers(source: Source, path: KeyPath, table: unknown): Layer['mcp'] {
+  return new Map(
+    entriesOf(source, path, table, profileId).map(([name, value]) => {
+      const at = [...path, name];
+      if (!MCP_NAME.test(name)) throw errorAt(source, at, 'is not a usable name', `Use ${MCP_NAME_RULE}.`);
+      return [name, readTable(source, at, value, MCP_KEYS)];
     }),
   );
 }

@@ -119,6 +119,7 @@ export const SANDBOX_KEYS = {
   optional_mounts: { type: listOf(mount), help: 'Like mounts, but a path that does not exist is passed over.' },
   env: { type: listOf(variable), help: 'NAME passes a variable of yours on, and NAME=value sets one.' },
   agents: { type: listOf(choice(AGENT_NAMES)), help: 'Further agents to set up in the same sandbox.' },
+  mcp: { type: listOf(name), help: 'The MCP servers that the agent gets, by the names of their [mcp.NAME] tables.' },
   credentials: { type: line, default: 'default', help: 'The saved sign-in or cfg profile to use.' },
   hide_keys: {
     type: flag,
@@ -181,6 +182,11 @@ export const TOP_KEYS = {
     help:
       'A shell command that runs on the host, in place of the bell, when a session needs you or ends. ' +
       'It gets SANDMUX_SESSION, SANDMUX_EVENT and SANDMUX_DETAIL. Only your own file may set it.',
+  },
+  max_working: {
+    type: orNone(count),
+    usersOwn: 'It counts the sessions of all your projects',
+    help: 'How many agents may be in a turn at once. Further first prompts wait, in order. Only your own file may set it.',
   },
   worktree_dir: {
     type: hostFolder,

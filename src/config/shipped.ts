@@ -9,7 +9,13 @@ type Packed = Omit<Layer, 'file' | 'profiles' | 'agents'> & { profiles: [string,
 export function shippedLayer(source: Source): Layer {
   const packed = typeof SHIPPED_LAYER === 'string' ? (JSON.parse(SHIPPED_LAYER) as Packed) : undefined;
   if (packed?.text !== source.text) return parseLayer('built-in', source);
-  return { ...packed, file: source.file, profiles: new Map(packed.profiles), agents: new Map(packed.agents) };
+  return {
+    ...packed,
+    file: source.file,
+    profiles: new Map(packed.profiles),
+    agents: new Map(packed.agents),
+    mcp: new Map(),
+  };
 }
 
 export function packLayer({ file, profiles, agents, ...rest }: Layer): string {

@@ -55,6 +55,10 @@ function sheetsAt(config: Config, [table, owner = '']: string[], name: string): 
     const stack = stackOf(config, definition);
     return name in IDENTITY_KEYS ? stack.filter(({ profile }) => profile === definition.name) : stack;
   }
+  if (table === 'mcp') {
+    const last = config.layers.filter(({ mcp }) => mcp.has(owner)).slice(-1);
+    return last.map(({ origin, file, mcp }) => ({ origin, file, values: mcp.get(owner) ?? {} }));
+  }
   return config.layers.map(({ origin, file, top, agents }) => {
     return { origin, file, values: table === 'agents' ? (agents.get(owner) ?? {}) : top };
   });

@@ -22,4 +22,10 @@ export interface LaunchRequest {
   mount?: MountSetting[];
   publish?: number[];
   shell?: boolean;
+  /** By the agent's own name for it. */
+  model?: string;
+  /** How often a failed `check` is sent back to the agent. */
+  untilCheck?: number;
+  /** The id of a conversation that was begun outside sandmux. Only the first start heeds it. */
+  adopt?: string;
 }

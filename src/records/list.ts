@@ -52,6 +52,8 @@ export function toJson({
   dir,
   createdAt,
   worktree,
+  task,
+  group,
   state,
   running,
 }: Session): SessionJson {
@@ -74,5 +76,12 @@ export function toJson({
     warnings: state.error ? [...state.warnings, state.error] : state.warnings,
     usage: usageJson(state.spent ?? NOTHING_SPENT),
     retryAt: state.retryAt ?? null,
+    task: task ?? null,
+    group: group ?? null,
+    queued: state.queued ?? false,
+    behind: state.behind ?? null,
+    merged: state.merged ?? false,
+    check: state.check ?? null,
+    pr: state.pr ?? null,
   };
 }

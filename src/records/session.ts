@@ -27,6 +27,12 @@ export interface SessionRecord {
   /** The project's root. */
   project: string;
   worktree?: Worktree;
+  /** The first prompt. */
+  task?: string;
+  /** The name of the sessions that were started together on that task. */
+  group?: string;
+  /** The id of the session whose work it reviews. */
+  reviewOf?: string;
   /** For the next start. It has no prompt, and its variables have no values. */
   request: LaunchRequest;
 }
@@ -72,6 +78,13 @@ export interface Conflict {
   files: string[];
 }
 
+export interface PullRequest {
+  url: string;
+  state: 'open' | 'draft' | 'merged' | 'closed';
+  /** `null` where it has none. */
+  checks: 'pending' | 'passed' | 'failed' | null;
+}
+
 export interface Hibernation {
   at: string;
   runDir: string;
@@ -88,6 +101,8 @@ export interface SessionState {
   launcher?: ProcessIdentity;
   /** While it is hibernated, this is the shell that holds its pane. */
   supervisor?: ProcessIdentity;
+  /** Set while it waits for a place under `max_working`. */
+  queued?: boolean;
   hibernated?: Hibernation;
   /** Set from the end of a hibernation until the agent is ready. */
   waking?: boolean;
@@ -125,9 +140,18 @@ export interface SessionState {
   /** The id of the key that the agent last used, and the time that its provider gave, by `Date.now()`. */
   provider?: { credential: string; limitedUntil?: number };
   conversation?: ConversationPlan;
+  /** The start of the agent's last reply, as one line. */
+  reply?: string;
   /** The branch that is checked out in its directory. */
   branch?: string;
   changes?: { added: number; removed: number; files: number };
+  /** How many commits of the base it lacks. */
+  behind?: number;
+  /** Whether all its work has landed. */
+  merged?: boolean;
+  /** Absent once the files have changed. */
+  check?: 'passed' | 'failed';
+  pr?: PullRequest;
   /** The conflicts that were found when this session was last looked at. */
   conflicts?: { checkedAt: string; found: Conflict[] };
 }
@@ -178,6 +202,13 @@ export interface SessionJson {
   warnings: string[];
   usage: UsageJson;
   retryAt: string | null;
+  task: string | null;
+  group: string | null;
+  queued: boolean;
+  behind: number | null;
+  merged: boolean;
+  check: 'passed' | 'failed' | null;
+  pr: PullRequest | null;
 }
 
 /** Whether there is a failed turn, or a prompt that a provider's limit holds, to try now. */
