@@ -35,6 +35,7 @@ test('a session is started, listed, renamed, stopped, restarted and removed', as
         warnings: [],
         usage: { ...sumOf([]), costUsd: 0, equivalent: false, incomplete: false },
         retryAt: null,
+        ...{ task: null, group: null, queued: false, behind: null, merged: false, check: null, pr: null },
         hibernated: false,
       },
     },
