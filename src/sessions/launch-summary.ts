@@ -7,6 +7,7 @@ import { loadConfig } from '../config/load.ts';
 import { resolveProfile } from '../config/profiles.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
+import { type TranscriptPlace, transcriptPlace } from '../pipeline/resume/history.ts';
 import { type PlanSummary, summarise } from '../pipeline/summary.ts';
 import { filesDir } from '../records/paths.ts';
 import type { Session } from '../records/session.ts';
@@ -16,6 +17,7 @@ export interface LaunchSummary extends Omit<PlanSummary, 'env'> {
   variables: string[];
   /** Stands for the settings that applied. */
   fingerprint: string;
+  transcript?: TranscriptPlace;
 }
 
 const format = StoredFormat.partial<LaunchSummary>(() =>
@@ -28,7 +30,8 @@ const format = StoredFormat.partial<LaunchSummary>(() =>
 export function saveLaunchSummary(plan: Plan, request: LaunchRequest, env: Env): void {
   const { env: variables, ...summary } = summarise(plan);
   const fingerprint = fingerprintOf(env, { ...plan, request });
-  format.write(fileOf(env, plan.id), { ...summary, variables: Object.keys(variables), fingerprint });
+  const transcript = transcriptPlace(plan, env);
+  format.write(fileOf(env, plan.id), { ...summary, variables: Object.keys(variables), fingerprint, transcript });
 }
 
 export function readLaunchSummary(session: Session, env: Env): LaunchSummary | undefined {

@@ -21,6 +21,12 @@ export const promptCommands: CommandGroup = (program) => {
     .action(async (name: string, options: WaitFlags) => (await import('./wait.ts')).wait(name, options));
 
   program
+    .command('answer <name>')
+    .description("print the agent's last reply, whole, also after the session has ended")
+    .option(...JSON_FLAG)
+    .action(async (name: string, options: JsonOption) => (await import('./answer.ts')).answer(name, options));
+
+  program
     .command('inbox')
     .description('list all that waits for you: questions, failed turns, blocked hosts, reached limits')
     .option('--summary', "count the sessions in one short line, for tmux's status line")

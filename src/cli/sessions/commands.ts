@@ -53,7 +53,8 @@ export const sessionCommands: CommandGroup = (program) => {
 
   program
     .command('logs <name>')
-    .description('print the scrollback and screen as plain text, also after the session has ended')
+    .description('print the conversation, scrollback and screen as plain text, also after the session has ended')
+    .option('--screen', 'leave out the conversation')
     .option('--network', 'print the hosts that were allowed and refused instead')
     .option(...JSON_FLAG)
     .action(async (name: string, options: JsonOption) => (await import('./logs.ts')).logs(name, options));

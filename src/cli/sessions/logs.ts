@@ -3,14 +3,16 @@ import { type LogEntry, OTHER_HOSTS, readNetworkLog } from '../../network/log.ts
 import { findSession } from '../../records/list.ts';
 import { filesDir } from '../../records/paths.ts';
 import type { Session } from '../../records/session.ts';
+import { withConversation } from '../../sessions/conversation.ts';
 import { readLogs } from '../../sessions/logs.ts';
 import { type JsonOption, note, report } from '../output.ts';
 import { formatTable } from '../table.ts';
 
-export async function logs(name: string, options: JsonOption & { network?: boolean }): Promise<void> {
+export async function logs(name: string, options: JsonOption & { network?: boolean; screen?: boolean }): Promise<void> {
   const session = findSession(process.env, name);
   if (options.network) return printNetworkLog(session, options);
-  const text = await readLogs(session, process.env);
+  const screen = await readLogs(session, process.env);
+  const text = options.screen ? screen : withConversation(screen, session, process.env);
   report(options, { session: session.name, text }, () => text.trimEnd());
 }
 

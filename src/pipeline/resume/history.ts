@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conversations } from '../../agents/conversations.ts';
-import type { History } from '../../agents/transcripts.ts';
+import type { SavedHistory } from '../../agents/replies/format.ts';
+import { findAgent } from '../../agents/table.ts';
 import { merged } from '../../agents/tree.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { Folder } from '../../base/folder.ts';
@@ -11,16 +12,37 @@ import { NOTE } from '../conversation.ts';
 import { withHomePlan } from '../home-files.ts';
 import { type Plan, withArgs, withEnv, withMounts } from '../plan.ts';
 
-export interface SavedHistory extends History {
-  size(path: string): number;
-  readPart(path: string, offset: number, length: number): Buffer | undefined;
+export type { SavedHistory };
+
+/** Where an agent keeps its conversations. Only the links in `root` are the user's own. */
+export interface HistoryPlace {
+  root: string;
+  below: string;
+}
+
+/** Where and how a session's conversations are stored. */
+export interface TranscriptPlace extends HistoryPlace {
+  format: string;
+}
+
+/** `undefined` where sandmux cannot read the agent's conversations. */
+export function transcriptPlace(plan: Plan, env: Env): TranscriptPlace | undefined {
+  const agent = findAgent(plan.agent);
+  const conversations = agent?.interaction.conversations;
+  return conversations && plan.conversation && { ...historyPlace(plan, conversations, env), format: agent.name };
+}
+
+export function historyOf(plan: Plan, conversations: Conversations, env: Env): SavedHistory {
+  return historyAt(historyPlace(plan, conversations, env));
+}
+
+function historyPlace(plan: Plan, conversations: Conversations, env: Env): HistoryPlace {
+  if (plan.homePlan) return { root: plan.homePlan.dir, below: conversations.historyDir };
+  return { root: hostHistoryDir({ ...plan, env: { ...pickEnv(env), ...plan.env } }, conversations), below: '.' };
 }
 
 /** The agent's saved conversations. A sandbox wrote them, so no link among them is followed. */
-export function historyOf(plan: Plan, conversations: Conversations, env: Env): SavedHistory {
-  const [root, below] = plan.homePlan
-    ? [plan.homePlan.dir, conversations.historyDir]
-    : [hostHistoryDir({ ...plan, env: { ...pickEnv(env), ...plan.env } }, conversations), '.'];
+export function historyAt({ root, below }: HistoryPlace): SavedHistory {
   const folder = new Folder(realPath(root));
   return {
     list: (path) => (existsSync(root) ? folder.list(join(below, path)) : []),

@@ -1,0 +1,36 @@
+import { at } from '../../usage/tokens.ts';
+import { inside } from '../transcripts.ts';
+import { called, entriesOfLines, type Entry, parseJson, said, type TranscriptFormat } from './format.ts';
+
+export const codex: TranscriptFormat = {
+  // The folders are year, month and day.
+  find: (id, history) =>
+    inside(history, inside(history, inside(history, history.list('.')))).find((path) =>
+      /([\da-f-]{36})\.jsonl$/.exec(path)?.[1]?.startsWith(id),
+    ),
+  entries: (history, path) => entriesOfLines(history, path, (line) => read(at(line, 'payload'))),
+};
+
+/** Prompts are taken from events, because the messages in the user's name include what Codex adds. */
+function read(payload: unknown): Entry[] {
+  switch (at(payload, 'type')) {
+    case 'user_message':
+      return said('prompt', at(payload, 'message'));
+    case 'item_completed':
+      return at(payload, 'item', 'type') === 'UserMessage' ? said('prompt', at(payload, 'item', 'content')) : [];
+    case 'message':
+      return at(payload, 'role') === 'assistant' ? said('reply', at(payload, 'content')) : [];
+    case 'function_call':
+      return called(at(payload, 'name'), at(payload, 'arguments'));
+    case 'custom_tool_call':
+      return called(at(payload, 'name'), commandIn(at(payload, 'input')) ?? at(payload, 'input'));
+    default:
+      return [];
+  }
+}
+
+/** Its `exec` tool takes a script, which mostly runs one shell command. */
+function commandIn(script: unknown): unknown {
+  const quoted = typeof script === 'string' && /\bcmd"?: ?("(?:[^"\\]|\\.){0,2000}")/.exec(script)?.[1];
+  return quoted ? parseJson(`{"cmd":${quoted}}`) : undefined;
+}
