@@ -36,7 +36,10 @@ export function transcriptAt(place: TranscriptPlace, { state }: Session): Transc
 /** Blots out the session's keys, as far as the caller's environment and its live credential files tell them. */
 export function withoutKeys(text: string, session: Session, env: Env): string {
   const { id, agent } = session;
-  const given = [...(readLaunchSummary(session, env)?.variables ?? []), ...(findAgent(agent)?.signIn.keyVariables ?? [])];
+  const given = [
+    ...(readLaunchSummary(session, env)?.variables ?? []),
+    ...(findAgent(agent)?.signIn.keyVariables ?? []),
+  ];
   const variables = pickEnv(env, (name) => given.includes(name) && !env[name]?.startsWith('/'));
   const secretNames = Object.keys(variables).filter((name) => looksSecret(name, variables[name] ?? ''));
   const known = { agents: agent ? [agent] : [], env: variables, secretNames, runDir: runDirOf(env, id) };

@@ -24,6 +24,7 @@ import { besideWake } from './features/hibernation/beside-wake.ts';
 import { hibernation } from './features/hibernation/feature.ts';
 import { Sleep } from './features/hibernation/sleep.ts';
 import { interaction } from './features/interaction/feature.ts';
+import { reply } from './features/reply/feature.ts';
 import { windowName } from './features/window-name/feature.ts';
 import { attachToTerminal } from './terminal/on-terminal.ts';
 
@@ -69,7 +70,7 @@ async function run(): Promise<number> {
   else session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
   return supervise(
     session,
-    withCommonFeatures(windowName, ...features, interaction, besideWake(checkpoints), hibernation(sleep)),
+    withCommonFeatures(windowName, ...features, reply, interaction, besideWake(checkpoints), hibernation(sleep)),
     {
       attach: (command) => relay.attach(command),
       report: (progress) => {

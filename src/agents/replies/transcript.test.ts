@@ -15,7 +15,10 @@ function open(format: string, files: Record<string, unknown[]> = {}): { root: st
   const root = mkdtempSync(join(scratch, 'history'));
   for (const [path, lines] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n'));
+    writeFileSync(
+      join(root, path),
+      lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n'),
+    );
   }
   const folder = new Folder(root);
   const size = (path: string): number => folder.stat(path)?.size ?? 0;
@@ -26,7 +29,10 @@ function open(format: string, files: Record<string, unknown[]> = {}): { root: st
 const ofClaude = (...lines: unknown[]): Transcript => open('claude', { [`p/${ID}.jsonl`]: lines }).transcript;
 const user = (content: unknown): object => ({ type: 'user', message: { content } });
 const assistant = (text: string): object => ({ type: 'assistant', message: { content: [{ type: 'text', text }] } });
-const tool = { type: 'assistant', message: { content: [{ type: 'tool_use', name: 'Bash', input: { command: 'ls' } }] } };
+const tool = {
+  type: 'assistant',
+  message: { content: [{ type: 'tool_use', name: 'Bash', input: { command: 'ls' } }] },
+};
 const shown = (transcript: Transcript): string[] => transcript.entries().map(({ kind, text }) => `${kind} ${text}`);
 
 test('the last reply is all that was said after the last tool call, however long', () => {

@@ -69,6 +69,11 @@ function cleaned(text: string): string {
 
 /** The start of a text as one line of at most that many characters. */
 export function firstWords(text: string, length: number): string {
-  const characters = [...text.replace(/\s+/g, ' ').trim().slice(0, 2 * length + 2)];
+  const characters = [
+    ...text
+      .replace(/\s+/g, ' ')
+      .trim()
+      .slice(0, 2 * length + 2),
+  ];
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
