@@ -10,6 +10,7 @@ import { reviewCommands } from './review/commands.ts';
 import { sessionCommands } from './sessions/commands.ts';
 import { settingsCommands } from './settings/commands.ts';
 import { signInCommands } from './sign-in/commands.ts';
+import { taskCommands } from './tasks/commands.ts';
 import { workingDirectory } from './working-directory.ts';
 
 import packageJson from '../../package.json' with { type: 'json' };
@@ -20,6 +21,7 @@ const groups = [
   ['Sessions:', sessionCommands],
   ['Prompts and attention:', promptCommands],
   ['Reviewing and landing work:', reviewCommands],
+  ['Reviewing and landing work:', taskCommands],
   ['Settings:', settingsCommands],
   ['Network and limits:', policyCommands],
   ['Signing in:', signInCommands],

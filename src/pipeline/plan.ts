@@ -65,6 +65,8 @@ export interface Plan extends SandboxSpec {
   transcript?: { id?: string };
   /** The agents whose tokens cannot be counted. */
   uncounted?: AgentName[];
+  /** How often a failed `check` is sent back to the agent. */
+  untilCheck?: number;
   /** Why `auto` took this runtime. */
   runtimeReason?: string;
   warnings: string[];
@@ -99,6 +101,8 @@ export interface Context {
   purpose: 'window' | 'inline' | 'preview';
   /** The session's id, where it has one already. */
   id?: string;
+  /** The worktree that was chosen when the launch was queued. */
+  worktree?: Worktree;
   /** Set on a restart. */
   previous?: { conversation?: ConversationPlan; worktree?: Worktree; fresh: boolean };
 }

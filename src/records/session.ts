@@ -101,8 +101,12 @@ export interface SessionState {
   launcher?: ProcessIdentity;
   /** While it is hibernated, this is the shell that holds its pane. */
   supervisor?: ProcessIdentity;
-  /** Set while it waits for a place under `max_working`. */
+  /** Set while it waits for a place under `max_working`. It is worked out at each read. */
   queued?: boolean;
+  /** Set until its first prompt is submitted. Until then each start goes through the queue. */
+  beforeFirstTurn?: boolean;
+  /** The time of its finished turns, over all its starts. */
+  workedSeconds?: number;
   hibernated?: Hibernation;
   /** Set from the end of a hibernation until the agent is ready. */
   waking?: boolean;

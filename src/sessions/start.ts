@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { identify } from '../base/process-identity.ts';
+import { normalizePrompt } from '../base/prompt-text.ts';
 import type { Prompter } from '../base/prompter.ts';
 import { planLaunch } from '../pipeline/pipeline.ts';
 import type { Plan } from '../pipeline/plan.ts';
@@ -33,6 +34,7 @@ export interface Launch {
   plan: Plan;
   request: LaunchRequest;
   env: Env;
+  group?: string;
   /** Set for a restart. */
   session?: Session;
   /** Whether a restart leaves the conversation behind. */
@@ -110,7 +112,7 @@ function closingIfCalledOff<T>(standby: Standby | undefined, env: Env, work: Pro
 }
 
 function register(
-  { plan, request, env, session, fresh }: Launch,
+  { plan, request, env, session, fresh, group }: Launch,
   check: (others: Session[]) => void,
 ): Promise<{ name: string; state: SessionState }> {
   return withRecords(env, (sessions) => {
@@ -128,6 +130,9 @@ function register(
       ...{ id, name, createdAt: earlier?.createdAt ?? new Date().toISOString(), agent, program, profile, runtime, dir },
       project: plan.project.root,
       worktree,
+      task: earlier?.task ?? (request.prompt && normalizePrompt(request.prompt)),
+      group: earlier?.group ?? group,
+      reviewOf: earlier?.reviewOf,
       request: {
         ...request,
         // A change of the default agent or profile must not turn the session into another.
@@ -140,11 +145,12 @@ function register(
       },
     };
     const { branch, changes, conflicts, failedTurn, spent, provider } = earlier?.state ?? {};
+    const { workedSeconds, behind, merged, check: checked, pr, reply } = earlier?.state ?? {};
     const state: SessionState = {
       ...initialState(),
       ...{ branch, changes, conflicts, warnings: plan.warnings, limits: plan.limits, conversation: plan.conversation },
       failedTurn: fresh ? undefined : failedTurn,
-      spent,
+      ...{ spent, workedSeconds, behind, merged, check: checked, pr, reply: fresh ? undefined : reply },
       // The key may be another now, so only a turn that waits for its limit keeps it.
       provider: failedTurn && !fresh ? provider : undefined,
       launcher: identify(process.pid),

@@ -35,12 +35,17 @@ export async function followSetup(session: Session): Promise<void> {
   );
 }
 
-/** Starts a session, with its warnings and progress on stderr. */
-export async function startWithWarnings(launch: Launch): Promise<Session> {
-  const planned = launch.plan.warnings;
-  for (const warning of planned) warn(warning);
+/** Starts a session, with its progress on stderr, and with those of its warnings that have not been `told`. */
+export async function startWithWarnings(launch: Launch, told = new Set<string>()): Promise<Session> {
+  const tell = (warnings: string[]): void => {
+    for (const warning of warnings) {
+      if (!told.has(warning)) warn(warning);
+      told.add(warning);
+    }
+  };
+  tell(launch.plan.warnings);
   const session = await startSession(launch, note);
-  for (const warning of session.state.warnings) if (!planned.includes(warning)) warn(warning);
+  tell(session.state.warnings);
   for (const { sandbox, host } of session.state.ports) note(`port ${sandbox} is at http://localhost:${host}`);
   return session;
 }

@@ -23,6 +23,7 @@ function row({ name, program, profile, runtime, state, dir, worktree }: Session)
     [
       ...[state.progress ?? state.error ?? []].flat(),
       ...(state.hibernated ? [hibernationText(state.hibernated)] : []),
+      ...(state.queued ? ['queued'] : []),
       ...(state.retryAt ? [limitText(state.retryAt)] : []),
       ...state.inbox.slice(0, 1).map(({ kind, detail }) => (kind === 'error' && state.failedTurn?.cause) || detail),
       ...(state.conflicts?.found ?? []).map((conflict) => `conflicts with ${conflict.with}`),

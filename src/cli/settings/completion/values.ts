@@ -30,6 +30,8 @@ export function valuesOfArgument(argument: Argument, command: Command, operands:
     case 'name':
     case 'names':
       return { entries: sessions().filter(([name]) => !operands.includes(name)) };
+    case 'group':
+      return plain([...new Set(listSessions(process.env).sessions.flatMap(({ group }) => group ?? []))]);
     case 'profile':
       return { entries: profiles() };
     case 'key':

@@ -12,6 +12,7 @@ import { serveScreen } from './screen-service.ts';
 import { followSetup } from './setup-progress.ts';
 import { Typist } from './typist.ts';
 import { guardUnfinished } from './unfinished.ts';
+import { timeTurns } from './turn-time.ts';
 
 /** All that depends on reading the agent's terminal: status, logs, questions, prompts and notifications. */
 export const interaction: Feature = (session) => {
@@ -46,6 +47,7 @@ export const interaction: Feature = (session) => {
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);
   const notifyOfEnd = notifyOfChanges(session, queue);
+  const stopTiming = timeTurns(session);
   const isLoading = watchLoading(session, monitor);
   const activity = (): Activity => {
     if (monitor.activity !== 'idle') return monitor.activity;
@@ -64,6 +66,7 @@ export const interaction: Feature = (session) => {
   });
   return async () => {
     await monitor.stop();
+    stopTiming();
     providerWait.stop();
     delivery.finish();
     saveScreen();

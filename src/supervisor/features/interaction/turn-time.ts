@@ -1,0 +1,13 @@
+import type { Supervised } from '../../core/feature.ts';
+
+/** Adds up the time for which the session is `working`. Returns what to call at its end, which may be in a turn. */
+export function timeTurns(session: Supervised): () => void {
+  let began: number | undefined;
+  const stop = (): void => {
+    if (began === undefined) return;
+    session.update({ workedSeconds: (session.state.workedSeconds ?? 0) + (performance.now() - began) / 1000 });
+    began = undefined;
+  };
+  session.events.on('status', (status) => (status === 'working' ? (began = performance.now()) : stop()));
+  return stop;
+}
