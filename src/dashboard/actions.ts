@@ -7,15 +7,14 @@ import { openShell } from '../sessions/command-window.ts';
 import { hibernateSession } from '../sessions/hibernation.ts';
 import { longestWaiting } from '../sessions/next.ts';
 import { sendPrompt } from '../sessions/prompts.ts';
-import { removeSession, UnsavedWorkError } from '../sessions/remove.ts';
 import { renameSession } from '../sessions/rename.ts';
 import { stopSession } from '../sessions/stop.ts';
 import type { Board } from './board/board.ts';
-import { counted } from './board/labels.ts';
+import { named } from './board/labels.ts';
 import { FormView } from './launch/form-view.ts';
 import type { Launcher } from './launch/launcher.ts';
 import type { Merges } from './review/merges.ts';
-import { choose, confirm } from './ui/dialogs.ts';
+import { confirm } from './ui/dialogs.ts';
 import { askLine, editText } from './ui/editor.ts';
 import { muted } from './ui/text.ts';
 import type { Ui } from './ui/ui.ts';
@@ -121,22 +120,6 @@ export async function rename({ ui }: MainScreen, session: Session): Promise<void
   await askLine(ui, { title: `Rename ${session.name}`, text: session.name, accept });
 }
 
-export async function remove(dashboard: MainScreen): Promise<void> {
-  const { ui, board } = dashboard;
-  const sessions = board.targets;
-  const lines = [
-    ...(sessions.length > 1 ? [sessions.map(({ name }) => name).join(', '), ''] : []),
-    'This stops it, and removes its logs, checkpoints and worktree. If that would lose work, you are asked again.',
-  ];
-  if (!(await confirm(ui, { title: `Delete ${named(sessions)}?`, lines, yes: 'delete' }))) return;
-  board.clearMarks();
-  dashboard.runInBackground(`Deleting ${named(sessions)}…`, async () => {
-    const removed: Session[] = [];
-    for (const session of sessions) if (await removeOne(dashboard, session)) removed.push(session);
-    return removed.length > 0 ? `Deleted ${counted(removed.length, 'session')}.` : undefined;
-  });
-}
-
 export async function prompt({ ui, board }: MainScreen): Promise<void> {
   const sessions = board.targets.filter(({ running }) => running);
   const unsent = [...sessions];
@@ -171,21 +154,4 @@ export async function settings(dashboard: MainScreen): Promise<void> {
   const { openSettings } = await import('./settings/screen.ts');
   await openSettings(ui, cwd);
   dashboard.checkSettings();
-}
-
-async function removeOne({ ui }: MainScreen, session: Session): Promise<boolean> {
-  try {
-    await removeSession(session, ui.env);
-  } catch (error) {
-    if (!(error instanceof UnsavedWorkError)) throw error;
-    // Not `y`, which may have been pressed twice.
-    const drop = { keys: ['X'], label: 'delete it and lose this work', value: true };
-    if (!(await choose(ui, { title: error.message, lines: error.losses }, [drop]))) return false;
-    await removeSession(session, ui.env, { force: true });
-  }
-  return true;
-}
-
-function named(sessions: Session[]): string {
-  return sessions.length === 1 && sessions[0] ? sessions[0].name : counted(sessions.length, 'session');
 }

@@ -16,9 +16,10 @@ import {
   retryLabel,
   runtimeLabel,
   size,
-  statusLabel,
   useLabels,
 } from './board/labels.ts';
+import { statusLabel } from './board/status.ts';
+import { behindLabel, checkLabel, pullRequestLabel } from './board/work.ts';
 import { type Page, textScreen } from './ui/dialogs.ts';
 import { bind, type KeyTable } from './ui/keys.ts';
 import { attention, bad, bold, clip, fit, heading, joined, type Line, muted, plainText, wrap } from './ui/text.ts';
@@ -27,6 +28,7 @@ type Section = [label: string, lines: Line[]];
 
 const LABEL_WIDTH = 13;
 const MAX_ARGUMENT_LENGTH = 80;
+const MAX_TASK_LENGTH = 2000;
 
 const detailKeys: KeyTable<() => void> = {
   title: 'Details',
@@ -49,7 +51,7 @@ export function openDetails({ ui, board }: MainScreen, opened: Session): Promise
 }
 
 function stateSections(session: Session, env: Env): Section[] {
-  const { state, program, profile, dir } = session;
+  const { state, program, profile, dir, request, group, task } = session;
   return [
     [
       'Status',
@@ -60,8 +62,11 @@ function stateSections(session: Session, env: Env): Section[] {
       ],
     ],
     ['Warnings', state.warnings.map(attention)],
-    ['Session', [dotted([program, `profile ${profile}`, runtimeLabel(session)])]],
+    ['Session', [dotted([program, request.model, `profile ${profile}`, runtimeLabel(session), group && `group ${group}`])]],
+    ['Task', [task && clip(task, MAX_TASK_LENGTH)]],
     ['Directory', [dotted([shortenHome(dir, env), branchOf(session), changesLabel(session)])]],
+    ['Work', [dotted([state.merged && 'merged', checkLabel(session).long, behindLabel(session).long])]],
+    ['Pull request', [pullRequestLabel(session).long, state.pr?.url]],
     ['Conflicts', conflictLabels(session)],
     ['Ports', portLabels(session)],
     ['Limits', [limitsLabel(session)]],

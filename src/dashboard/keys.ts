@@ -3,6 +3,7 @@ import * as actions from './actions.ts';
 import type { MainScreen } from './actions.ts';
 import { openFilter } from './board/filter.ts';
 import { openDetails } from './details.ts';
+import { remove } from './removal.ts';
 import type { Binding, KeyTable } from './ui/keys.ts';
 
 type Rule = Pick<Binding<MainScreen>, 'when' | 'run'>;
@@ -71,7 +72,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       when: ({ board }) => board.interrupted.length > 0,
       run: (it) => actions.restart(it, it.board.interrupted),
     },
-    { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: actions.remove },
+    { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: remove },
     { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
     { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
     { keys: ['w'], help: 'next that waits', hint: 'next', when: anyShown, run: actions.attachNext },

@@ -50,14 +50,14 @@ test('an agent that cannot take the instruction gets a box at every launch, and 
   const standIn = installStandIn(world, 'gemini');
   const terminal = await world.dashboard();
   await terminal.type('ngemini\r');
-  assert.match(await terminal.sees('Enter dismiss'), /gemini.* cannot take/i);
+  assert.match(await terminal.sees('Enter start without it'), /gemini.* cannot take/i);
   assert.equal(await world.json(['list', '--json']), []);
   await terminal.press('Enter');
   await terminal.sees('Stand-in for gemini');
   await terminal.press('x');
   await terminal.sees('Stopped gemini');
   await terminal.press('e');
-  await terminal.sees('Enter dismiss');
+  await terminal.sees('Enter start without it');
   assert.is((await world.session('gemini')).status, 'stopped');
   await terminal.press('Escape');
   await terminal.sees('○ idle');

@@ -111,6 +111,23 @@ test('deleting asks again before it loses work', async () => {
   await terminal.sees('No sessions yet');
 });
 
+test('deleting several sessions asks once, and y spares those with unsaved work', async () => {
+  const world = await worldWith('plain');
+  const draft = (name) => world.json(['new', '--json', '-w', name, 'sh', '-c', `touch ${name}.txt; echo made; exec cat`]);
+  const drafts = [await draft('one'), await draft('two')];
+  for (const { name } of drafts) await world.untilLogs(name, 'made');
+  const terminal = await world.dashboard();
+  await terminal.type('ad');
+  await terminal.sees(/Nothing is lost with plain[^]*one\.txt[^]*two\.txt[^]*y delete the 1 with none/);
+  await terminal.press('y');
+  await terminal.sees('Deleted 1 session.');
+  for (const { dir, name } of drafts) assert.ok(existsSync(`${dir}/${name}.txt`));
+  await terminal.type('ad');
+  await terminal.sees('Delete 2 sessions?');
+  await terminal.press('X');
+  await terminal.sees('No sessions yet');
+});
+
 test('t opens a shell in the sandbox', async () => {
   const world = new World();
   await world.ok(['new', 'sh', '-c', 'echo inside > /tmp/proof; echo ready; exec cat']);

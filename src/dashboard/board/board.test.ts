@@ -1,10 +1,11 @@
 import * as assert from 'uvu/assert';
 import { tests } from '../../../fixtures/harness/index.ts';
 import { sampleSession } from '../../../fixtures/sample-session.ts';
+import { NOTHING_SPENT } from '../../usage/spent.ts';
 import { remarksOn } from '../preview/pane.ts';
 import { lineWidth, plainText } from '../ui/text.ts';
 import { Board } from './board.ts';
-import { tableRows } from './columns.ts';
+import { tableOf } from './columns.ts';
 import { notices, statusCounts } from './summary.ts';
 
 const test = tests('board');
@@ -63,20 +64,20 @@ const now = Date.parse('2026-01-31T09:05:00Z');
 
 test('a wide row has every fact, with the tightest limit', () => {
   assert.is(
-    plainText(tableRows([busy], 200, now)[0]),
+    plainText(tableOf([busy], 200, now).rows[0]),
     '漢字-a-rather-long-session-name  ● working   5m  claude  default  HOST  feature/login  +120 -7  time 50%  conflict: ui',
   );
 });
 
 test('a narrow row fits, and keeps what matters most', () => {
-  const [row] = tableRows([busy], 84, now);
+  const [row] = tableOf([busy], 84, now).rows;
   assert.ok(lineWidth(row) <= 84);
-  assert.match(plainText(row), /^漢字-a-rather.*● working +5m +claude +default +HOST +\+120 -7 +conflict: ui$/);
+  assert.match(plainText(row), /^漢字-a-rather.*● working +5m +claude +HOST +\+120 -7 +conflict: ui$/);
 });
 
 const needing = (detail, state) =>
   sampleSession('fix-login', { branch: 'main', inbox: [{ detail, choices: [] }], ...state });
-const rowOf = (session, columns) => plainText(tableRows([session], columns, now)[0]);
+const rowOf = (session, columns) => plainText(tableOf([session], columns, now).rows[0]).trimEnd();
 
 test('the reason for a wait gets room before all that is optional, and before a conflict', () => {
   const { conflicts } = busy.state;
@@ -89,9 +90,60 @@ test('changes with no lines are counted in files', () => {
   assert.match(rowOf(sampleSession('a', { changes: { added: 0, removed: 0, files: 2 } }), 74), /bwrap +2 files$/);
 });
 
-test('the header counts a session with a blocked host as waiting', () => {
-  const board = boardOf(needing('blocked a.test', { status: 'working' }), a);
-  assert.is(plainText(statusCounts(board)), '? 1 waiting  ○ 1 idle');
+test('the header and the row agree on a blocked host, a queued session and merged work', () => {
+  const sessions = [
+    needing('blocked a.test', { status: 'idle' }),
+    sampleSession('later', { status: 'starting', queued: true }),
+    sampleSession('landed', { merged: true, behind: 2, check: 'passed' }),
+    sampleSession('again', { merged: true, status: 'working' }),
+  ];
+  assert.is(plainText(statusCounts(boardOf(...sessions))), '? 1 waiting  ● 1 working  ◌ 1 queued  ✓ 1 merged');
+  assert.equal(
+    sessions.map((session) => rowOf(session, 74).split(/ {2,}/)[1]),
+    ['? waiting', '◌ queued', '✓ merged', '● working'],
+  );
+  assert.match(rowOf(sessions[2], 200), /bwrap$/);
+});
+
+const proposed = sampleSession(
+  'login',
+  {
+    reply: 'The test now waits for the redirect, and passes ten times in a row.',
+    changes: { added: 12, removed: 3, files: 1 },
+    behind: 2,
+    check: 'passed',
+    pr: { url: 'https://example.test/me/shop/pull/7', state: 'open', checks: 'failed' },
+    spent: { ...NOTHING_SPENT, inputTokens: 9000, costUsd: 0.42 },
+  },
+  { task: '\nFix the flaky\n\tlogin test' },
+);
+const tableText = (sessions, columns) => {
+  const { titles, rows } = tableOf(sessions, columns, now);
+  return [titles, ...rows].map((line) => plainText(line).trimEnd());
+};
+
+test('each figure of the work stands under its title, as the width allows', () => {
+  assert.equal(tableText([proposed], 74), [
+    '       status      for  agent   lines   check   PR         latest',
+    'login  ○ idle       5m  claude  +12 -3  passed  #7 open ✗  » The test now…',
+  ]);
+  assert.equal(tableText([proposed], 150), [
+    '       status      for  agent   lines   check   behind  PR          cost  task                      latest',
+    'login  ○ idle       5m  claude  +12 -3  passed       2  #7 open ✗  $0.42  Fix the flaky login test  » The test now waits for the redirect, and passes…',
+  ]);
+});
+
+test('without a reply, or during a turn, a narrow row shows the task', () => {
+  const working = { ...proposed, state: { ...a.state, status: 'working', reply: 'Done.' } };
+  assert.match(rowOf(working, 64), /claude +Fix the flaky login test$/);
+});
+
+test('no row is wider than the table, at any width', () => {
+  const wordy = sampleSession('x', { reply: '漢\x1b[2J'.repeat(500) }, { task: '😀\n'.repeat(50_000) });
+  for (let columns = 60; columns <= 220; columns++) {
+    const { titles, rows } = tableOf([busy, proposed, wordy, needing('Allow this?', {})], columns, now);
+    for (const row of [titles, ...rows]) assert.ok(lineWidth(row) <= columns, `at ${columns}`);
+  }
 });
 
 test('only a failed session shows an exit code, and only a running one its launch warnings', () => {

@@ -1,5 +1,6 @@
 import type { Session } from '../../records/session.ts';
 import { clamp } from '../ui/widgets.ts';
+import { shownStatus } from './status.ts';
 
 /** The sessions as the main screen has them: in order, filtered, some marked and one selected. */
 export class Board {
@@ -107,7 +108,9 @@ function compare(a: string, b: string): number {
 }
 
 /** Of the project only the last name counts: the folders above it would match every session. */
-function searchText({ name, program, profile, runtime, project, worktree, state }: Session): string {
+function searchText(session: Session): string {
+  const { name, program, profile, runtime, project, worktree, group, state } = session;
   const branch = state.branch ?? worktree?.branch;
-  return [name, program, profile, runtime, state.status, branch, project.split('/').at(-1)].join('\n').toLowerCase();
+  const words = [name, program, profile, runtime, state.status, shownStatus(session), branch, group];
+  return [...words, project.split('/').at(-1)].join('\n').toLowerCase();
 }

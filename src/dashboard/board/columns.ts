@@ -1,6 +1,6 @@
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { attention, bad, fit, joined, type Line, lineWidth, muted } from '../ui/text.ts';
+import { attention, bad, fit, joined, type Line, lineWidth, muted, plainText, widest } from '../ui/text.ts';
 import {
   age,
   branchOf,
@@ -10,86 +10,150 @@ import {
   retryLabel,
   runtimeLabel,
   spentLabel,
-  statusLabel,
   useLabels,
 } from './labels.ts';
+import { shownStatus, statusLabel } from './status.ts';
+import { behindLabel, checkLabel, pullRequestLabel, replyLabel, taskLabel } from './work.ts';
 
 interface Column {
+  title: string;
   cell(session: Session, now: number): Line;
-  /** It is never narrower than this, unless its content is. */
-  least: number;
+  /** It grows to this with the room that no claim takes. */
   most: number;
-  /** Room goes to the lowest rank first. Rank 0 is always shown. */
-  rank: number;
-  /** Raises it to rank 0 while a session like this is in the table. */
-  vital?(session: Session): boolean;
-  /** Where there is no room for `least`, it takes what is left, down to this. */
-  squeezed?: number;
   align?: 'right';
   /** Keeps its width whatever it holds, so that a change of status moves nothing. */
   steady?: boolean;
 }
 
+/** A column's bid for a width, or for less if its content needs less. */
+interface Claim {
+  column: ColumnName;
+  width: number;
+  /** It is granted even where there is no room. */
+  always?: boolean;
+  /** Where there is no room for `width`, it takes what is left, down to this. */
+  squeezed?: number;
+  /** Only this part of the column's content counts. */
+  content?(session: Session, now: number): Line;
+}
+
+type ColumnName = keyof typeof COLUMNS;
+
 const GAP = 2;
 
-const COLUMNS: Column[] = [
-  { cell: nameLabel, least: 14, most: 32, rank: 0 },
-  { cell: ({ state }) => statusLabel(state.status), least: 10, most: 10, rank: 0, steady: true },
-  { cell: ({ state }, now) => muted(age(state.since, now)), least: 3, most: 4, rank: 0, align: 'right' },
-  { cell: ({ program }) => program, least: 8, most: 16, rank: 0 },
-  { cell: ({ profile }) => muted(profile), least: 8, most: 20, rank: 3 },
-  { cell: runtimeLabel, least: 6, most: 6, rank: 4, vital: (session) => !isSandboxed(session) },
-  { cell: (session) => muted(branchOf(session)), least: 10, most: 32, rank: 6 },
-  { cell: changesLabel, least: 13, most: 15, rank: 2 },
-  { cell: (session) => spentLabel(session).short, least: 12, most: 12, rank: 2, align: 'right' },
-  { cell: (session, now) => useLabels(session, now)[0]?.short, least: 14, most: 14, rank: 5 },
-  { cell: remarks, least: 40, most: 100, rank: 1, squeezed: 8 },
+/** From left to right. */
+const COLUMNS = {
+  name: { title: '', cell: nameLabel, most: 32 },
+  status: { title: 'status', cell: (it) => statusLabel(shownStatus(it)), most: 10, steady: true },
+  age: { title: 'for', cell: (it, now) => muted(age(sinceOf(it), now)), most: 4, align: 'right' },
+  program: { title: 'agent', cell: ({ program }) => program, most: 16 },
+  profile: { title: 'profile', cell: ({ profile }) => muted(profile), most: 20 },
+  runtime: { title: 'in', cell: runtimeLabel, most: 6 },
+  branch: { title: 'branch', cell: (it) => branchOf(it) !== it.name && muted(branchOf(it)), most: 32 },
+  changes: { title: 'lines', cell: changesLabel, most: 15 },
+  check: { title: 'check', cell: (it) => checkLabel(it).short, most: 6 },
+  behind: { title: 'behind', cell: (it) => behindLabel(it).short, most: 6, align: 'right' },
+  pullRequest: { title: 'PR', cell: (it) => pullRequestLabel(it).short, most: 15 },
+  spent: { title: 'cost', cell: (it) => spentLabel(it).short, most: 12, align: 'right' },
+  limit: { title: 'limit', cell: (it, now) => useLabels(it, now)[0]?.short, most: 14 },
+  task: { title: 'task', cell: taskLabel, most: 48 },
+  latest: { title: 'latest', cell: latestLabel, most: 200 },
+} satisfies Record<string, Column>;
+
+/** Room goes to the first claim first. */
+const CLAIMS: Claim[] = [
+  { column: 'name', width: 14, always: true },
+  { column: 'status', width: 10, always: true },
+  { column: 'age', width: 3, always: true },
+  { column: 'program', width: 8, always: true },
+  { column: 'runtime', width: 6, always: true, content: (it) => !isSandboxed(it) && runtimeLabel(it) },
+  { column: 'latest', width: 20, squeezed: 8, content: remarks },
+  { column: 'changes', width: 15 },
+  { column: 'check', width: 6 },
+  { column: 'pullRequest', width: 15 },
+  { column: 'latest', width: 40, squeezed: 8, content: remarks },
+  { column: 'limit', width: 14, content: (it, now) => useLabels(it, now).find(({ tight }) => tight)?.short },
+  { column: 'latest', width: 14 },
+  { column: 'behind', width: 6 },
+  { column: 'spent', width: 12 },
+  { column: 'name', width: 24, squeezed: 14 },
+  { column: 'latest', width: 24, squeezed: 8 },
+  { column: 'task', width: 24, squeezed: 16 },
+  { column: 'latest', width: 40, squeezed: 8 },
+  { column: 'profile', width: 8 },
+  { column: 'runtime', width: 6 },
+  { column: 'limit', width: 14 },
+  { column: 'branch', width: 10 },
 ];
 
 /** Lays the sessions out as a table of this width. Columns that are empty, or find no room, are left out. */
-export function tableRows(sessions: Session[], columns: number, now: number): Line[] {
-  const filled = COLUMNS.map((column) => {
-    const cells = sessions.map((session) => column.cell(session, now));
-    const needed = column.steady ? column.most : Math.min(column.most, Math.max(0, ...cells.map(lineWidth)));
-    const rank = column.vital && sessions.some(column.vital) ? 0 : column.rank;
-    return { ...column, cells, needed, rank, width: 0 };
-  }).filter(({ needed }) => needed > 0);
-  const byRank = filled.toSorted((a, b) => a.rank - b.rank);
-  let room = columns + GAP;
-  for (const column of byRank) {
-    const least = Math.min(column.least, column.needed);
-    const width = Math.min(least, Math.max(room - GAP, column.squeezed ?? least));
-    if (column.rank > 0 && width + GAP > room) continue;
-    column.width = width;
-    room -= width + GAP;
-  }
-  const shown = filled.filter(({ width }) => width > 0);
-  for (const column of shown) {
-    const extra = Math.max(0, Math.min(room, column.needed - column.width));
-    column.width += extra;
-    room -= extra;
-  }
-  return sessions.map((_, row) =>
+export function tableOf(sessions: Session[], columns: number, now: number): { titles: Line; rows: Line[] } {
+  const widths = widthsOf(sessions, columns, now);
+  const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
+  const row = (cellOf: (column: Column) => Line): Line =>
     joined(
-      shown.map(({ cells, width, align }) => fit(cells[row], width, align)),
+      shown.map((name) => fit(cellOf(COLUMNS[name]), widths.get(name) ?? 0, (COLUMNS[name] as Column).align)),
       ' '.repeat(GAP),
-    ),
-  );
+    );
+  const cellOf = (session: Session, column: Column): Line =>
+    column === COLUMNS.latest && widths.has('task') ? newsLabel(session, now) : column.cell(session, now);
+  const hasTitle = (column: Column): boolean => sessions.some((session) => plainText(cellOf(session, column)));
+  return {
+    titles: row((column) => hasTitle(column) && muted(column.title)),
+    rows: sessions.map((session) => row((column) => cellOf(session, column))),
+  };
 }
 
-function nameLabel({ name, state, running }: Session): Line {
-  if (!running) return muted(name);
-  return state.inbox.length > 0 || state.status === 'waiting' ? attention(name) : name;
+function widthsOf(sessions: Session[], columns: number, now: number): Map<ColumnName, number> {
+  const widths = new Map<ColumnName, number>();
+  let room = columns + GAP;
+  const grant = ({ column: name, width, always, squeezed, content }: Claim): void => {
+    const column: Column = COLUMNS[name];
+    const filled = widest(sessions.map((session) => (content ?? column.cell)(session, now)));
+    if (filled === 0) return;
+    const wanted = column.steady ? width : Math.min(width, Math.max(filled, lineWidth(column.title)));
+    const held = widths.get(name) ?? -GAP;
+    const granted = always ? wanted : Math.min(wanted, held + room);
+    if (granted <= held || granted < Math.min(wanted, squeezed ?? wanted)) return;
+    widths.set(name, granted);
+    room -= granted - held;
+  };
+  CLAIMS.forEach(grant);
+  for (const column of Object.keys(COLUMNS) as ColumnName[]) {
+    if (widths.has(column)) grant({ column, width: COLUMNS[column].most, squeezed: 1 });
+  }
+  return widths;
+}
+
+function nameLabel(session: Session): Line {
+  const status = shownStatus(session);
+  if (!session.running || status === 'merged' || status === 'queued') return muted(session.name);
+  return status === 'waiting' || status === 'paused' ? attention(session.name) : session.name;
+}
+
+function sinceOf(session: Session): string {
+  const { status, since, inbox } = session.state;
+  return shownStatus(session) === 'waiting' && status !== 'waiting' ? (inbox[0]?.since ?? since) : since;
+}
+
+/** Where the task has no column of its own, it stands in until there is news. */
+function latestLabel(session: Session, now: number): Line {
+  const news = newsLabel(session, now);
+  return plainText(news) ? news : taskLabel(session);
+}
+
+function newsLabel(session: Session, now: number): Line {
+  return dotted([remarks(session, now), replyLabel(session)]);
 }
 
 function remarks(session: Session, now: number): Line {
-  const { inbox, retryAt } = session.state;
+  const { inbox, retryAt, queued, progress } = session.state;
   const [waiting] = session.running ? inbox.filter(({ kind }) => !retryAt || kind !== 'error') : [];
   const conflicts = (session.state.conflicts?.found ?? []).map((conflict) => conflict.with);
   return dotted([
     retryLabel(session, now),
     attention(waiting?.detail),
-    muted(session.state.progress),
+    !queued && muted(progress),
     conflicts.length > 0 && bad(`conflict: ${conflicts.join(', ')}`),
     endingLabel(session),
   ]);

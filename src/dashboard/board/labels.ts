@@ -1,27 +1,11 @@
-import { hibernationText, type Session, type Status, STATUS_SYMBOLS } from '../../records/session.ts';
+import { hibernationText, type Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { limitText } from '../../usage/retry-time.ts';
 import { costText, dollars, isUnknown, shortCount } from '../../usage/spent.ts';
 import { totalTokens } from '../../usage/tokens.ts';
 import { accent, attention, bad, bold, good, joined, type Line, muted } from '../ui/text.ts';
 
-const STATUS_PAINTS: Record<Status, (line: Line) => Line> = {
-  starting: muted,
-  working: accent,
-  waiting: (line) => bold(attention(line)),
-  idle: good,
-  paused: (line) => bold(attention(line)),
-  stopped: muted,
-  failed: bad,
-};
-
 const NEARLY_USED_UP = 0.8;
-
-export function statusLabel(status: Status, text: string = status): Line {
-  // A newer release's supervisor may have a status of its own.
-  if (!(status in STATUS_PAINTS)) return text;
-  return STATUS_PAINTS[status](`${STATUS_SYMBOLS[status]} ${text}`);
-}
 
 export function runtimeLabel({ runtime }: Pick<Session, 'runtime'>): Line {
   return isSandboxed({ runtime }) ? muted(runtime) : bold(bad('HOST'));
@@ -58,7 +42,7 @@ export function branchOf({ state, worktree }: Session): string | undefined {
 }
 
 /** Use against each limit that has been measured, the tightest first. */
-export function useLabels({ state, running }: Session, now: number): { short: Line; long: Line }[] {
+export function useLabels({ state, running }: Session, now: number): { short: Line; long: Line; tight: boolean }[] {
   const { usage, limits, status } = state;
   if (!running || !usage || !limits) return [];
   const unmeasured =
@@ -76,8 +60,10 @@ export function useLabels({ state, running }: Session, now: number): { short: Li
     .flatMap(({ used, limit, ...rest }) => (used !== undefined && limit ? [{ ...rest, used, limit }] : []))
     .sort((a, b) => b.used / b.limit - a.used / a.limit)
     .map(({ name, used, limit, format }) => {
-      const paint = used / limit >= NEARLY_USED_UP ? attention : muted;
+      const tight = used / limit >= NEARLY_USED_UP;
+      const paint = tight ? attention : muted;
       return {
+        tight,
         short: paint(`${name} ${Math.floor((100 * used) / limit)}%`),
         long: paint(`${name} ${format(used)}/${format(limit)}`),
       };
@@ -132,6 +118,10 @@ export function dotted(parts: Line[]): Line {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function named(sessions: Session[]): string {
+  return sessions.length === 1 && sessions[0] ? sessions[0].name : counted(sessions.length, 'session');
 }
 
 export function oneLine(text: string): string {

@@ -1,10 +1,8 @@
-import type { Session, Status } from '../../records/session.ts';
 import { inboxEntries } from '../inbox/cursor.ts';
 import { attention, bad, bold, joined, type Line, muted } from '../ui/text.ts';
 import type { Board } from './board.ts';
-import { counted, keyTo, oneLine, statusLabel, withShortPath } from './labels.ts';
-
-const COUNTED: Status[] = ['waiting', 'paused', 'failed', 'working', 'starting', 'idle', 'stopped'];
+import { counted, keyTo, oneLine, withShortPath } from './labels.ts';
+import { SHOWN_STATUSES, shownStatus, statusLabel } from './status.ts';
 
 /** A line that calls for the user, and the key that deals with it. */
 export interface Notice {
@@ -13,8 +11,8 @@ export interface Notice {
 }
 
 export function statusCounts({ all }: Board): Line {
-  const statuses = all.map(countedAs);
-  const counts = COUNTED.map((status) => {
+  const statuses = all.map(shownStatus);
+  const counts = SHOWN_STATUSES.map((status) => {
     const count = statuses.filter((other) => other === status).length;
     return count > 0 && statusLabel(status, `${count} ${status}`);
   });
@@ -39,11 +37,6 @@ export function notices(board: Board, settingsProblem: string | undefined): Noti
     },
   ];
   return all.flatMap((notice) => notice || []);
-}
-
-/** A session with a blocked host may be working or idle, and still needs the user. */
-function countedAs({ running, state }: Session): Status {
-  return running && state.inbox.length > 0 && state.status !== 'paused' ? 'waiting' : state.status;
 }
 
 function more(count: number): string {

@@ -46,7 +46,7 @@ export class Launcher {
   async begin(launch: Launch): Promise<{ started: Promise<Session> }> {
     const { id, instructionRefusal } = launch.plan;
     const title = launch.session ? `No custom instruction for ${launch.session.name}` : 'No custom instruction';
-    if (instructionRefusal) await message(this.ui, { title, lines: [instructionRefusal] });
+    if (instructionRefusal) await message(this.ui, { title, lines: [instructionRefusal], next: 'start without it' });
     if (!launch.session) this.board.expect(id);
     let shown: Line;
     const started = startSession(launch, (progress) => this.ui.flash((shown = muted(progress))));

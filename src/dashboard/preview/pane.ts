@@ -3,7 +3,6 @@ import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import {
   branchOf,
-  changesLabel,
   conflictLabels,
   dotted,
   endingLabel,
@@ -11,10 +10,13 @@ import {
   spentLabel,
   useLabels,
 } from '../board/labels.ts';
+import { behindLabel, checkLabel, pullRequestLabel, taskLabel } from '../board/work.ts';
 import { attention, bad, bold, clip, COLOURS, type Line, muted, plainText, rule, type Size, wrap } from '../ui/text.ts';
 
 /** The one form of SGR sequence in the rows that a supervisor sends. Each gives the whole style. */
 const STYLE = /\x1b\[(0(?:;[1-47])*(?:;[34]8;5;\d{1,3})*)m/;
+/** A lower preview keeps its rows for the screen. */
+const ROWS_FOR_TASK = 7;
 
 /** The selected session: its facts in the rule, what it must tell the user, and the end of its screen. */
 export function previewLines(session: Session, rows: string[], { width, height }: Size, now: number): Line[] {
@@ -23,13 +25,16 @@ export function previewLines(session: Session, rows: string[], { width, height }
     !isSandboxed(session) && bold(bad('no sandbox')),
     endingLabel(session),
     ...portLabels(session),
-    changesLabel(session),
+    checkLabel(session).long,
+    behindLabel(session).long,
+    pullRequestLabel(session).long,
     spentLabel(session).long,
     ...useLabels(session, now).map(({ long }) => long),
     branchOf(session) !== session.name && muted(branchOf(session)),
   ];
-  const remarks = fitRemarks(remarksOn(session), { width, height: height - 1 });
-  return [rule(width, dotted(facts)), ...remarks, ...fitScreen(rows, { width, height: height - 1 - remarks.length })];
+  const task = session.task && height >= ROWS_FOR_TASK ? [[muted(' Task: '), taskLabel(session)]] : [];
+  const above = [rule(width, dotted(facts)), ...task, ...fitRemarks(remarksOn(session), { width, height: height - 1 })];
+  return [...above, ...fitScreen(rows, { width, height: height - above.length })];
 }
 
 /** Launch warnings go when the session ends, since they would then read as forecasts about its next start. */
@@ -39,6 +44,7 @@ export function remarksOn(session: Session): Line[] {
   const warnings = session.state.warnings.filter((warning) => warning !== instructionRefusal(session.program));
   return [
     ...(error ? [[bad(error), cure && `\n${cure}`]] : []),
+    ...(session.state.queued ? [muted('It starts when there is a place under max_working.')] : []),
     ...conflictLabels(session),
     ...(session.running ? warnings.map((warning) => attention(warning)) : []),
   ];

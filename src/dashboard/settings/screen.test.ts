@@ -40,6 +40,13 @@ function asReceived(text) {
   ].map((received) => Buffer.from(received).toString());
 }
 
+test('it says how many settings are out of sight', async () => {
+  const terminal = await openScreen(new World());
+  const [, below] = /─ ↓ (\d+) more\n/.exec(await terminal.sees('more')) ?? [];
+  await terminal.press('End');
+  await terminal.sees(`─ ↑ ${below} more\n`);
+});
+
 test('s, Enter, the text and Ctrl-S set the instruction, and the next launch passes it', async () => {
   const world = new World({ settings: '# Mine.\n' });
   world.program('claude', 'true');

@@ -58,6 +58,7 @@ export function openSettings(ui: Ui, projectRoot: string): Promise<void> {
   const element = box(INSET);
   const help = box({ parent: element });
   element.append(list.element);
+  const more = box({ parent: element });
   const draw = (): void => {
     const { width, height } = element;
     show(element, [
@@ -68,9 +69,12 @@ export function openSettings(ui: Ui, projectRoot: string): Promise<void> {
     const wide = width >= WIDE;
     const listWidth = wide ? Math.floor(width * 0.55) : width;
     const helpRows = !wide && height - HEADER_ROWS >= 2 * HELP_ROWS ? HELP_ROWS : 0;
-    place(list.element, { top: HEADER_ROWS, bottom: helpRows, width: listWidth });
+    place(list.element, { top: HEADER_ROWS, bottom: Math.max(1, helpRows), width: listWidth });
     place(help, wide ? { top: HEADER_ROWS, left: listWidth + 3 } : { bottom: 0, height: helpRows });
     list.draw((field) => row(field, model, listWidth - 2));
+    const hintWidth = lineWidth(list.scrollHint);
+    place(more, { left: listWidth - hintWidth, bottom: Math.max(0, helpRows - 1), width: hintWidth, height: 1 });
+    show(more, [list.scrollHint]);
     const field = list.selected;
     if (!field) return;
     const lines = wide

@@ -48,13 +48,12 @@ const helpKeys: KeyTable<() => void> = {
   bindings: [{ keys: ['Escape', 'Enter', '?', 'q', 'F1'], help: 'close', hint: 'close', run: (close) => close() }],
 };
 
-/** Shows a blessed message box. Resolves once it is dismissed. */
-export function message(ui: ViewStack, content: Message): Promise<void> {
+/** Shows a blessed message box. Resolves once it is dismissed. `next` says what follows then, if anything does. */
+export function message(ui: ViewStack, content: Message & { next?: string }): Promise<void> {
   return ui.open((close) => {
     const element = messageBox(BUTTON_ROWS);
-    return textDialog(element, content.title, wrapped(content), bind(messageKeys, close), [
-      blessed.button({ parent: element }),
-    ]);
+    const keys = bind(messageKeys, close).map((key) => ({ ...key, hint: content.next ?? key.hint }));
+    return textDialog(element, content.title, wrapped(content), keys, [blessed.button({ parent: element })]);
   });
 }
 

@@ -103,6 +103,13 @@ export class List<T> implements Movable {
     return Math.max(1, this.shown.length);
   }
 
+  /** How many items are out of sight on each side, as of the last frame. */
+  get scrollHint(): Line {
+    const below = this.items().length - this.top - this.shown.length;
+    const sides = [this.top > 0 && ` ↑ ${this.top} more`, below > 0 && ` ↓ ${below} more`];
+    return muted(sides);
+  }
+
   move(rows: number): void {
     this.index = clamp(this.index + rows, 0, this.items().length - 1);
   }
