@@ -62,7 +62,10 @@ function stateSections(session: Session, env: Env): Section[] {
       ],
     ],
     ['Warnings', state.warnings.map(attention)],
-    ['Session', [dotted([program, request.model, `profile ${profile}`, runtimeLabel(session), group && `group ${group}`])]],
+    [
+      'Session',
+      [dotted([program, request.model, `profile ${profile}`, runtimeLabel(session), group && `group ${group}`])],
+    ],
     ['Task', [task && clip(task, MAX_TASK_LENGTH)]],
     ['Directory', [dotted([shortenHome(dir, env), branchOf(session), changesLabel(session)])]],
     ['Work', [dotted([state.merged && 'merged', checkLabel(session).long, behindLabel(session).long])]],

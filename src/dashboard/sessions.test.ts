@@ -113,7 +113,8 @@ test('deleting asks again before it loses work', async () => {
 
 test('deleting several sessions asks once, and y spares those with unsaved work', async () => {
   const world = await worldWith('plain');
-  const draft = (name) => world.json(['new', '--json', '-w', name, 'sh', '-c', `touch ${name}.txt; echo made; exec cat`]);
+  const draft = (name) =>
+    world.json(['new', '--json', '-w', name, 'sh', '-c', `touch ${name}.txt; echo made; exec cat`]);
   const drafts = [await draft('one'), await draft('two')];
   for (const { name } of drafts) await world.untilLogs(name, 'made');
   const terminal = await world.dashboard();

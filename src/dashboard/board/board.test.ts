@@ -65,7 +65,7 @@ const now = Date.parse('2026-01-31T09:05:00Z');
 test('a wide row has every fact, with the tightest limit', () => {
   assert.is(
     plainText(tableOf([busy], 200, now).rows[0]),
-    '漢字-a-rather-long-session-name  ● working   5m  claude  default  HOST  feature/login  +120 -7  time 50%  conflict: ui',
+    '漢字-a-rather-long-session-name  ● working    5m  claude  default  HOST  feature/login  +120 -7  time 50%  conflict: ui',
   );
 });
 
@@ -83,7 +83,7 @@ test('the reason for a wait gets room before all that is optional, and before a 
   const { conflicts } = busy.state;
   const paused = needing('max_processes limit of 8 reached: it has 9 processes', { status: 'paused', conflicts });
   assert.match(rowOf(paused, 74), /claude +max_processes limit of 8 reached: it/);
-  assert.match(rowOf(paused, 56), /claude +max_processes limit …$/);
+  assert.match(rowOf(paused, 56), /claude +max_processes limit…$/);
 });
 
 test('changes with no lines are counted in files', () => {
@@ -124,18 +124,18 @@ const tableText = (sessions, columns) => {
 
 test('each figure of the work stands under its title, as the width allows', () => {
   assert.equal(tableText([proposed], 74), [
-    '       status      for  agent   lines   check   PR         latest',
+    '       status      for  agent   lines   check   PR         task or reply',
     'login  ○ idle       5m  claude  +12 -3  passed  #7 open ✗  » The test now…',
   ]);
   assert.equal(tableText([proposed], 150), [
-    '       status      for  agent   lines   check   behind  PR          cost  task                      latest',
-    'login  ○ idle       5m  claude  +12 -3  passed       2  #7 open ✗  $0.42  Fix the flaky login test  » The test now waits for the redirect, and passes…',
+    '       status      for  agent   profile  lines   check   behind  PR          cost  task                      latest',
+    'login  ○ idle       5m  claude  default  +12 -3  passed       2  #7 open ✗  $0.42  Fix the flaky login test  » The test now waits for the redirect, a…',
   ]);
 });
 
 test('without a reply, or during a turn, a narrow row shows the task', () => {
   const working = { ...proposed, state: { ...a.state, status: 'working', reply: 'Done.' } };
-  assert.match(rowOf(working, 64), /claude +Fix the flaky login test$/);
+  assert.match(rowOf(working, 64), /claude .* Fix the flaky login test$/);
 });
 
 test('no row is wider than the table, at any width', () => {

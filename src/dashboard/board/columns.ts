@@ -38,6 +38,7 @@ interface Claim {
 }
 
 type ColumnName = keyof typeof COLUMNS;
+type Table = Record<ColumnName, Column>;
 
 const GAP = 2;
 
@@ -57,8 +58,17 @@ const COLUMNS = {
   spent: { title: 'cost', cell: (it) => spentLabel(it).short, most: 12, align: 'right' },
   limit: { title: 'limit', cell: (it, now) => useLabels(it, now)[0]?.short, most: 14 },
   task: { title: 'task', cell: taskLabel, most: 48 },
-  latest: { title: 'latest', cell: latestLabel, most: 200 },
+  latest: { title: 'latest', cell: newsLabel, most: 200 },
 } satisfies Record<string, Column>;
+
+/** Where the task finds no room of its own, it stands in the last column until there is news. */
+const NARROW_COLUMNS = {
+  ...COLUMNS,
+  task: { ...COLUMNS.task, cell: () => undefined },
+  latest: { ...COLUMNS.latest, title: 'task or reply', cell: newsOrTask },
+};
+
+const NAMES = Object.keys(COLUMNS) as ColumnName[];
 
 /** Room goes to the first claim first. */
 const CLAIMS: Claim[] = [
@@ -88,27 +98,27 @@ const CLAIMS: Claim[] = [
 
 /** Lays the sessions out as a table of this width. Columns that are empty, or find no room, are left out. */
 export function tableOf(sessions: Session[], columns: number, now: number): { titles: Line; rows: Line[] } {
-  const widths = widthsOf(sessions, columns, now);
-  const shown = (Object.keys(COLUMNS) as ColumnName[]).filter((name) => widths.has(name));
+  const wide = widthsOf(COLUMNS, sessions, columns, now);
+  const isNarrow = !wide.has('task') && sessions.some(({ task }) => task);
+  const table: Table = isNarrow ? NARROW_COLUMNS : COLUMNS;
+  const widths = isNarrow ? widthsOf(table, sessions, columns, now) : wide;
+  const shown = NAMES.filter((name) => widths.has(name));
   const row = (cellOf: (column: Column) => Line): Line =>
     joined(
-      shown.map((name) => fit(cellOf(COLUMNS[name]), widths.get(name) ?? 0, (COLUMNS[name] as Column).align)),
+      shown.map((name) => fit(cellOf(table[name]), widths.get(name) ?? 0, table[name].align)),
       ' '.repeat(GAP),
     );
-  const cellOf = (session: Session, column: Column): Line =>
-    column === COLUMNS.latest && widths.has('task') ? newsLabel(session, now) : column.cell(session, now);
-  const hasTitle = (column: Column): boolean => sessions.some((session) => plainText(cellOf(session, column)));
   return {
-    titles: row((column) => hasTitle(column) && muted(column.title)),
-    rows: sessions.map((session) => row((column) => cellOf(session, column))),
+    titles: row(({ title }) => muted(title)),
+    rows: sessions.map((session) => row(({ cell }) => cell(session, now))),
   };
 }
 
-function widthsOf(sessions: Session[], columns: number, now: number): Map<ColumnName, number> {
+function widthsOf(table: Table, sessions: Session[], columns: number, now: number): Map<ColumnName, number> {
   const widths = new Map<ColumnName, number>();
   let room = columns + GAP;
   const grant = ({ column: name, width, always, squeezed, content }: Claim): void => {
-    const column: Column = COLUMNS[name];
+    const column = table[name];
     const filled = widest(sessions.map((session) => (content ?? column.cell)(session, now)));
     if (filled === 0) return;
     const wanted = column.steady ? width : Math.min(width, Math.max(filled, lineWidth(column.title)));
@@ -119,8 +129,8 @@ function widthsOf(sessions: Session[], columns: number, now: number): Map<Column
     room -= granted - held;
   };
   CLAIMS.forEach(grant);
-  for (const column of Object.keys(COLUMNS) as ColumnName[]) {
-    if (widths.has(column)) grant({ column, width: COLUMNS[column].most, squeezed: 1 });
+  for (const column of NAMES) {
+    if (widths.has(column)) grant({ column, width: table[column].most, squeezed: 1 });
   }
   return widths;
 }
@@ -136,8 +146,7 @@ function sinceOf(session: Session): string {
   return shownStatus(session) === 'waiting' && status !== 'waiting' ? (inbox[0]?.since ?? since) : since;
 }
 
-/** Where the task has no column of its own, it stands in until there is news. */
-function latestLabel(session: Session, now: number): Line {
+function newsOrTask(session: Session, now: number): Line {
   const news = newsLabel(session, now);
   return plainText(news) ? news : taskLabel(session);
 }

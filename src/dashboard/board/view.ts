@@ -22,7 +22,7 @@ const NUMBERED = 9;
 /** The preview lies below the list and not beside it, because a session's screen is as wide as the terminal. */
 export class BoardView {
   readonly element = group();
-  private readonly header = box({ parent: this.element, });
+  private readonly header = box({ parent: this.element });
   private readonly list = new List(() => this.rows, { parent: this.element });
   private readonly preview = box({ parent: this.element });
   private readonly footer = box({ parent: this.element });
@@ -81,7 +81,12 @@ export class BoardView {
     const lines = rows.map(({ project, session, position = 0 }) => {
       if (!session) return projectLabel(shortenHome(project, this.env));
       const tag = this.board.isMarked(session) ? bold(accent('✓')) : muted(position <= NUMBERED ? `${position}` : ' ');
-      return [pointer(session === this.rows[this.list.index]?.session), tag, ' ', table.rows[sessions.indexOf(session)]];
+      return [
+        pointer(session === this.rows[this.list.index]?.session),
+        tag,
+        ' ',
+        table.rows[sessions.indexOf(session)],
+      ];
     });
     return { titles: [' '.repeat(GUTTER), table.titles], lines };
   }

@@ -1,15 +1,7 @@
 import { instructionRefusal } from '../../agents/agent.ts';
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import {
-  branchOf,
-  conflictLabels,
-  dotted,
-  endingLabel,
-  portLabels,
-  spentLabel,
-  useLabels,
-} from '../board/labels.ts';
+import { branchOf, conflictLabels, dotted, endingLabel, portLabels, spentLabel, useLabels } from '../board/labels.ts';
 import { behindLabel, checkLabel, pullRequestLabel, taskLabel } from '../board/work.ts';
 import { attention, bad, bold, clip, COLOURS, type Line, muted, plainText, rule, type Size, wrap } from '../ui/text.ts';
 
