@@ -1,12 +1,15 @@
 import type { Conversations } from './conversations.ts';
+import type { Entry } from './entry.ts';
 import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from './home.ts';
 import type { Models } from './models.ts';
 import type { OwnSettings } from './own-settings.ts';
+import { SHIPPED } from './shipped.ts';
 import type { StatusRules } from './status-rules.ts';
 import type { ToolRestriction, ToolSituation } from './tools.ts';
 
-export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode', 'vibe'] as const;
-export type AgentName = (typeof AGENT_NAMES)[number];
+/** The built-in agents. Settings can define more. */
+export const AGENT_NAMES: readonly string[] = Object.keys(SHIPPED);
+export type AgentName = string;
 
 /** Arguments and variables that switch something on. */
 export interface Switch {
@@ -14,13 +17,16 @@ export interface Switch {
   env?: Record<string, string>;
 }
 
-/** All that sandmux knows of one agent. No code outside the table tests an agent's name. */
+/** All that sandmux knows of one agent, made of its entry and its quirks. No code outside the table tests an agent's name. */
 export interface Agent {
   name: AgentName;
+  /** The agent that it is a variant of, through `extends`, or else its own name. */
+  base: AgentName;
+  entry: Entry;
   title: string;
   command: string;
   /** The command that installs it, for error messages. */
-  install: string;
+  install?: string;
   /** Skips its permission prompts. `unless` lists arguments with which the user has chosen a mode of their own. */
   yolo: Switch & {
     unless: string[]; /** Brings the prompts back, where the agent's own default does not ask. */
@@ -62,13 +68,16 @@ export interface Interaction {
   helpers?: string[];
   /** The arguments that give it a first prompt. Absent where it has none. */
   firstPrompt?: (text: string) => string[];
+  /** What to type to end a turn. */
+  interruptKeys?: string;
 }
 
 /** How an instruction reaches an agent. */
 export interface InstructionRoute {
+  /** None where it takes only a file. */
   args(text: string): string[];
   /** For text too long for one argument. The file's path is relative to the sandbox's home. */
-  viaFile(text: string, place: { home: string; id: string }): { path: string; content: string; args: string[] };
+  viaFile?(text: string, place: { home: string; id: string }): { path: string; content: string; args: string[] };
   /** The options that the file route uses, and that can be given only once. */
   fileOptions: string[];
   /** Takes the user's own instruction flag out of their arguments, since the agent would heed only one of the two. */

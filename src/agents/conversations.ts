@@ -1,4 +1,5 @@
 import type { Tree } from './home.ts';
+import type { Pattern } from './pattern.ts';
 import type { History, Transcripts } from './transcripts.ts';
 
 export interface Steering {
@@ -32,7 +33,7 @@ export interface Conversations {
   /** `undefined` where the history does not have that conversation. */
   resume(id: string, history: History): Steering | undefined;
   /** What a resumed conversation looks like, for an agent that shows its input box before it has loaded one. */
-  loaded?: RegExp;
+  loaded?: Pattern;
   /** For an agent that chooses the id itself. Its start is enough. */
   idInTitle?: RegExp;
   /** `folder` is the session's own, as the agent sees it. */

@@ -8,7 +8,7 @@ export function isTree(value: unknown): value is Tree {
 /** Where an agent keeps its things. Paths are relative to the home, and names to the state folder. */
 export interface AgentHome {
   /** The folder with its credential files. Each session has its own, in RAM. */
-  stateDir: string;
+  stateDir?: string;
   /** Names that are linked to the disk before they exist, so that history lasts as it is written. Folders end in `/`. */
   history: string[];
   /** Names that never reach the disk: copies of the environment or of secret settings, and what belongs to one process. */
@@ -19,7 +19,7 @@ export interface AgentHome {
   aliases?: Record<string, string>;
   /** Files that the lasting home is given where it has none. */
   seeds?: Record<string, string>;
-  promptFile: string;
+  promptFile?: string;
   user: UserSettings;
 }
 
@@ -34,6 +34,8 @@ export interface UserSettings {
 }
 
 export interface AgentSignIn {
+  /** The agent whose saved sign-in it uses. A variant on the same provider shares that of its base. */
+  owner: string;
   /** Paths of its credential files. The first `signsIn` of them each mean that it is signed in. */
   files: string[];
   signsIn: number;

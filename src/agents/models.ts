@@ -3,7 +3,7 @@ import type { Tree } from './home.ts';
 /** Where an agent's models come from. */
 export interface Models {
   /** Its variables that choose a model or tune its behaviour. They hold no secret. */
-  variables: RegExp;
+  variables: Pick<RegExp, 'test'>;
   /** What its settings say, as the variables that say the same. */
   settingsAsVariables?(settings: Tree): Record<string, string>;
   /** Whether its settings name a program that prints the key. */
@@ -22,6 +22,8 @@ export interface Provider {
   id?: string;
   /** Variables that hold its key, best first. */
   keyVariables: string[];
+  /** The variable in which the agent expects the key, where that is not the one that it was found in. */
+  keyAs?: string;
   /** The variable that gives it another address. */
   urlVariable?: string;
   /** The address that the settings give it. */

@@ -1,3 +1,5 @@
+import type { Pattern } from './pattern.ts';
+
 /** What an agent's terminal shows at one moment. */
 export interface View {
   title: string;
@@ -29,7 +31,8 @@ export interface Choice {
 
 /** How to read an agent's state. A program's own report comes before these rules. */
 export interface StatusRules {
-  workingTitle?: RegExp;
+  /** With neither this nor `working`, any output counts as work. */
+  workingTitle?: Pattern;
   /** Signs of work on the screen. */
   working?(view: View): boolean;
   /** Whether a dialog is open. It is asked only while the input box is away, so a quoted dialog does not count. */
@@ -58,7 +61,11 @@ export interface StatusRules {
   lastPrompt?(log: string): string | undefined;
   /** Its command for a full context, where that is not `/compact`. */
   compactCommand?: string;
+  /** A warning about a pattern that had to be given up. */
+  fault?(): string | undefined;
 }
+
+export const DEFAULT_STATUS_ROWS = 12;
 
 const SELECTED_OPTION = /^[\s│┃]*[❯›●>] +\d+\. /;
 const KEY_HINT = /\b(esc|enter)\b.{0,6}\b(cancel|back|close|exit|quit|confirm|continue|select|submit|dismiss)/i;
@@ -75,7 +82,7 @@ export function lastRows(rows: string[], count: number): string[] {
 }
 
 /** For a box whose first row starts with a mark, whose other rows are indented, and which holds the cursor. */
-export function boxAtCursor({ rows, brightRow, cursor }: View, mark: RegExp): InputBox | undefined {
+export function boxAtCursor({ rows, brightRow, cursor }: View, mark: Pattern): InputBox | undefined {
   const top = rows.findLastIndex((row, y) => y <= cursor.y && withoutDots(row.slice(0, 2)).trim());
   const start = mark.exec(rows[top] ?? '')?.[0].length;
   if (start === undefined) return undefined;

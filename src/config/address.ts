@@ -1,5 +1,6 @@
 import { AGENT_NAMES } from '../agents/agent.ts';
 import { UsageError } from '../base/errors.ts';
+import { AGENT_NAME, AGENT_NAME_RULE } from './agent-keys.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
 import { findName, TABLES } from './key-names.ts';
 import { MCP_KEYS, MCP_NAME, MCP_NAME_RULE } from './mcp.ts';
@@ -73,21 +74,31 @@ export function findAddress(dotted: Dotted): Address {
   if (table === 'mcp')
     return MCP_NAME.test(second) ? within([table, second], MCP_KEYS) : refuse(`Use ${MCP_NAME_RULE}.`);
   if (table === 'agents') {
-    return within([table, findName(AGENT_NAMES, second) ?? refuse(suggest(second, AGENT_NAMES, 'agents'))], AGENT_KEYS);
+    if (!AGENT_NAME.test(second)) return refuse(`Use ${AGENT_NAME_RULE}.`);
+    return within([table, findName(AGENT_NAMES, second) ?? second], AGENT_KEYS);
   }
   return parts.length > 1 ? refuse(suggest(first, TABLES, 'tables')) : within([], TOP_KEYS);
 }
 
-/** The settings outside profiles or, given a profile, those of that profile. The instruction comes first. */
+/**
+ * The settings outside profiles or, given a profile, those of that profile. The instruction comes first. Of an agent's
+ * many keys, only the two usual ones are listed.
+ */
 export function listAddresses(profile?: string): Address[] {
-  const under = (prefix: string[], keys: KeyTable): Address[] =>
-    Object.entries(keys).map(([name, key]) => ({ path: [...prefix, name], name, key }));
   if (profile !== undefined) return under(['profiles', profile], PROFILE_KEYS);
   return [
     ...under(['sandbox'], SANDBOX_KEYS),
     ...under([], TOP_KEYS),
-    ...AGENT_NAMES.flatMap((agent) => under(['agents', agent], AGENT_KEYS)),
+    ...AGENT_NAMES.flatMap((agent) => under(['agents', agent], { command: AGENT_KEYS.command, args: AGENT_KEYS.args })),
   ];
+}
+
+export function agentAddresses(agent: string): Address[] {
+  return under(['agents', agent], AGENT_KEYS);
+}
+
+function under(prefix: string[], keys: KeyTable): Address[] {
+  return Object.entries(keys).map(([name, key]) => ({ path: [...prefix, name], name, key }));
 }
 
 /** A profile's name may hold dots, with or without quotes around it. */

@@ -4,6 +4,7 @@ export const BOUNDS = {
   nesting: 32,
   listLength: 10_000,
   profiles: 1000,
+  agents: 100,
   /** Profiles in one chain of `extends`. */
   extendsDepth: 100,
 } as const;

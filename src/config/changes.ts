@@ -1,8 +1,11 @@
+import { ADDING_KEYS, type Entry, entryOf } from '../agents/entry.ts';
+import { agentNames } from './agents.ts';
 import type { Config } from './config.ts';
 import { formatValue } from './format-value.ts';
+import { findName } from './key-names.ts';
 import { type Layer, profileId } from './layer.ts';
 import { MCP_KEYS } from './mcp.ts';
-import { AGENT_KEYS, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
+import { type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
 import { describeSecret, type SecretSetting, type WrittenSecrets } from './secrets.ts';
 import { formatPath } from './source.ts';
 import { type Sheet, stackOf, trace, traceSecret } from './stack.ts';
@@ -26,9 +29,10 @@ export function describeChanges(without: Config, project: Layer): string[] {
     if (isNew) changes.push(`${formatPath(path)} is a new profile${known ? ` (was a role of ${known.name})` : ''}`);
     changes.push(...describeTable(path, values, PROFILE_KEYS, stackOf(without, isNew ? undefined : known)));
   }
-  for (const [agent, values] of project.agents) {
-    const below = sheets((layer) => layer.agents.get(agent));
-    changes.push(...describeTable(['agents', agent], values, AGENT_KEYS, below));
+  for (const [name, values] of project.agents) {
+    const known = findName(agentNames(without), name);
+    if (!known) changes.push(`${formatPath(['agents', name])} is a new agent`);
+    changes.push(...describeAgent(name, values, known ? entryOf(known, without.agents[known]) : {}));
   }
   for (const [name, values] of project.mcp) {
     if (without.mcp.has(name)) changes.push(`${formatPath(['mcp', name])} replaces your own server of that name`);
@@ -48,6 +52,18 @@ function describeTable(path: string[], values: Sheet['values'], keys: KeyTable, 
     const was = before === undefined || before === value ? '' : ` (was ${formatValue(before)})`;
     const danger = name === 'runtime' && value === 'host' ? ': NO SANDBOX AT ALL' : '';
     return [`${dotted} = ${formatValue(value)}${was}${danger}`];
+  });
+}
+
+function describeAgent(name: string, values: Entry, below: Entry): string[] {
+  return (Object.keys(values) as (keyof Entry)[]).flatMap((key) => {
+    const [dotted, value, before] = [formatPath(['agents', name, key]), values[key], below[key]];
+    if (ADDING_KEYS.includes(key)) {
+      const added = [value].flat().map(formatValue).join(', ');
+      return added ? [`${dotted} adds ${added}`] : [];
+    }
+    const isChanged = before !== undefined && formatValue(before) !== formatValue(value);
+    return [`${dotted} = ${formatValue(value)}${isChanged ? ` (was ${formatValue(before)})` : ''}`];
   });
 }
 

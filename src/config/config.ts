@@ -1,9 +1,11 @@
 import type { AgentName } from '../agents/agent.ts';
+import type { AgentTable } from '../agents/entry.ts';
+import { agentNames, combineAgents } from './agents.ts';
 import { type Catalogue, catalogueProfiles } from './catalogue.ts';
+import { findName } from './key-names.ts';
 import { type Layer, profileId } from './layer.ts';
 import type { McpSetting } from './mcp.ts';
 import { TOP_KEYS, type Values } from './schema.ts';
-import type { AgentSettings } from './settings.ts';
 
 /** The settings files together. `profiles.ts` makes a launch's settings of it. */
 export interface Config {
@@ -13,7 +15,7 @@ export interface Config {
   /** As written: it may start with `~`. */
   worktreeDir?: string;
   maxWorking?: number;
-  agents: Partial<Record<string, AgentSettings>>;
+  agents: AgentTable;
   mcp: Map<string, McpSetting>;
   /** Lowest first. */
   layers: Layer[];
@@ -23,15 +25,10 @@ export interface Config {
 export function combineLayers(given: Layer[]): Config {
   const layers = given.map((layer) => (layer.origin === 'built-in' ? withoutTakenNames(layer, given) : layer));
   const top: Values<typeof TOP_KEYS> = {};
-  const agents = Object.create(null) as Config['agents'];
-  for (const layer of layers) {
-    Object.assign(top, layer.top);
-    for (const [name, own] of layer.agents) {
-      agents[name] = { ...agents[name], ...own, args: [...(agents[name]?.args ?? []), ...(own.args ?? [])] };
-    }
-  }
+  for (const layer of layers) Object.assign(top, layer.top);
+  const agents = combineAgents(layers);
   return {
-    defaultAgent: top.default_agent ?? TOP_KEYS.default_agent.default,
+    defaultAgent: findName(agentNames({ agents }), top.default_agent ?? '') ?? TOP_KEYS.default_agent.default,
     defaultProfile: top.default_profile ?? TOP_KEYS.default_profile.default,
     notifyCommand: top.notify_command,
     worktreeDir: top.worktree_dir,

@@ -1,5 +1,5 @@
 import { toJSONSchema } from 'zod/mini';
-import { AGENT_NAMES } from '../agents/agent.ts';
+import { AGENT_NAME, agentName } from './agent-keys.ts';
 import { BOUNDS } from './bounds.ts';
 import { MCP_KEYS } from './mcp.ts';
 import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
@@ -9,7 +9,6 @@ type Schema = Record<string, unknown>;
 
 /** The JSON Schema of a settings file, for editors and linters. */
 export function jsonSchema(): Schema {
-  const agent = tableSchema(AGENT_KEYS);
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'sandmux settings (sandbox.toml)',
@@ -19,8 +18,9 @@ export function jsonSchema(): Schema {
       mcp: { type: 'object', additionalProperties: tableSchema(MCP_KEYS) },
       agents: {
         type: 'object',
-        properties: Object.fromEntries(AGENT_NAMES.map((name) => [name, agent])),
-        additionalProperties: false,
+        maxProperties: BOUNDS.agents,
+        propertyNames: { pattern: AGENT_NAME.source },
+        additionalProperties: tableSchema(AGENT_KEYS),
       },
     }),
   };
@@ -51,5 +51,5 @@ function secretsSchema(): Schema {
 function keySchema({ type, help, default: value }: Key): Schema {
   const { $schema, ...shape } =
     type.form === 'secrets' ? secretsSchema() : toJSONSchema(type.schema, { io: 'input', target: 'draft-7' });
-  return { description: `${help} It takes ${type.takes}.`, ...shape, ...(value !== undefined && { default: value }) };
+  return { description: `${help} It takes ${type.takes}.`, ...shape, ...(type === agentName && { examples: type.choices }), ...(value !== undefined && { default: value }) };
 }

@@ -1,4 +1,5 @@
 import { AGENT_NAMES } from '../agents/agent.ts';
+import { AGENT_NAME, AGENT_NAME_RULE } from './agent-keys.ts';
 import { BOUNDS } from './bounds.ts';
 import { brief, checkValue } from './check-value.ts';
 import { NAME, NAME_RULE } from './entry-types.ts';
@@ -16,7 +17,7 @@ import {
 } from './schema.ts';
 import { type SecretSetting, VARIABLE_NAME, VARIABLE_RULE, type WrittenSecrets } from './secrets.ts';
 import { errorAt, formatPath, isTable, type KeyPath, parseToml, type Source, type Table } from './source.ts';
-import { fold, suggest } from './suggest.ts';
+import { fold } from './suggest.ts';
 
 export type Origin = 'built-in' | 'user' | 'project';
 
@@ -85,11 +86,15 @@ function readProfiles(source: Source, path: KeyPath, table: unknown): Layer['pro
 }
 
 function readAgents(source: Source, path: KeyPath, table: unknown): Layer['agents'] {
+  const entries = entriesOf(source, path, table, fold);
+  if (entries.length > BOUNDS.agents) {
+    throw errorAt(source, path, `has ${entries.length} entries`, `A file takes at most ${BOUNDS.agents} agents.`);
+  }
   return new Map(
-    entriesOf(source, path, table, fold).map(([written, value]) => {
-      const agent = findName(AGENT_NAMES, written);
-      if (!agent) throw errorAt(source, [...path, written], 'is not an agent', suggest(written, AGENT_NAMES, 'agents'));
-      return [agent, readTable(source, [...path, written], value, AGENT_KEYS)];
+    entries.map(([written, value]) => {
+      const at = [...path, written];
+      if (!AGENT_NAME.test(written)) throw errorAt(source, at, 'is not a usable name', `Use ${AGENT_NAME_RULE}.`);
+      return [findName(AGENT_NAMES, written) ?? written, readTable(source, at, value, AGENT_KEYS)];
     }),
   );
 }

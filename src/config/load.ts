@@ -2,6 +2,7 @@ import type { Env } from '../base/env.ts';
 import { describeChanges } from './changes.ts';
 import { combineLayers, type Config } from './config.ts';
 import { readProjectSource, readShipped, readUserSource } from './files.ts';
+import { describeKeyRoutes } from './key-routes.ts';
 import { parseLayer } from './layer.ts';
 import { shippedLayer } from './shipped.ts';
 import { isTrusted, UntrustedError } from './trust.ts';
@@ -28,6 +29,6 @@ export function inspectConfig(env: Env, dir?: string): { config: Config; untrust
   const config = combineLayers([...layers, project]);
   if (isTrusted(env, source)) return { config };
   const without = combineLayers(layers);
-  const changes = describeChanges(without, project);
+  const changes = [...describeChanges(without, project), ...describeKeyRoutes(without, config)];
   return { config: without, untrusted: changes.length > 0 ? new UntrustedError(env, source, changes) : undefined };
 }

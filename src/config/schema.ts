@@ -1,8 +1,7 @@
-import { AGENT_NAMES } from '../agents/agent.ts';
+import { agentName } from './agent-keys.ts';
 import { domain, hostFolder, imageName, innerPath, line, mount, name, profileName, variable } from './entry-types.ts';
 import { secretHost, secretRequest, secretTables } from './secrets.ts';
 import {
-  argument,
   choice,
   count,
   duration,
@@ -16,6 +15,8 @@ import {
   size,
   type ValueType,
 } from './value-types.ts';
+
+export { AGENT_KEYS } from './agent-keys.ts';
 
 /** One setting. Validation, the Settings screen, the JSON Schema and the reference page all come from these. */
 export interface Key<T = unknown> {
@@ -43,6 +44,10 @@ export const SANDBOX_KEYS = {
   custom_instruction: {
     type: orNone(prose),
     help: "Added to the agent's system prompt in every sandboxed session. Empty inherits.",
+  },
+  extra_instructions: {
+    type: listOf(prose),
+    help: 'Paragraphs that follow custom_instruction. Like every list they add up, so a profile keeps what it inherits.',
   },
   runtime: {
     type: choice(['auto', 'bwrap', 'podman', 'docker', 'host']),
@@ -118,7 +123,7 @@ export const SANDBOX_KEYS = {
   mounts: { type: listOf(mount), help: 'Further paths of the host to show inside. Read-only unless marked rw.' },
   optional_mounts: { type: listOf(mount), help: 'Like mounts, but a path that does not exist is passed over.' },
   env: { type: listOf(variable), help: 'NAME passes a variable of yours on, and NAME=value sets one.' },
-  agents: { type: listOf(choice(AGENT_NAMES)), help: 'Further agents to set up in the same sandbox.' },
+  agents: { type: listOf(agentName), help: 'Further agents to set up in the same sandbox.' },
   mcp: { type: listOf(name), help: 'The MCP servers that the agent gets, by the names of their [mcp.NAME] tables.' },
   credentials: { type: line, default: 'default', help: 'The saved sign-in or cfg profile to use.' },
   hide_keys: {
@@ -174,7 +179,7 @@ export const PROFILE_KEYS = { ...SANDBOX_KEYS, ...IDENTITY_KEYS };
 
 /** The keys above the first table. */
 export const TOP_KEYS = {
-  default_agent: { type: choice(AGENT_NAMES), default: 'claude', help: 'What starts when a launch names no command.' },
+  default_agent: { type: agentName, default: 'claude', help: 'What starts when a launch names no command.' },
   default_profile: { type: profileName, default: 'default', help: 'The profile or role of a launch that names none.' },
   notify_command: {
     type: prose,
@@ -195,18 +200,12 @@ export const TOP_KEYS = {
   },
 } as const satisfies KeyTable;
 
-/** The keys of `[agents.NAME]`. */
-export const AGENT_KEYS = {
-  command: { type: line, help: "The program to start in place of the agent's usual one: a name on PATH, or a path." },
-  args: { type: listOf(argument), help: 'Arguments that the agent gets at every launch.' },
-} as const satisfies KeyTable;
-
 /** What one table of one file says, checked. */
 export type Values<Table extends KeyTable> = {
   -readonly [Name in keyof Table]?: Table[Name]['type'] extends ValueType<infer T> ? T : never;
 };
 
 export function defaultOf(key: Key): unknown {
-  if (key.type.form === 'secrets') return {};
+  if (key.type.form === 'secrets' || key.type.form === 'table') return {};
   return key.type.form === 'list' ? [] : key.default;
 }

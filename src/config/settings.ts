@@ -24,9 +24,3 @@ export interface Profile {
   settings: Settings;
   warnings: string[];
 }
-
-/** `[agents.NAME]`. */
-export interface AgentSettings {
-  command?: string;
-  args: string[];
-}

@@ -10,6 +10,7 @@ export function fromWords(type: ValueType, words: string[]): unknown {
   const { item } = type;
   if (item) return (words.length === 1 ? splitList(item, words[0] ?? '') : words).map((word) => fromEntry(item, word));
   const text = words.join(' ');
+  if (type.form === 'table') return tomlValue(text, '{') ?? text;
   return type.clearable && text === 'false' ? false : fromText(type, text);
 }
 
@@ -40,9 +41,13 @@ function splitList(item: ValueType, text: string): unknown[] {
 }
 
 function tomlList(text: string): unknown[] | undefined {
-  if (!text.trimStart().startsWith('[')) return undefined;
+  return tomlValue(text, '[') as unknown[] | undefined;
+}
+
+function tomlValue(text: string, opening: '[' | '{'): unknown {
+  if (!text.trimStart().startsWith(opening)) return undefined;
   try {
-    return (parse(`list = ${text.trim()}`, { maxDepth: BOUNDS.nesting }) as { list: unknown[] }).list;
+    return (parse(`value = ${text.trim()}`, { maxDepth: BOUNDS.nesting }) as { value: unknown }).value;
   } catch {
     return undefined;
   }

@@ -25,8 +25,8 @@ export interface ValueType<T = unknown> {
   schema: ZodMiniType<T>;
   /** Completes "It takes …". */
   takes: string;
-  /** `prose` may span lines, `word` is one line, `amount` is a number with or without a unit, and `secrets` holds tables. */
-  form: 'prose' | 'word' | 'amount' | 'flag' | 'choice' | 'list' | 'secrets';
+  /** `prose` may span lines, `word` is one line, `amount` is a number with or without a unit, `secrets` holds tables, and `table` texts by name. */
+  form: 'prose' | 'word' | 'amount' | 'flag' | 'choice' | 'list' | 'secrets' | 'table';
   choices?: readonly string[];
   /** Whether `false` means none, whatever lies below. */
   clearable?: boolean;

@@ -75,7 +75,7 @@ export function variablesOf(
   const urls: Record<string, string> = {};
   for (const choice of choices) {
     const { provider, key, address } = choice;
-    if (key) keys[key.name] ??= key.value;
+    if (key) keys[provider.keyAs ?? key.name] ??= key.value;
     if (address && provider.urlVariable) urls[provider.urlVariable] = address.url;
     for (const name of provider.secretVariables ?? []) {
       const value = secretFor(choice, name, sources);
@@ -108,7 +108,7 @@ function exportedSignIn({ signIn }: Agent, { exported }: Sources): SignIn | unde
 }
 
 function savedSignIn(agent: Agent, { env, set }: Sources): SignIn | undefined {
-  const store = storeFile(env, set, agent.name);
+  const store = storeFile(env, set, agent.signIn.owner);
   const stored = readSignIn(store);
   if (!stored) return undefined;
   const saved = withKeyUnsealed(agent, stored);

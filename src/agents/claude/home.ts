@@ -1,18 +1,17 @@
-import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
+import type { SetUp, Situation } from '../home.ts';
+import type { Quirks } from '../quirks.ts';
+import { shippedEntry } from '../shipped.ts';
 
 export const STATE_FILE = '.claude/.claude.json';
 export const SETTINGS_FILE = '.claude/settings.json';
+export const KEY_VARIABLES = shippedEntry('claude').key_variables ?? [];
 
-export const home: AgentHome = {
-  stateDir: '.claude',
-  history: ['projects/', 'file-history/', 'plans/', 'tasks/', 'todos/', 'plugins/', 'history.jsonl'],
-  volatile: ['backups', 'shell-snapshots', 'session-env', 'sessions', 'debug', 'ide'],
+export const home: Quirks['home'] = {
   settings: {
     [STATE_FILE]: ['customApiKeyResponses', 'primaryApiKey', 'oauthAccount'],
     [SETTINGS_FILE]: ['env.ANTHROPIC_API_KEY', 'env.ANTHROPIC_AUTH_TOKEN', 'env.CLAUDE_CODE_OAUTH_TOKEN'],
   },
   aliases: { '.claude.json': STATE_FILE },
-  promptFile: '.claude/CLAUDE.md',
   user: {
     movedBy: { '.claude': 'CLAUDE_CONFIG_DIR' },
     copies: ['skills', 'commands', 'agents', 'hooks', 'rules', 'output-styles', 'themes', 'keybindings.json'].map(
@@ -41,17 +40,8 @@ export const home: AgentHome = {
   },
 };
 
-export const signIn: AgentSignIn = {
-  files: ['.claude/.credentials.json'],
-  signsIn: 1,
-  // Given several, Claude would take the API key and bill it in place of the subscription.
-  keyVariables: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
-  tokenUrls: [
-    'platform.claude.com/v1/oauth/token',
-    'console.anthropic.com/v1/oauth/token',
-    'api.anthropic.com/api/oauth/claude_cli/create_api_key',
-  ],
-  login: { args: ['setup-token'], token: { pattern: /sk-ant-oat[\w-]+/, variable: 'CLAUDE_CODE_OAUTH_TOKEN' } },
+export const signIn: Quirks['signIn'] = {
+  login: { token: { pattern: /sk-ant-oat[\w-]+/, variable: 'CLAUDE_CODE_OAUTH_TOKEN' } },
 };
 
 export function setUp({ home, trustedDirs, env }: Situation): SetUp {

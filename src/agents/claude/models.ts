@@ -1,6 +1,6 @@
 import { BEDROCK, isOn, type Models, type Provider, type ProviderChoice, vertexHosts } from '../models.ts';
 import { textAt, treeAt } from '../tree.ts';
-import { signIn } from './home.ts';
+import { KEY_VARIABLES } from './home.ts';
 
 const HEADERS = 'ANTHROPIC_CUSTOM_HEADERS';
 
@@ -55,5 +55,5 @@ function provider({ variable }: ProviderChoice): Provider {
       ...behindGateway('FOUNDRY'),
     };
   }
-  return { keyVariables: signIn.keyVariables, urlVariable: 'ANTHROPIC_BASE_URL', usesSignIn: true };
+  return { keyVariables: KEY_VARIABLES, urlVariable: 'ANTHROPIC_BASE_URL', usesSignIn: true };
 }

@@ -1,11 +1,11 @@
-import type { OwnSettings } from '../own-settings.ts';
+import type { Quirks } from '../quirks.ts';
 import { textAt } from '../tree.ts';
-import { home, SETTINGS_FILE, STATE_FILE } from './home.ts';
+import { SETTINGS_FILE, STATE_FILE } from './home.ts';
 
 const NO_BYPASS = 'permissions.disableBypassPermissionsMode';
 const MODE = 'permissions.defaultMode';
 
-export const ownSettings: OwnSettings = {
+export const ownSettings: Quirks['ownSettings'] = {
   file: SETTINGS_FILE,
   userFiles: () => [SETTINGS_FILE],
   system: { dir: '/etc/claude-code', files: ['managed-settings.json'] },
@@ -25,6 +25,5 @@ export const ownSettings: OwnSettings = {
   leftBehindKeys: (project) => ({ [STATE_FILE]: [['mcpServers'], ['projects', project, 'mcpServers']] }),
   forbidsYolo: (settings) => (textAt(settings, NO_BYPASS) === 'disable' ? NO_BYPASS : undefined),
   overriddenByYolo: (settings) => (['plan', 'dontAsk'].includes(textAt(settings, MODE) ?? '') ? [MODE] : []),
-  promptFiles: () => [[home.promptFile]],
   hasImports: true,
 };

@@ -1,15 +1,14 @@
-import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
+import type { SetUp, Situation, Tree } from '../home.ts';
+import type { Quirks } from '../quirks.ts';
+import { shippedEntry } from '../shipped.ts';
 import { textAt, treeAt, valueAt } from '../tree.ts';
 
 const AUTH_FILE = '.codex/auth.json';
 export const SETTINGS_FILE = '.codex/config.toml';
+export const KEY_VARIABLES = shippedEntry('codex').key_variables ?? [];
 
-export const home: AgentHome = {
-  stateDir: '.codex',
-  history: ['sessions/', 'archived_sessions/', 'memories/', 'skills/', 'history.jsonl', 'session_index.jsonl'],
-  volatile: ['shell_snapshots', 'tmp', '.tmp', 'log', 'secrets'],
+export const home: Quirks['home'] = {
   settings: { [SETTINGS_FILE]: [] },
-  promptFile: '.codex/AGENTS.md',
   user: {
     movedBy: { '.codex': 'CODEX_HOME' },
     copies: ['.codex/prompts', '.codex/skills', '.codex/themes', '.agents/skills'],
@@ -31,21 +30,17 @@ export const home: AgentHome = {
   },
 };
 
-export const signIn: AgentSignIn = {
-  files: [AUTH_FILE, '.codex/.credentials.json', '.codex/.env'],
-  signsIn: 1,
-  keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
-  tokenUrls: ['auth.openai.com/oauth/token'],
+export const signIn: Quirks['signIn'] = {
+  furtherFiles: ['.codex/.credentials.json', '.codex/.env'],
   accountHosts: ['auth.openai.com'],
   login: {
-    args: ['login', '--device-auth'],
     asksNothing: true,
     needs: "Device code sign-in must be switched on in ChatGPT's security settings, or by the workspace's admin",
   },
 };
 
 export function setUp({ lastingHome, trustedDirs, own, settings, files }: Situation): SetUp {
-  const keyVariable = signIn.keyVariables.find((name) => own[name]);
+  const keyVariable = KEY_VARIABLES.find((name) => own[name]);
   const usesOpenAi = (textAt(settings, 'model_provider') ?? 'openai') === 'openai';
   const url = usesOpenAi ? own.OPENAI_BASE_URL : undefined;
   // Only `codex exec` reads a key from the environment. But one in this file also goes to chatgpt.com.

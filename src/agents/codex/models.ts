@@ -1,7 +1,7 @@
 import type { Tree } from '../home.ts';
 import { BEDROCK, type Models, type Provider } from '../models.ts';
 import { textAt, treeAt } from '../tree.ts';
-import { signIn, usesSignIn } from './home.ts';
+import { KEY_VARIABLES, usesSignIn } from './home.ts';
 
 /** The providers that Codex has built in for a server on this machine. */
 const LOCAL: Record<string, string> = { ollama: 'http://localhost:11434/v1', lmstudio: 'http://localhost:1234/v1' };
@@ -18,7 +18,7 @@ export const models: Models = {
 function provider(settings: Tree): Provider {
   const id = textAt(settings, 'model_provider') ?? 'openai';
   const entry = treeAt(settings, 'model_providers')[id];
-  const openAi = { keyVariables: signIn.keyVariables, usesSignIn: true };
+  const openAi = { keyVariables: KEY_VARIABLES, usesSignIn: true };
   if (id === 'openai') return { ...openAi, urlVariable: 'OPENAI_BASE_URL' };
   const url = textAt(entry, 'base_url') ?? LOCAL[id];
   if (id.startsWith('amazon-bedrock')) {

@@ -4,7 +4,7 @@ import type { Tree } from '../home.ts';
 import { takeOption } from '../options.ts';
 import type { OwnSettings } from '../own-settings.ts';
 import { merged, textAt, treeAt, withChanges } from '../tree.ts';
-import { home, SETTINGS_FILE } from './home.ts';
+import { SETTINGS_FILE } from './home.ts';
 
 const PROVIDER_KEYS = [
   ...['name', 'base_url', 'wire_api', 'env_key*', 'experimental_bearer_token', 'requires_openai_auth', 'query_params'],
@@ -48,7 +48,7 @@ export const ownSettings: OwnSettings = {
   normalize,
   overriddenByYolo: (settings) =>
     ['approval_policy', 'sandbox_mode', 'default_permissions'].filter((key) => key in settings),
-  promptFiles: () => [['.codex/AGENTS.override.md', home.promptFile]],
+  promptFiles: () => [['.codex/AGENTS.override.md', '.codex/AGENTS.md']],
 };
 
 function normalize({ profile, profiles, ...base }: Tree, args: string[]): Tree {

@@ -1,17 +1,16 @@
-import type { AgentHome, AgentSignIn, SetUp, Situation, Tree } from '../home.ts';
+import type { SetUp, Situation, Tree } from '../home.ts';
+import type { Quirks } from '../quirks.ts';
+import { shippedEntry } from '../shipped.ts';
 import { textAt } from '../tree.ts';
 import { openSealedKey } from './sealed-key.ts';
 
 const OAUTH_FILE = '.gemini/oauth_creds.json';
 const ENCRYPTED_FILE = '.gemini/gemini-credentials.json';
 export const SETTINGS_FILE = '.gemini/settings.json';
+export const KEY_VARIABLES = shippedEntry('gemini').key_variables ?? [];
 
-export const home: AgentHome = {
-  stateDir: '.gemini',
-  history: ['tmp/', 'history/', 'extensions/'],
-  volatile: [],
+export const home: Quirks['home'] = {
   settings: { [SETTINGS_FILE]: ['security.auth.selectedType'], '.gemini/projects.json': [] },
-  promptFile: '.gemini/GEMINI.md',
   user: {
     movedBy: { '': 'GEMINI_CLI_HOME' },
     copies: ['.gemini/commands', '.gemini/skills', '.gemini/hooks', '.gemini/keybindings.json', '.agents/skills'],
@@ -29,24 +28,12 @@ export const home: AgentHome = {
   },
 };
 
-export const signIn: AgentSignIn = {
-  files: [
-    OAUTH_FILE,
-    ENCRYPTED_FILE,
-    '.gemini/.env',
-    '.gemini/google_accounts.json',
-    '.gemini/mcp-oauth-tokens.json',
-    '.gemini/a2a-oauth-tokens.json',
-  ],
-  signsIn: 3,
-  keyVariables: ['GEMINI_API_KEY'],
-  tokenUrls: ['oauth2.googleapis.com/token'],
+export const signIn: Quirks['signIn'] = {
+  furtherFiles: ['.gemini/google_accounts.json', '.gemini/mcp-oauth-tokens.json', '.gemini/a2a-oauth-tokens.json'],
   accountHosts: ['oauth2.googleapis.com', 'www.googleapis.com'],
   sealedKey: { file: ENCRYPTED_FILE, variable: 'GEMINI_API_KEY', open: openSealedKey },
   login: {
     needs: "Google's sign-in needs a Gemini Code Assist Standard or Enterprise licence",
-    // It has no sign-in command, but asks at its start.
-    args: ['--prompt-interactive=/quit'],
     settings: { [SETTINGS_FILE]: authType('oauth-personal') },
   },
 };

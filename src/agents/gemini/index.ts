@@ -1,6 +1,6 @@
 import { tomlString } from '../../base/text.ts';
-import type { Agent, Interaction } from '../agent.ts';
-import { type Conversations, sessionStartHooks } from '../conversations.ts';
+import { sessionStartHooks } from '../conversations.ts';
+import type { Quirks } from '../quirks.ts';
 import { isToolPattern, ownToolNames, type ToolRestriction, type ToolSituation } from '../tools.ts';
 import { home, setUp, signIn } from './home.ts';
 import { models } from './models.ts';
@@ -32,54 +32,25 @@ function disallowTools(names: string[], { home }: ToolSituation): ToolRestrictio
   };
 }
 
-const conversations: Conversations = {
-  historyDir: '.gemini/tmp',
+const conversations: Quirks['conversations'] = {
   movedBy: { variable: 'GEMINI_CLI_HOME', path: '.gemini/tmp' },
-  otherUses: [
-    ...['-p', '--prompt', '-h', '--help', '-v', '--version', '--list-sessions'],
-    ...['extensions', 'hooks', 'mcp', 'models', 'skills'],
-  ],
-  picks: { flags: [], withValue: ['-r', '--resume', '--session-id', '--session-file'] },
-  begin: (id) => ({ args: [`--session-id=${id}`] }),
-  resume: (id, history) => {
-    const chats = history.list('.').flatMap((project) => history.list(`${project}/chats`));
-    return chats.some((name) => name.includes(`-${id.slice(0, 8)}.json`)) ? { args: [`--resume=${id}`] } : undefined;
-  },
-  // A prompt that comes any earlier is sent without the history.
-  loaded: /^(✦| >) \S/m,
   follow: (_folder, command) => ({
     settings: { '.gemini/settings.json': sessionStartHooks(command, 'clear', 'resume') },
   }),
   transcripts,
 };
 
-const interaction: Interaction = {
+export const gemini: Quirks = {
   status,
   conversations,
-  firstPrompt: (text) => [`--prompt-interactive=${text}`],
-};
-
-export const gemini: Agent = {
-  name: 'gemini',
-  title: 'Gemini CLI',
-  command: 'gemini',
-  install: 'npm install -g @google/gemini-cli',
-  yolo: { args: ['--approval-mode', 'yolo'], unless: ['--approval-mode', '--yolo', '-y'] },
-  interaction,
   ungated: {
     '.gemini/settings.json': {
       tools: { allowed: ['run_shell_command', 'write_file', 'replace', 'web_fetch'] },
       security: { auth: { selectedType: 'gemini-api-key' } },
     },
   },
-  hosts: {
-    model: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com'],
-    signIn: ['oauth2.googleapis.com', 'www.googleapis.com'],
-    quiet: ['play.googleapis.com'],
-  },
   disallowTools,
   providerTools: ['WebSearch', 'WebFetch'],
-  projectFiles: ['.gemini'],
   home,
   signIn,
   models,

@@ -1,6 +1,6 @@
 import { type Models, type Provider, type ProviderChoice, vertexHosts } from '../models.ts';
 import { textAt } from '../tree.ts';
-import { signIn, usesVertex } from './home.ts';
+import { KEY_VARIABLES, usesVertex } from './home.ts';
 
 export const models: Models = {
   variables: /^(GEMINI_MODEL|GEMINI_API_KEY_AUTH_MECHANISM|GOOGLE_CLOUD_PROJECT(_ID)?|GOOGLE_GENAI_API_VERSION)$/,
@@ -13,7 +13,7 @@ export const models: Models = {
 
 function provider({ settings, variable }: ProviderChoice): Provider {
   if (!usesVertex(settings, variable('GOOGLE_GENAI_USE_VERTEXAI'))) {
-    return { keyVariables: signIn.keyVariables, urlVariable: 'GOOGLE_GEMINI_BASE_URL', usesSignIn: true };
+    return { keyVariables: KEY_VARIABLES, urlVariable: 'GOOGLE_GEMINI_BASE_URL', usesSignIn: true };
   }
   return {
     keyVariables: ['GOOGLE_API_KEY'],

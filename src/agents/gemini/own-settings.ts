@@ -1,12 +1,12 @@
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import type { Tree } from '../home.ts';
 import type { OwnSettings } from '../own-settings.ts';
 import { merged, textAt, textsAt, valueAt } from '../tree.ts';
-import { home, SETTINGS_FILE } from './home.ts';
+import { SETTINGS_FILE } from './home.ts';
 
 const POLICIES = '.gemini/policies';
 const MODE = 'general.defaultApprovalMode';
-const OWN_PROMPT = basename(home.promptFile);
+const OWN_PROMPT = 'GEMINI.md';
 
 export const ownSettings: OwnSettings = {
   file: SETTINGS_FILE,

@@ -1,14 +1,10 @@
-import type { AgentHome, AgentSignIn } from '../home.ts';
+import type { Quirks } from '../quirks.ts';
 import { providers } from './providers.ts';
 
 export const CONFIG_DIR = '.config/opencode';
-const DATA_DIR = '.local/share/opencode';
 const CARRIED_KEYS = ['model', 'small_model', 'theme', 'keybinds', 'username'];
 
-export const home: AgentHome = {
-  stateDir: DATA_DIR,
-  history: ['storage/', 'snapshot/', 'tool-output/', 'repos/', 'opencode.db'],
-  volatile: ['log'],
+export const home: Quirks['home'] = {
   settings: {},
   // It has no switch for this: unless its plugin kit seems installed, every start asks the npm registry for it.
   seeds: {
@@ -17,7 +13,6 @@ export const home: AgentHome = {
       packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },
     }),
   },
-  promptFile: `${CONFIG_DIR}/AGENTS.md`,
   user: {
     movedBy: { '.config': 'XDG_CONFIG_HOME', '.local/share': 'XDG_DATA_HOME' },
     copies: [
@@ -32,11 +27,9 @@ export const home: AgentHome = {
   },
 };
 
-export const signIn: AgentSignIn = {
-  files: [`${DATA_DIR}/auth.json`, `${DATA_DIR}/mcp-auth.json`],
-  signsIn: 1,
+export const signIn: Quirks['signIn'] = {
+  furtherFiles: ['.local/share/opencode/mcp-auth.json'],
   keyVariables: Object.values(providers).flatMap(({ variables }) => variables),
   manyProviders: true,
   forwarded: true,
-  login: { args: ['auth', 'login'] },
 };

@@ -2,7 +2,7 @@ import type { Tree } from '../home.ts';
 import { takeOption } from '../options.ts';
 import type { OwnSettings } from '../own-settings.ts';
 import { textsAt, treeAt } from '../tree.ts';
-import { CONFIG_DIR, home } from './home.ts';
+import { CONFIG_DIR } from './home.ts';
 import { SESSION_CONFIG } from './set-up.ts';
 
 const NAMES = ['opencode.json', 'opencode.jsonc'];
@@ -40,7 +40,7 @@ export const ownSettings: OwnSettings = {
     const readsClaude = !env.OPENCODE_DISABLE_CLAUDE_CODE && !env.OPENCODE_DISABLE_CLAUDE_CODE_PROMPT;
     // Relative ones are in the project, where OpenCode finds them by itself.
     const instructions = textsAt(settings, 'instructions').filter((path) => /^~?\//.test(path));
-    return [[home.promptFile, ...(readsClaude ? ['.claude/CLAUDE.md'] : [])], ...instructions.map((path) => [path])];
+    return [[`${CONFIG_DIR}/AGENTS.md`, ...(readsClaude ? ['.claude/CLAUDE.md'] : [])], ...instructions.map((path) => [path])];
   },
 };
 

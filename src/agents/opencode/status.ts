@@ -1,10 +1,10 @@
+import type { Quirks } from '../quirks.ts';
 import {
   type Choice,
   type InputBox,
   lastRows,
   paragraphAt,
   showsDialog,
-  type StatusRules,
   type View,
 } from '../status-rules.ts';
 
@@ -12,8 +12,8 @@ const BAR = '┃';
 const BUTTONS = ['Allow once', 'Allow always', 'Reject', 'Confirm', 'Cancel'];
 const ENDED = /^▣ .* · (\d[\d.]*(ms|s|m|h|d)\b|interrupted)/;
 
-export const status: StatusRules = {
-  working: ({ rows }) => /[■⬝]{4}|esc +(again to )?interrupt/.test(footer(rows)),
+export const status: Quirks['status'] = (patterns) => ({
+  working: ({ rows }) => patterns.get('working_pattern').test(footer(rows)),
   asking: (view) => buttons(view).length > 0 || showsDialog(view),
   inputBox,
   dialogTop: (rows) => {
@@ -23,7 +23,7 @@ export const status: StatusRules = {
   choices: buttons,
   failure,
   undecided,
-};
+});
 
 function hasBar(row = ''): boolean {
   return row.trimStart().startsWith(BAR);

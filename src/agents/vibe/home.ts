@@ -1,14 +1,13 @@
-import type { AgentHome, AgentSignIn, SetUp, Situation } from '../home.ts';
+import type { SetUp, Situation } from '../home.ts';
+import type { Quirks } from '../quirks.ts';
+import { shippedEntry } from '../shipped.ts';
 
 export const SETTINGS_FILE = '.vibe/config.toml';
 export const TRUST_FILE = '.vibe/trusted_folders.toml';
+export const KEY_VARIABLES = shippedEntry('vibe').key_variables ?? [];
 
-export const home: AgentHome = {
-  stateDir: '.vibe',
-  history: ['logs/', 'vibehistory'],
-  volatile: [],
+export const home: Quirks['home'] = {
   settings: { [SETTINGS_FILE]: [], [TRUST_FILE]: [] },
-  promptFile: '.vibe/AGENTS.md',
   user: {
     movedBy: { '.vibe': 'VIBE_HOME' },
     copies: ['.vibe/skills', '.vibe/prompts', '.vibe/agents', '.agents/skills'],
@@ -25,13 +24,6 @@ export const home: AgentHome = {
       ],
     },
   },
-};
-
-export const signIn: AgentSignIn = {
-  files: ['.vibe/.env'],
-  signsIn: 1,
-  keyVariables: ['MISTRAL_API_KEY'],
-  login: { args: ['--setup'] },
 };
 
 export function setUp({ trustedDirs, isDistrusted }: Situation): SetUp {

@@ -1,9 +1,8 @@
-import type { Agent, Interaction } from '../agent.ts';
-import type { Conversations } from '../conversations.ts';
-import { lastRows, showsDialog } from '../status-rules.ts';
+import type { Quirks } from '../quirks.ts';
+import { showsDialog } from '../status-rules.ts';
 import { isToolPattern, ownToolNames, type ToolRestriction, type ToolSituation } from '../tools.ts';
 import { textsAt } from '../tree.ts';
-import { home, setUp, signIn } from './home.ts';
+import { home, setUp } from './home.ts';
 import { models } from './models.ts';
 import { ownSettings } from './own-settings.ts';
 
@@ -36,57 +35,14 @@ function disallowTools(names: string[], { env, settings }: ToolSituation): ToolR
   };
 }
 
-/** Vibe takes no id, but it looks only at the conversations whose folders have its prefix. So each session has its own. */
-const conversations: Conversations = {
-  historyDir: '.vibe/logs/session',
-  movedBy: { variable: 'VIBE_HOME', path: 'logs/session' },
-  otherUses: ['-p', '--prompt', '-h', '--help', '-v', '--version', '--setup', '--check-upgrade'],
-  picks: { flags: ['-c', '--continue'], withValue: ['--resume'] },
-  begin: (id) => ({ env: withPrefix(id) }),
-  resume: (id, history) =>
-    history.list('.').some((name) => name.startsWith(prefix(id)))
-      ? { args: ['--continue'], env: withPrefix(id) }
-      : undefined,
-};
-
-/** It begins like the usual one, so that `--resume` in another session lists these conversations too. */
-function prefix(id: string): string {
-  return `session_${id}`;
-}
-
-function withPrefix(id: string): Record<string, string> {
-  return { VIBE_SESSION_LOGGING: JSON.stringify({ session_prefix: prefix(id) }) };
-}
-
-const interaction: Interaction = {
-  status: {
-    // Its banner moves while it is idle, and its spinner stays up during a dialog.
-    working: (view) =>
-      !showsDialog(view) && lastRows(view.rows, 10).some((row) => /\(\d\w* \S+ to interrupt/.test(row)),
-    asking: showsDialog,
-  },
-  conversations,
-  firstPrompt: (text) => ['--', text],
-};
-
-export const vibe: Agent = {
-  name: 'vibe',
-  title: 'Vibe',
-  command: 'vibe',
-  install: 'uv tool install mistral-vibe',
-  yolo: { args: ['--agent', 'auto-approve'], unless: ['--agent'] },
-  interaction,
+export const vibe: Quirks = {
+  // Its spinner stays up during a dialog.
+  status: () => ({ asking: showsDialog, askingAtWork: showsDialog }),
+  conversations: { movedBy: { variable: 'VIBE_HOME', path: 'logs/session' } },
   ungated: { '.vibe/config.toml': { default_agent: 'auto-approve' } },
-  hosts: {
-    model: ['api.mistral.ai', 'codestral.mistral.ai'],
-    signIn: ['console.mistral.ai'],
-    quiet: [],
-  },
   disallowTools,
   providerTools: ['WebSearch'],
-  projectFiles: ['.vibe'],
   home,
-  signIn,
   models,
   ownSettings,
   setUp,

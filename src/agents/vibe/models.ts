@@ -1,6 +1,6 @@
 import { type Models, type Provider, type ProviderChoice, vertexHosts } from '../models.ts';
 import { textAt } from '../tree.ts';
-import { signIn } from './home.ts';
+import { KEY_VARIABLES } from './home.ts';
 
 export const models: Models = {
   variables: /^VIBE_ACTIVE_MODEL$/,
@@ -16,7 +16,7 @@ function provider({ settings, variable }: ProviderChoice): Provider {
   );
   const name = textAt(model, 'provider') ?? 'mistral';
   const entry = entries('providers').find((candidate) => textAt(candidate, 'name') === name);
-  if (!entry) return { keyVariables: signIn.keyVariables, usesSignIn: true };
+  if (!entry) return { keyVariables: KEY_VARIABLES, usesSignIn: true };
   if (textAt(entry, 'api_style') === 'vertex-anthropic') {
     return { keyVariables: [], account: 'google', hosts: vertexHosts(textAt(entry, 'region')) };
   }
@@ -25,6 +25,6 @@ function provider({ settings, variable }: ProviderChoice): Provider {
     keyVariables: keyVariable ? [keyVariable] : [],
     url: textAt(entry, 'api_base'),
     hasOwnKey: true,
-    usesSignIn: signIn.keyVariables.includes(keyVariable ?? ''),
+    usesSignIn: KEY_VARIABLES.includes(keyVariable ?? ''),
   };
 }

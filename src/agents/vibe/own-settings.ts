@@ -1,11 +1,11 @@
 import type { Tree } from '../home.ts';
-import type { OwnSettings } from '../own-settings.ts';
+import type { Quirks } from '../quirks.ts';
 import { textAt, textsAt, treeAt } from '../tree.ts';
-import { home, SETTINGS_FILE, TRUST_FILE } from './home.ts';
+import { SETTINGS_FILE, TRUST_FILE } from './home.ts';
 
 const YOLO_AGENT = 'auto-approve';
 
-export const ownSettings: OwnSettings = {
+export const ownSettings: Quirks['ownSettings'] = {
   file: SETTINGS_FILE,
   userFiles: () => [SETTINGS_FILE],
   envFile: '.vibe/.env',
@@ -37,7 +37,6 @@ export const ownSettings: OwnSettings = {
   },
   overriddenByYolo: (settings) =>
     toolsWhere(settings, (tool) => textsAt(tool, 'denylist').length > 0).map((name) => `tools.${name}.denylist`),
-  promptFiles: () => [[home.promptFile]],
 };
 
 /** Under yolo Vibe never looks at a tool's permission, so a tool that may never run is taken away instead. */

@@ -36,6 +36,13 @@ export function describeAddresses({ title }: Agent, choices: KeyChoice[]): strin
   });
 }
 
+/** A hidden key is put into requests only for the hosts that it is meant for. */
+export function lacksHosts({ name, title, hosts }: Agent, choices: KeyChoice[]): string[] {
+  return choices
+    .filter(({ key, address, provider }) => key && !address && !provider.hosts?.length && hosts.model.length === 0)
+    .map(({ key }) => `${title} has no host to send ${key?.name} to. Name one in agents.${name}.model_hosts.`);
+}
+
 export function expandHost(host: string, env: Record<string, string>): string[] {
   const [placeholder, name, isPrefix] = /\{(\w+)(\*)?\}/.exec(host) ?? [];
   if (!placeholder || !name) return [host.toLowerCase()];

@@ -1,7 +1,7 @@
 import type { Agent } from '../../agents/agent.ts';
 import type { Tree } from '../../agents/home.ts';
 import { KEYS_BESIDE } from '../../agents/models.ts';
-import { agents } from '../../agents/table.ts';
+import { agentsIn } from '../../agents/table.ts';
 import { merged } from '../../agents/tree.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { shortenHome } from '../../base/paths.ts';
@@ -16,7 +16,7 @@ import { withHomeFile, withHomePlan } from '../home-files.ts';
 import { agentSecrets } from '../keys/agent-secrets.ts';
 import { type Context, type Plan, withLeftOut, withWarnings } from '../plan.ts';
 import { withAccounts } from './accounts.ts';
-import { describeAddresses, withModelHosts } from './addresses.ts';
+import { describeAddresses, lacksHosts, withModelHosts } from './addresses.ts';
 import { readUserAgent, type UserAgent, withOwn } from './own.ts';
 import { markSecrets, withDefaultEnv, withSecrets } from './variables.ts';
 
@@ -35,10 +35,10 @@ export async function withAgents(
   const exported = source.exported.files;
   const yolo = request.yolo ?? start.settings.yolo;
   const chosen = await Promise.all(
-    start.agents.map(async (name): Promise<Chosen> => {
-      const userAgent = await readUserAgent(agents[name], start, { ambient, env, exported });
+    agentsIn(start).map(async (agent): Promise<Chosen> => {
+      const userAgent = await readUserAgent(agent, start, { ambient, env, exported });
       const sources = { variables: userAgent.sources, exported, set: source.set, env };
-      return { ...userAgent, credentials: chooseCredentials(agents[name], userAgent.providers, sources) };
+      return { ...userAgent, credentials: chooseCredentials(agent, userAgent.providers, sources) };
     }),
   );
   let plan = chosen.reduce((next, one) => withVariables(withOwn(next, one, yolo), one, chosen), start);
@@ -49,7 +49,7 @@ export async function withAgents(
     plan = withSetUp(plan, agent, { credentials, own, yolo });
     const given = { ...credentials, choices: signedIn.choices, settings: own.settings };
     plan = { ...plan, agentSecrets: [...(plan.agentSecrets ?? []), agentSecrets(plan, agent, given)] };
-    plan = withWarnings(plan, ...describeAddresses(agent, signedIn.choices), ...signInWarnings(one, plan, source, env));
+    plan = withWarnings(plan, ...describeAddresses(agent, signedIn.choices), ...signInWarnings(one, plan, source, env), ...lacksHosts(agent, signedIn.choices));
     plan = withLeftOut(plan, ...(await leftOutOf(one, plan)));
   }
   return markSecrets(
@@ -70,7 +70,7 @@ function withVariables(plan: Plan, { credentials }: Chosen, all: Chosen[]): Plan
 /** An agent of many providers has its keys and addresses pinned in its settings instead. */
 function heeds({ agent, providers }: Chosen, name: string): boolean {
   if (agent.signIn.manyProviders) return false;
-  return providers.some(({ keyVariables, urlVariable }) => keyVariables.includes(name) || urlVariable === name);
+  return providers.some(({ keyVariables, keyAs, urlVariable }) => [...keyVariables, keyAs, urlVariable].includes(name));
 }
 
 function ownVariables({ keys, urls }: Credentials): Record<string, string> {
@@ -117,7 +117,8 @@ function leftOutOf({ agent, user, own }: Chosen, plan: Plan): Promise<string[]> 
 function signInWarnings({ agent, credentials, providers }: Chosen, plan: Plan, source: Source, env: Env): string[] {
   const isAskedFor = plan.agent === agent.name || plan.settings.agents.includes(agent.name);
   const exportsSettings = Object.keys(agent.home.settings).some((path) => path in source.exported.files);
-  if (!isAskedFor || source.pending || exportsSettings) return [];
+  const takesNone = agent.signIn.keyVariables.length + agent.signIn.signsIn === 0;
+  if (!isAskedFor || source.pending || exportsSettings || takesNone) return [];
   const isNamed = source.set !== DEFAULT_SET;
   const login = `\`sandmux login ${agent.name}${isNamed ? ` --credentials ${source.set}` : ''}\``;
   // A cloud account has warnings of its own, and a provider with no key variable needs none.
@@ -132,12 +133,14 @@ function signInWarnings({ agent, credentials, providers }: Chosen, plan: Plan, s
         .flatMap(({ keyVariables }) => keyVariables)
         .slice(0, 2)
         .join(' or ') || 'a key';
-    const cure = first?.isPair
+    const place = `${key} in ${shortenHome(envFiles(env)[0], env)}`;
+    const canSignIn = agent.signIn.login.args.length > 0;
+    const cure = first?.isPair && !agent.entry.base_url
       ? `Its base URL takes only its own key: pass that with -e ${first.provider.keyVariables.at(-1)}=….`
-      : `Run ${login}, or put ${key} in ${shortenHome(envFiles(env)[0], env)}.`;
+      : canSignIn ? `Run ${login}, or put ${place}.` : `Put ${place}.`;
     return [`${agent.title} has no credentials. ${cure}`];
   }
-  const lacksAgent = isNamed && !listSets(env, agent.name).includes(source.set);
+  const lacksAgent = isNamed && !listSets(env, agent.signIn.owner).includes(source.set);
   return lacksAgent
     ? [`The set "${source.set}" has no sign-in for ${agent.title}, so your usual key is used. Run ${login}.`]
     : [];

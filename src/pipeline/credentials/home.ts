@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { agents } from '../../agents/table.ts';
+import { agentsIn } from '../../agents/table.ts';
 import { pickEnv, type Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
 import { PASTED_IMAGES, pastedImagesDir } from '../../home/plan.ts';
@@ -28,8 +28,8 @@ export function withHome(plan: Plan, dir: string, env: Env): Plan {
     { source: dir, target: plan.home, writable: true },
     ...(plan.agents.length > 0 ? [pasted] : []),
   );
-  return plan.agents
-    .map((name) => agents[name].home.stateDir)
+  return agentsIn(plan)
+    .flatMap(({ home }) => home.stateDir ?? [])
     .reduce(withStateFolder, withEnv(mounted, { ...editor, ...plan.env }));
 }
 

@@ -1,5 +1,8 @@
+import { placesOf } from '../../agents/from-entry/home.ts';
 import { KEYS_BESIDE } from '../../agents/models.ts';
-import { agents } from '../../agents/table.ts';
+import { shippedEntry } from '../../agents/shipped.ts';
+import { agentOf } from '../../agents/table.ts';
+import { fillEnv } from '../../agents/templates.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { chooseKey } from '../../credentials/choose-key.ts';
 import { variablesOf } from '../../credentials/choose.ts';
@@ -12,8 +15,8 @@ import { withDefaultEnv, withSecrets } from './variables.ts';
 
 /** On the host an agent has its own settings and the whole environment, so only what `.env` holds can be missing. */
 export async function withHostKeys(plan: Plan, ambient: VariableSource[], env: Env): Promise<Plan> {
-  if (!plan.agent) return plan;
-  const agent = agents[plan.agent];
+  const agent = agentOf(plan);
+  if (!agent) return plan;
   const userAgent = await readUserAgent(agent, plan, { ambient, env });
   const choices = userAgent.providers.map((provider) => chooseKey(provider, userAgent.sources));
   const { keys, urls } = variablesOf(choices, userAgent.sources);
@@ -22,11 +25,14 @@ export async function withHostKeys(plan: Plan, ambient: VariableSource[], env: E
     const isMixed = address?.url !== (env[urlVariable] || undefined) || (isPair && key?.value !== env[key?.name ?? '']);
     return urlVariable && isMixed ? [urlVariable, ...(KEYS_BESIDE[urlVariable] ?? [])].filter((name) => env[name]) : [];
   });
-  const blanks = Object.fromEntries(displaced.map((name) => [name, '']));
+  // A key that is handed over under another name must be the only one that the agent finds.
+  const renamed = choices.some(({ provider }) => provider.keyAs) ? (shippedEntry(agent.base).key_variables ?? []) : [];
+  const blanks = Object.fromEntries([...displaced, ...renamed.filter((name) => env[name])].map((name) => [name, '']));
   const missing = pickEnv(plainVariables(userAgent), (name) => !env[name]);
+  const ofEntry = fillEnv(agent.entry.env, placesOf(agent.entry, { ...plan, env: urls }));
   const { credentials } = plan.settings;
   return withWarnings(
-    withDefaultEnv(withSecrets(plan, keys), { ...missing, ...blanks, ...urls }),
+    withDefaultEnv(withSecrets(plan, keys), { ...missing, ...ofEntry, ...blanks, ...urls }),
     ...describeAddresses(agent, choices),
     ...(credentials === DEFAULT_SET ? [] : [`On the host the agent uses its own sign-in, not "${credentials}".`]),
   );

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Agent } from '../../agents/agent.ts';
+import { entryVariables } from '../../agents/entry.ts';
 import type { Provider } from '../../agents/models.ts';
 import { mapTexts } from '../../agents/tree.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
@@ -42,21 +43,23 @@ export async function readUserAgent(
     exported: exportedFile && fileContent(exportedFile),
   });
   const given = variableSource('`env` or -e', plan.env, { isExplicit: true });
-  const sources = [...own.sources.forced, given, ...own.sources.settings, ...ambient, ...own.sources.envFile];
+  const ofEntry = variableSource(`[agents.${agent.name}]`, entryVariables(agent.entry));
+  const sources = [...own.sources.forced, given, ofEntry, ...own.sources.settings, ...ambient, ...own.sources.envFile];
   const providers = agent.models.providers({ settings: own.effective, variable: (name) => lookUp(sources, name) });
   return { agent, user, own, sources, providers };
 }
 
-/** The agent's variables that are neither keys nor base URLs. */
+/** The agent's variables that are neither keys nor base URLs, nor set by its entry. */
 export function plainVariables({ agent, sources, providers }: UserAgent): Record<string, string> {
   const patterns = [
     agent.models.variables,
     agent.ownSettings.restrictingVariables,
     ...providers.map(({ variables }) => variables),
   ];
+  const ofEntry = entryVariables(agent.entry);
   const names = sources
     .flatMap((source) => source.names)
-    .filter((name) => patterns.some((pattern) => pattern?.test(name)));
+    .filter((name) => !(name in ofEntry) && patterns.some((pattern) => pattern?.test(name)));
   return pickEnv(Object.fromEntries(names.map((name) => [name, lookUp(sources, name)])));
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Agent } from '../../agents/agent.ts';
+import { entryVariables } from '../../agents/entry.ts';
 import type { Tree } from '../../agents/home.ts';
 import { merged } from '../../agents/tree.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
@@ -25,7 +26,7 @@ export function forSigningIn(start: Plan, agent: Agent, env: Env): Plan {
     env: pickEnv(start.env, (name) => !agent.signIn.keyVariables.includes(name)),
   };
   const housed = withHome(bare, join(start.runDir, 'sign-in/home'), env);
-  const given = [variableSource('the profile', bare.env)];
+  const given = [variableSource('the profile', { ...entryVariables(agent.entry), ...bare.env })];
   const providers = agent.models.providers({ settings: {}, variable: () => undefined });
   const choices = providers.map((provider) => chooseKey(provider, given));
   const plan = withSetUp(withModelHosts(housed, agent, choices), agent, { credentials: NO_CREDENTIALS });

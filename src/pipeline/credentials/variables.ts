@@ -1,4 +1,4 @@
-import { agents } from '../../agents/table.ts';
+import { agentsOf } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
 import { withEnv, type Plan } from '../plan.ts';
 
@@ -21,7 +21,7 @@ export function withSecrets(plan: Plan, env: Record<string, string>): Plan {
 
 /** Marks every agent's key, however it got in, and every value that holds a key or a URL with a password. */
 export function markSecrets(plan: Plan, keys: string[] = []): Plan {
-  const names = Object.values(agents).flatMap((agent) => agent.signIn.keyVariables);
+  const names = agentsOf({ agents: plan.agentSettings }).flatMap((agent) => agent.signIn.keyVariables);
   const holdsSecret = (value = ''): boolean => /:\/\/[^/\s]*@/.test(value) || keys.some((key) => value.includes(key));
   return withSecrets(
     plan,

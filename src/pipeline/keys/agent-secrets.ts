@@ -39,7 +39,7 @@ export function agentSecrets(plan: Plan, agent: Agent, given: Given): AgentSecre
       given.choices.filter(({ provider }) => provider.id === id).flatMap(hostsOf),
     ),
   ];
-  const { manyProviders } = agent.signIn;
+  const { manyProviders, files, signsIn, sealedKey } = agent.signIn;
   const providers = given.choices.map((choice) => ({
     id: manyProviders ? choice.provider.id : undefined,
     hosts: [
@@ -56,6 +56,9 @@ export function agentSecrets(plan: Plan, agent: Agent, given: Given): AgentSecre
   const isSubscription = (name: string): boolean => name === agent.signIn.login.token?.variable;
   return {
     agent: agent.name,
+    title: agent.title,
+    signInPaths: files.slice(0, signsIn).filter((path) => path !== sealedKey?.file),
+    sealedFile: sealedKey?.file,
     keys: keys.map((key) => ({ ...key, agent: agent.name, headers, isSubscription: isSubscription(key.name) })),
     providers: [...providers, ...disabled],
     signInFiles: Object.fromEntries(Object.entries(given.files).map(([path, file]) => [path, `${fileContent(file)}`])),

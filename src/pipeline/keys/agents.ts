@@ -1,4 +1,3 @@
-import { agents } from '../../agents/table.ts';
 import { fileContent } from '../../credentials/files.ts';
 import { tokensOf } from '../../credentials/token-file.ts';
 import { MIN_SECRET_LENGTH } from '../../home/ledger.ts';
@@ -68,18 +67,12 @@ function describeDistrusted(url: string): string {
   return `${url} gets no key, because only the project's settings name it. If you trust it, list it in allowed_domains or host_ports.`;
 }
 
-function getsReal({ agent }: AgentSecrets, what: string, why = ''): string {
-  return `${agents[agent].title} gets ${what}, because ${why}.`;
+function getsReal({ title }: AgentSecrets, what: string, why = ''): string {
+  return `${title} gets ${what}, because ${why}.`;
 }
 
-function signInPaths({ agent }: AgentSecrets): string[] {
-  const { files, signsIn, sealedKey } = agents[agent].signIn;
-  return files.slice(0, signsIn).filter((path) => path !== sealedKey?.file);
-}
-
-function isSealed(one: AgentSecrets): boolean {
-  const { sealedKey } = agents[one.agent].signIn;
-  return sealedKey !== undefined && sealedKey.file in one.signInFiles;
+function isSealed({ sealedFile, signInFiles }: AgentSecrets): boolean {
+  return sealedFile !== undefined && sealedFile in signInFiles;
 }
 
 function hasSignIn({ signInFiles }: AgentSecrets): boolean {
@@ -88,7 +81,7 @@ function hasSignIn({ signInFiles }: AgentSecrets): boolean {
 
 /** Also the files that it does not have yet, since it may sign in while it runs. */
 function signInsOf({ homePlan }: Plan, one: AgentSecrets): SignInPlan[] {
-  return signInPaths(one).map((path) => {
+  return one.signInPaths.map((path) => {
     const file = homePlan?.files[path];
     const shared = homePlan?.shared.find((candidate) => candidate.path === path);
     const text = file ? fileContent(file).toString() : one.signInFiles[path];

@@ -1,12 +1,14 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
-import { findAgent } from '../../agents/table.ts';
+import type { Agent } from '../../agents/agent.ts';
+import { shippedEntry } from '../../agents/shipped.ts';
+import { agentsOf, findAgent } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
 import { expandHome, newSessionId, realPath, runDirOf } from '../../base/paths.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import type { RuntimeName, Settings } from '../../config/settings.ts';
+import { knownAgent } from '../../config/view.ts';
 import { findProject } from '../../git/core/project.ts';
 import { NO_LIMITS } from '../../limits/limits.ts';
 import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
@@ -30,6 +32,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
   return {
     id,
     ...command,
+    agentSettings: config.agents,
     profile: profile.name,
     settings,
     notifyCommand: config.notifyCommand,
@@ -54,6 +57,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     leftOut: [],
     warnings: [
       ...profile.warnings,
+      ...command.warnings,
       ...(chosen?.passedOver ? [chosen.reason] : []),
       ...unusedImage(settings, runtime),
       ...(command.agent ? misplacedOptions(request.command, config) : []),
@@ -72,7 +76,7 @@ function withFlags(settings: Settings, request: LaunchRequest): Settings {
     ...settings,
     runtime: request.runtime ?? settings.runtime,
     credentials: request.credentials ?? settings.credentials,
-    custom_instruction: (request.instruction ?? settings.custom_instruction) || undefined,
+    custom_instruction: instructionOf(settings, request),
     // A commit would reach the user's repository, which is no part of the copy.
     git: settings.workspace === 'throwaway' ? 'read-only' : settings.git,
     env: [...settings.env, ...(request.env ?? [])],
@@ -80,24 +84,46 @@ function withFlags(settings: Settings, request: LaunchRequest): Settings {
   };
 }
 
+/** `--instruction` takes the place of `custom_instruction`, and `--no-instruction` of the extra ones too. */
+function instructionOf(settings: Settings, { instruction }: LaunchRequest): string | undefined {
+  if (instruction === false) return undefined;
+  const parts = [instruction ?? settings.custom_instruction, ...settings.extra_instructions];
+  return parts.filter(Boolean).join('\n\n') || undefined;
+}
+
 function commandOf(
   { request, env }: Context,
   config: Config,
   settings: Settings,
   runtime: RuntimeName,
-): Pick<Plan, 'agent' | 'agents' | 'argv' | 'ownArgsAt' | 'hasOwnCommand'> {
+): Pick<Plan, 'agent' | 'agents' | 'argv' | 'ownArgsAt' | 'hasOwnCommand' | 'warnings'> {
   const named = request.command[0] !== undefined && !request.command[0].startsWith('-');
   const [program = '', ...args] = named ? request.command : [config.defaultAgent, ...request.command];
-  const agent = findAgent(basename(program));
-  const further = settings.agents.flatMap((name) => findAgent(name)?.name ?? []);
-  const agents: AgentName[] = [...new Set([...(agent ? [agent.name] : []), ...further])];
+  const agent = findAgent(basename(program), config.agents);
+  const further = settings.agents.flatMap((name) => findAgent(knownAgent(config, name), config.agents) ?? []);
+  const setUp = sideBySide([...(agent ? [agent] : []), ...further]);
   if (request.shell) {
     const argv = shellArgv(runtime, env);
-    return { agent: null, agents: named ? agents : [...AGENT_NAMES], argv, ownArgsAt: argv.length };
+    const { agents } = named ? setUp : sideBySide([...further, ...agentsOf(config)]);
+    return { ...setUp, agent: null, agents, argv, ownArgsAt: argv.length };
   }
-  if (!agent) return { agent: null, agents, argv: [program, ...args], ownArgsAt: 1 };
-  const configured = config.agents[agent.name];
-  const file = program === agent.name ? expandHome(configured?.command ?? agent.command, env) : program;
-  const hasOwnCommand = program === agent.name && file !== agent.command;
-  return { agent: agent.name, agents, argv: [file, ...(configured?.args ?? []), ...args], ownArgsAt: 1, hasOwnCommand };
+  if (!agent) return { ...setUp, agent: null, argv: [program, ...args], ownArgsAt: 1 };
+  const { subcommand = [], args: configured = [] } = agent.entry;
+  const start = [program === agent.name ? expandHome(agent.command, env) : program, ...subcommand];
+  const usual = shippedEntry(agent.name).command;
+  const hasOwnCommand = program === agent.name && usual !== undefined && agent.command !== usual;
+  const argv = [...start, ...configured, ...args];
+  return { ...setUp, agent: agent.name, argv, ownArgsAt: start.length, hasOwnCommand };
+}
+
+/** Variants of one agent have the same files and variables, so a sandbox can hold only the first. */
+function sideBySide(wanted: Agent[]): Pick<Plan, 'agents' | 'warnings'> {
+  const [kept, warnings]: [Agent[], string[]] = [[], []];
+  for (const agent of new Set(wanted)) {
+    const { stateDir } = agent.home;
+    const rival = kept.find(({ base, home }) => base === agent.base || (stateDir && home.stateDir === stateDir));
+    if (rival) warnings.push(`${agent.name} is not set up in this sandbox, because ${rival.name} uses the same files`);
+    else kept.push(agent);
+  }
+  return { agents: kept.map(({ name }) => name), warnings };
 }

@@ -1,5 +1,5 @@
 import { hasOption } from '../../agents/options.ts';
-import { findAgent } from '../../agents/table.ts';
+import { agentOf, agentsIn } from '../../agents/table.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { ownArgs, type Stage, withArgs } from '../plan.ts';
 
@@ -7,9 +7,9 @@ import { ownArgs, type Stage, withArgs } from '../plan.ts';
 export const skipPermissionPrompts: Stage = (plan, { request }) => {
   const wanted = request.yolo ?? (isSandboxed(plan) ? plan.settings.yolo : undefined);
   if (wanted === undefined) return plan;
-  const yolo = plan.homePlan?.ownMode.includes(plan.agent ?? '') ? undefined : findAgent(plan.agent)?.yolo;
+  const yolo = plan.homePlan?.ownMode.includes(plan.agent ?? '') ? undefined : agentOf(plan)?.yolo;
   const args = yolo && !hasOption(ownArgs(plan), yolo.unless) ? yolo[wanted ? 'args' : 'off'] : [];
   // Variables also reach the further agents that are started by hand. Those that the user set have the last word.
-  const variables = wanted ? plan.agents.map((name) => findAgent(name)?.yolo.env) : [];
+  const variables = wanted ? agentsIn(plan).map((agent) => agent.yolo.env) : [];
   return withArgs({ ...plan, env: Object.assign({}, ...variables, plan.env) as typeof plan.env }, args);
 };

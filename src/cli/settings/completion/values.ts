@@ -1,6 +1,7 @@
 import type { Argument, Command, Option } from 'commander';
-import { agents } from '../../../agents/table.ts';
-import { findAddress, listAddresses } from '../../../config/address.ts';
+import { agentsOf } from '../../../agents/table.ts';
+import { agentAddresses, findAddress, listAddresses } from '../../../config/address.ts';
+import { agentName } from '../../../config/agent-keys.ts';
 import { profileName } from '../../../config/entry-types.ts';
 import { inspectConfig } from '../../../config/load.ts';
 import { listProfiles } from '../../../config/profiles.ts';
@@ -19,6 +20,7 @@ export function valuesOfOption(option: Option): Candidates {
   if (option.argChoices) return plain(option.argChoices);
   if (option.long === '--dir') return { kind: 'folders' };
   if (option.long === '--since') return plain(['1h', '12h', '1d', '7d', '30d']);
+  if (option.long === '--agent' || option.long === '--each') return { entries: agents() };
   return { entries: option.long === '--profile' ? profiles() : [] };
 }
 
@@ -34,13 +36,15 @@ export function valuesOfArgument(argument: Argument, command: Command, operands:
       return plain([...new Set(listSessions(process.env).sessions.flatMap(({ group }) => group ?? []))]);
     case 'profile':
       return { entries: profiles() };
+    case 'agent':
+      return { entries: agents() };
     case 'key':
       return { entries: settingKeys() };
     case 'value':
       return settingValues(operands[0] ?? '');
     case 'command':
       if (!isFirst) return { kind: 'files' };
-      return { kind: 'programs', entries: Object.values(agents).map(({ name, title }) => [name, title]) };
+      return { kind: 'programs', entries: agents() };
     case 'file':
     case 'args':
       return { kind: 'files' };
@@ -62,12 +66,18 @@ function profiles(): Entry[] {
 
 function settingKeys(): Entry[] {
   const scopes = [undefined, ...knownProfiles().map(({ name }) => name)];
-  return scopes.flatMap((scope) => listAddresses(scope)).map(({ path, key }) => [formatPath(path), key.help]);
+  const addresses = [...scopes.flatMap((scope) => listAddresses(scope)), ...agents().flatMap(([name]) => agentAddresses(name))];
+  return [...new Map(addresses.map(({ path, key }) => [formatPath(path), key.help]))];
 }
 
 function settingValues(dotted: string): Candidates {
   const { type } = findAddress(dotted).key;
+  if ((type.item ?? type) === agentName) return { entries: agents() };
   return type === profileName ? { entries: profiles() } : plain((type.item ?? type).choices ?? []);
+}
+
+function agents(): Entry[] {
+  return agentsOf(inspectConfig(process.env, process.cwd()).config).map(({ name, title }) => [name, title]);
 }
 
 function knownProfiles(): ReturnType<typeof listProfiles> {
