@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { SHIPPED } from '../src/agents/shipped.ts';
 import { SUPERVISOR_FLAGS } from '../src/boot/flags.ts';
 import { readShipped } from '../src/config/files.ts';
 import { packLayer, shippedLayer } from '../src/config/shipped.ts';
@@ -70,6 +71,7 @@ function buildBundles(entryPoints: Record<string, string>, external: string[]): 
     supported: { 'dynamic-import': false },
     define: {
       'import.meta.url': 'programUrl',
+      SHIPPED_AGENTS: JSON.stringify(JSON.stringify(SHIPPED)),
       SHIPPED_LAYER: JSON.stringify(packLayer(shippedLayer(readShipped()))),
     },
     banner: {

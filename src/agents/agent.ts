@@ -87,3 +87,8 @@ export interface InstructionRoute {
 export function instructionRefusal(tool: string): string {
   return `${tool} cannot take a custom instruction, so it starts without yours`;
 }
+
+/** What to do where its program is not found. */
+export function installCure({ name, title, install }: Agent): string {
+  return `Install ${title}${install ? ` with \`${install}\`` : ''}, or set agents.${name}.command.`;
+}

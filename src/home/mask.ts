@@ -1,10 +1,12 @@
-import { findAgent } from '../agents/table.ts';
+import type { AgentTable } from '../agents/entry.ts';
+import { agentsIn } from '../agents/table.ts';
 import { Folder } from '../base/folder.ts';
 import { knownSecrets, MIN_SECRET_LENGTH } from './ledger.ts';
 import { ramHome } from './plan.ts';
 
 interface Session {
   agents: string[];
+  agentSettings?: AgentTable;
   env: Record<string, string>;
   secretNames: string[];
   runDir: string;
@@ -15,8 +17,9 @@ interface Session {
 const GAP = /\s|\x1b\[[\d;]*m/g;
 
 /** Blots out a session's keys, its sign-ins and a token that its agent printed, in rows that are to go to the disk. */
-export function maskSecrets(rows: string[], { agents, env, secretNames, runDir, homePlan }: Session): string[] {
-  const signIns = agents.flatMap((name) => findAgent(name)?.signIn ?? []);
+export function maskSecrets(rows: string[], session: Session): string[] {
+  const { env, secretNames, runDir, homePlan } = session;
+  const signIns = agentsIn(session).map(({ signIn }) => signIn);
   const plainRows = rows.map((row) => row.replace(/\x1b\[[\d;]*m/g, ''));
   const printed = signIns.flatMap(({ login }) => (login.token && findToken(plainRows, login.token.pattern)) ?? []);
   const given = [...secretNames.map((name) => env[name] ?? ''), ...(homePlan?.secrets ?? []), ...printed];

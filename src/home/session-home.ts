@@ -44,7 +44,8 @@ export async function prepareSessionHome(session: SessionHome): Promise<Ledger> 
         wanted: session.copyUserSettings,
         prompt: plan.prompts[agent.name],
       });
-      writeNotices(agent, plan, agent.home.promptFile in plan.files ? ram : home);
+      const { promptFile } = agent.home;
+      if (promptFile) writeNotices(promptFile, plan, promptFile in plan.files ? ram : home);
       addMissingFiles(agent, home);
     }
     const made = makeLedger(session, copyAllSettings(session, home, ram));
@@ -63,8 +64,8 @@ function addMissingFiles({ home: { aliases = {}, seeds = {} } }: Agent, home: Fo
   for (const [path, content] of Object.entries(seeds)) if (!home.stat(path)) home.write(path, content);
 }
 
-function writeNotices(agent: Agent, { notices }: HomePlan, folder: Folder): void {
-  writeBlocks(folder, agent.home.promptFile, Object.fromEntries(NOTICE_NAMES.map((name) => [name, notices[name]])));
+function writeNotices(promptFile: string, { notices }: HomePlan, folder: Folder): void {
+  writeBlocks(folder, promptFile, Object.fromEntries(NOTICE_NAMES.map((name) => [name, notices[name]])));
 }
 
 function copyAllSettings({ plan, agents, warn }: SessionHome, home: Folder, ram: Folder): Ledger['settings'] {
@@ -95,5 +96,5 @@ function makeLedger({ plan, agents, mountPoints, secrets }: SessionHome, setting
 }
 
 function inStateFolders(agents: Agent[], names: 'history' | 'volatile'): string[] {
-  return agents.flatMap(({ home }) => home[names].map((name) => join(home.stateDir, name)));
+  return agents.flatMap(({ home }) => home[names].map((name) => join(home.stateDir ?? '', name)));
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { looseObject, object, record as table, string } from 'zod/mini';
-import type { Agent } from '../agents/agent.ts';
+import { type Agent, AGENT_NAMES } from '../agents/agent.ts';
 import type { Tree } from '../agents/home.ts';
 import { changesBetween, pickKeys } from '../agents/tree.ts';
 import { listUserFiles, type UserFile, userPath } from '../agents/user-paths.ts';
@@ -36,11 +36,13 @@ interface Carry {
 
 /** Brings the user's own prompt file, skills, commands and chosen settings into the lasting home. */
 export function carryUserSettings(agent: Agent, carry: Carry): void {
-  const record = pathBesideHome(carry.home.root, `${agent.name}.json`);
+  const { promptFile } = agent.home;
+  // Variants have the files of their base. A user's name for an agent may be that of another record, such as `git`.
+  const record = pathBesideHome(carry.home.root, `${AGENT_NAMES.includes(agent.base) ? '' : 'agent-'}${agent.base}.json`);
   const before = format.read(record) ?? { keys: {}, files: {} };
   const keys = carryKeys(agent, before.keys, carry);
   const files = carryFiles(agent, before.files, carry);
-  writeBlocks(carry.home, agent.home.promptFile, { 'user-instructions': carry.prompt });
+  if (promptFile) writeBlocks(carry.home, promptFile, { 'user-instructions': carry.prompt });
   format.update(record, { keys, files });
 }
 

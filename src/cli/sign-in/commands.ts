@@ -1,15 +1,14 @@
-import { Argument, Option } from 'commander';
-import { AGENT_NAMES, type AgentName } from '../../agents/agent.ts';
+import { Option } from 'commander';
+import type { AgentName } from '../../agents/agent.ts';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG } from '../output.ts';
 import type { LoginOptions, LogoutOptions } from './login.ts';
 
 export const signInCommands: CommandGroup = (program) => {
-  const agent = (): Argument => new Argument('<agent>').choices(AGENT_NAMES);
   program
     .command('login')
     .description('sign an agent in once, for later sessions')
-    .addArgument(agent())
+    .argument('<agent>', 'a built-in agent, or one of your own')
     .option('--credentials <name>', "the set to save it in (default: the profile's)")
     .option('-p, --profile <name>', 'the profile of the sandbox that it signs in from')
     .addOption(
@@ -20,7 +19,7 @@ export const signInCommands: CommandGroup = (program) => {
   program
     .command('logout')
     .description("forget an agent's saved sign-in")
-    .addArgument(agent())
+    .argument('<agent>', 'a built-in agent, or one of your own')
     .option('--credentials <name>', "the set to take it from (default: the profile's)")
     .option(...JSON_FLAG)
     .action(async (name: AgentName, options: LogoutOptions) => (await import('./login.ts')).logout(name, options));

@@ -2,12 +2,14 @@ import { existsSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Agent, AgentName } from '../../agents/agent.ts';
-import { agents } from '../../agents/table.ts';
+import { findAgent } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { realPath, shortenHome } from '../../base/paths.ts';
-import { loadConfig } from '../../config/load.ts';
+import { agentNames } from '../../config/agents.ts';
+import { inspectConfig, loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
+import { suggest } from '../../config/suggest.ts';
 import { envFiles } from '../../credentials/env-files.ts';
 import { DEFAULT_SET, listSets, storeFile, writeSignIn } from '../../credentials/sets.ts';
 import { withKeyUnsealed } from '../../credentials/unseal.ts';
@@ -27,9 +29,10 @@ export interface LoginOptions extends JsonOption, Pick<LaunchRequest, 'credentia
 /** Runs the agent's own flow in a sandbox with an empty workspace and a throwaway home, and saves what it leaves. */
 export async function login(name: AgentName, options: LoginOptions): Promise<void> {
   const { env } = process;
-  const agent = agents[name];
+  const agent = namedAgent(name, env);
+  refuseWithoutFlow(agent);
   const set = setName(env, options);
-  const store = storeFile(env, set, name);
+  const store = storeFile(env, set, agent.signIn.owner);
   refuseWithoutTerminal(agent);
   const needs = describeNeeds(agent, env);
   if (needs) note(needs);
@@ -48,12 +51,30 @@ export async function login(name: AgentName, options: LoginOptions): Promise<voi
   );
 }
 
+/** It signs in outside any project, so only the user's own agents count. */
+function namedAgent(name: string, env: Env): Agent {
+  const { config } = inspectConfig(env);
+  const agent = findAgent(name, config.agents);
+  if (agent) return agent;
+  throw new UsageError(`your own settings have no agent "${name}"`, suggest(name, agentNames(config)));
+}
+
+function refuseWithoutFlow({ name, entry, signIn: { login, signsIn, keyVariables } }: Agent): void {
+  if (login.args.length > 0 && (signsIn > 0 || login.token)) return;
+  const file = shortenHome(envFiles(process.env)[0], process.env);
+  const cures = [
+    ...keyVariables.slice(0, 1).map((variable) => `Put ${variable} in ${file}.`),
+    ...(entry.login_args && signsIn > 0 ? [] : [`If it has a sign-in, set login_args and credential_files under [agents.${name}].`]),
+  ];
+  throw new UsageError(`sandmux knows no way to sign ${name} in`, cures.join(' '));
+}
+
 function refuseWithoutTerminal({ name, signIn }: Agent): void {
   const { isatty } = process.getBuiltinModule('node:tty');
   if (signIn.login.asksNothing || (isatty(0) && isatty(1))) return;
   throw new UsageError(
     `signing ${name} in takes a terminal`,
-    `Run \`sandmux login ${name}\` in one, or set ${signIn.keyVariables[0]} instead.`,
+    `Run \`sandmux login ${name}\` in one${signIn.keyVariables[0] ? `, or set ${signIn.keyVariables[0]} instead` : ''}.`,
   );
 }
 
@@ -92,11 +113,11 @@ export interface LogoutOptions extends JsonOption {
 
 export async function logout(agent: AgentName, options: LogoutOptions): Promise<void> {
   const { env } = process;
-  const { title } = agents[agent];
+  const { title, signIn } = namedAgent(agent, env);
   const set = setName(env, options);
-  const store = storeFile(env, set, agent);
+  const store = storeFile(env, set, signIn.owner);
   const removed = existsSync(store);
-  const others = listSets(env, agent);
+  const others = listSets(env, signIn.owner);
   // Saying "done" here would leave a sign-in that the user believes gone.
   if (!removed && others.length > 0) {
     throw new SandmuxError(

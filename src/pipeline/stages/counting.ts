@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Conversations } from '../../agents/conversations.ts';
 import { hasOption } from '../../agents/options.ts';
-import { findAgent } from '../../agents/table.ts';
+import { agentOf } from '../../agents/table.ts';
 import type { SignInContext } from '../credentials/sign-in.ts';
 import { ownArgs, type Plan, type Stage, withArgs, withWarnings } from '../plan.ts';
 import { withFollower } from '../resume/history.ts';
@@ -12,7 +12,7 @@ const NO_MODEL_CALL = ['-h', '--help', '--version'];
 export const planCounting: Stage = (plan, { signingIn }: SignInContext) => {
   if (signingIn) return plan;
   const open = plan.agents.filter((name) => !plan.brokered?.includes(name));
-  const conversations = findAgent(open.find((name) => name === plan.agent))?.interaction.conversations;
+  const conversations = open.includes(plan.agent ?? '') ? agentOf(plan)?.interaction.conversations : undefined;
   if (conversations && hasOption(ownArgs(plan), NO_MODEL_CALL)) return plan;
   const next = conversations ? withTranscript(plan, conversations) : plan;
   const uncounted = open.filter((name) => !next.transcript || name !== plan.agent);

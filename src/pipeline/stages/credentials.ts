@@ -1,4 +1,4 @@
-import { agents } from '../../agents/table.ts';
+import { agentOf, agentsIn } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
 import type { Source } from '../../credentials/cfg.ts';
 import { ambientSources, lookUp } from '../../credentials/env-files.ts';
@@ -16,7 +16,8 @@ import { type Plan, type Stage, withWarnings } from '../plan.ts';
 /** Gives a sandbox its home, and each agent in it its own credentials and no other's. */
 export const addCredentials: Stage = async (start, context: SignInContext) => {
   const { env } = context;
-  if (context.signingIn && start.agent) return forSigningIn(start, agents[start.agent], env);
+  const agent = agentOf(start);
+  if (context.signingIn && agent) return forSigningIn(start, agent, env);
   const passedNames = unsetPassedNames(start);
   const isNeeded = start.agents.length + passedNames.length > 0;
   const { sources, warnings } = isNeeded ? await ambientSources(env) : { sources: [], warnings: [] };
@@ -37,7 +38,7 @@ export const addCredentials: Stage = async (start, context: SignInContext) => {
 };
 
 function withExports(start: Plan, { exported, picked, pending }: Source): Plan {
-  const aliases = Object.fromEntries(start.agents.flatMap((name) => Object.entries(agents[name].home.aliases ?? {})));
+  const aliases = Object.fromEntries(agentsIn(start).flatMap(({ home }) => Object.entries(home.aliases ?? {})));
   let plan = withHomePlan(withSecrets(start, exported.env), { picked });
   for (const [path, file] of Object.entries(exported.files)) plan = withHomeFile(plan, aliases[path] ?? path, file);
   return pending ? withWarnings(plan, "A real launch adds a cfg profile's files and variables.") : plan;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { agents } from '../../agents/table.ts';
+import { agentOf } from '../../agents/table.ts';
 import { mountAt } from '../../base/mounts.ts';
 import { destinationsOf } from '../../network/broker/grants.ts';
 import { TRUST_INSIDE, trustDir, trustFilesIn } from '../../network/broker/trust.ts';
@@ -15,7 +15,7 @@ import { type Plan, type Stage, withEnv, withMounts, withWarnings } from '../pla
 export const hideKeys: Stage = async ({ agentSecrets = [], ...start }, { env }) => {
   const { hide_keys, secrets } = start.settings;
   const toHide = hide_keys ? agentSecrets : [];
-  const onHost = hide_keys && start.agent && !isSandboxed(start) && agents[start.agent].title;
+  const onHost = hide_keys && !isSandboxed(start) && agentOf(start)?.title;
   const warned = withWarnings(start, ...(onHost ? [`${onHost} gets your real key, because it runs on the host.`] : []));
   if (toHide.length + Object.keys(secrets).length === 0) return warned;
 

@@ -1,4 +1,4 @@
-import { agents } from '../../agents/table.ts';
+import { agentsIn } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
 import { isLocalAddress } from '../../network/address.ts';
 import { resolveHostSets } from '../../network/host-sets.ts';
@@ -59,7 +59,7 @@ function withProxy(plan: Plan, { env, request }: Context): Plan {
       port,
       deniedDomains,
       endpoints: implied.filter((target) => !isLoopback(target)),
-      quietDomains: plan.agents.flatMap((name) => agents[name].hosts.quiet),
+      quietDomains: agentsIn(plan).flatMap(({ hosts }) => hosts.quiet),
       hostSets,
     },
   };

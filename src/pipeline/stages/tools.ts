@@ -1,12 +1,12 @@
 import type { Agent } from '../../agents/agent.ts';
-import { agents } from '../../agents/table.ts';
+import { agentsIn } from '../../agents/table.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHomeFile } from '../home-files.ts';
 import { type Plan, type Stage, withArgs, withEnv, withWarnings } from '../plan.ts';
 
 /** Takes away the profile's disallowed tools and, under `denied`, those that reach the web from the provider's side. */
 export const disallowTools: Stage = (plan) => {
-  if (isSandboxed(plan)) return plan.agents.reduce((next, name) => restrict(next, agents[name]), plan);
+  if (isSandboxed(plan)) return agentsIn(plan).reduce(restrict, plan);
   const unenforced = plan.agent !== null && plan.settings.disallowed_tools.length > 0;
   return unenforced ? withWarnings(plan, 'disallowed_tools is not applied on the host') : plan;
 };

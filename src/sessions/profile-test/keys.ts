@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { AGENT_NAMES } from '../../agents/agent.ts';
 import { agents } from '../../agents/table.ts';
 import { pickEnv, splitAssignment } from '../../base/env.ts';
 import type { Settings } from '../../config/settings.ts';
@@ -25,7 +24,7 @@ export async function probeKeys({ base, context }: Bench): Promise<Finding[]> {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   // Any agent will do, once the user's variables no longer choose another provider for it.
-  const agent = agents[AGENT_NAMES[0]];
+  const agent = agents.claude;
   const [provider] = agent.models.providers({ settings: {}, variable: () => undefined });
   const variable = provider?.keyVariables[0] ?? '';
   const isAgents = (name: string): boolean => name.startsWith(agent.name.toUpperCase());

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { agents } from '../../../agents/table.ts';
+import { agentsIn } from '../../../agents/table.ts';
 import { describeError } from '../../../base/errors.ts';
 import { watchPath } from '../../../base/watch-path.ts';
 import { writablePlaces } from '../../../base/writable-places.ts';
@@ -18,7 +18,7 @@ export async function keepRamHome(session: Supervised, homePlan: HomePlan): Prom
   const { plan, env } = session;
   const ledger = await prepareSessionHome({
     plan: withKeptSignIns(session, homePlan),
-    agents: plan.agents.map((name) => agents[name]),
+    agents: agentsIn(plan),
     runDir: plan.runDir,
     mountPoints: placesInHome(plan),
     secrets: [...plan.secretNames.map((name) => plan.env[name] ?? ''), ...homePlan.secrets],

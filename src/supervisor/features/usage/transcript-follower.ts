@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { agents } from '../../../agents/table.ts';
+import { agentOf } from '../../../agents/table.ts';
 import type { Transcripts } from '../../../agents/transcripts.ts';
 import { describeError } from '../../../base/errors.ts';
 import { isConversationId, notedConversation } from '../../../pipeline/conversation.ts';
@@ -37,7 +37,7 @@ export class TranscriptFollower {
     private readonly tally: Tally,
   ) {
     const { plan, env, events } = session;
-    const conversations = plan.agent ? agents[plan.agent].interaction.conversations : undefined;
+    const conversations = agentOf(plan)?.interaction.conversations;
     if (!conversations?.transcripts) throw new Error(`${plan.agent} has no transcript that can be read`);
     this.transcripts = conversations.transcripts;
     this.history = historyOf(plan, conversations, env);
