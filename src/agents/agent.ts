@@ -8,7 +8,7 @@ import type { StatusRules } from './status-rules.ts';
 import type { ToolRestriction, ToolSituation } from './tools.ts';
 
 /** The built-in agents. Settings can define more. */
-export const AGENT_NAMES: readonly string[] = Object.keys(SHIPPED);
+export const AGENT_NAMES = Object.keys(SHIPPED) as [string, ...string[]];
 export type AgentName = string;
 
 /** Arguments and variables that switch something on. */

@@ -20,11 +20,11 @@ let runner: { script: Script; context: Context } | undefined;
 
 /** A pattern from a settings file. One that runs out of time is given up, and matches nothing from then on. */
 export class BoundedPattern implements Pattern {
-  isGivenUp = false;
+  private isGivenUp = false;
   private readonly pattern: RegExp;
   private last?: { text: string; match: RegExpExecArray | null };
 
-  constructor(written: string) {
+  constructor(written: string, private readonly onGivenUp: () => void) {
     this.pattern = compilePattern(written);
   }
 
@@ -48,6 +48,7 @@ export class BoundedPattern implements Pattern {
       // Time also runs out on a busy machine, which is no fault of the pattern.
       const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
       this.isGivenUp = !timedOut || process.cpuUsage(before).user / 1000 > LIMIT_MS / 10;
+      if (this.isGivenUp) this.onGivenUp();
     }
   }
 }

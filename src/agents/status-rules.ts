@@ -61,8 +61,8 @@ export interface StatusRules {
   lastPrompt?(log: string): string | undefined;
   /** Its command for a full context, where that is not `/compact`. */
   compactCommand?: string;
-  /** A warning about a pattern that had to be given up. */
-  fault?(): string | undefined;
+  /** Warnings about the patterns that have been given up since the last call. */
+  newFaults?(): string[];
 }
 
 export const DEFAULT_STATUS_ROWS = 12;

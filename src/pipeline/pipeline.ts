@@ -7,6 +7,7 @@ import { askForSource } from './credentials/source.ts';
 import type { Context, Plan, Stage } from './plan.ts';
 import { planCounting } from './stages/counting.ts';
 import { addCredentials } from './stages/credentials.ts';
+import { applyEntry } from './stages/entry.ts';
 import { injectInstruction } from './stages/instruction.ts';
 import { hideKeys, trustBroker } from './stages/keys.ts';
 import { nameLeftOut } from './stages/left-out.ts';
@@ -29,6 +30,7 @@ const stages: Stage[] = [
   useWorktree,
   shareWorkspace,
   protectRepository,
+  applyEntry,
   addCredentials,
   hideKeys,
   bringTools,

@@ -1,4 +1,5 @@
 import type { AgentName } from '../agents/agent.ts';
+import type { AgentTable } from '../agents/entry.ts';
 import type { Env } from '../base/env.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Source } from '../credentials/cfg.ts';
@@ -18,6 +19,8 @@ export interface Plan extends SandboxSpec {
   agent: AgentName | null;
   /** Every agent that is set up in the sandbox: the one above, those of the `agents` setting, or all for a shell. */
   agents: AgentName[];
+  /** What the settings say of agents. `agentOf` lays it over the shipped entries. */
+  agentSettings?: AgentTable;
   profile: string;
   settings: Settings;
   /** The user's `notify_command`. */
@@ -77,6 +80,10 @@ export interface Plan extends SandboxSpec {
 /** What one agent was given to sign in with, and where each part is meant to go. */
 export interface AgentSecrets {
   agent: AgentName;
+  title: string;
+  /** The credential files that the broker can stand in for, and the one that the agent keeps encrypted. */
+  signInPaths: string[];
+  sealedFile?: string;
   keys: BrokerPlan['grants'];
   /** The providers that its credential files may sign it in to. */
   providers: SignInProvider[];

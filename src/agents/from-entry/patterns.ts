@@ -5,6 +5,8 @@ export type PatternKey = Extract<keyof Entry, `${string}_pattern`>;
 
 /** An entry's patterns, each compiled when it is first used. */
 export class Patterns {
+  /** The keys of those that have run out of time. */
+  readonly givenUp: PatternKey[] = [];
   private readonly compiled = new Map<PatternKey, Pattern>();
 
   constructor(
@@ -26,14 +28,9 @@ export class Patterns {
     return { exec: (text) => this.compile(key).exec(text), test: (text) => this.compile(key).test(text) };
   }
 
-  /** The key of a pattern that has run out of time. */
-  givenUp(): PatternKey | undefined {
-    return [...this.compiled].find(([, pattern]) => pattern instanceof BoundedPattern && pattern.isGivenUp)?.[0];
-  }
-
   private compile(key: PatternKey): Pattern {
     const source = this.entry[key] ?? '(?!)';
-    const pattern = this.compiled.get(key) ?? (this.isOwn(key) ? new BoundedPattern(source) : compilePattern(source));
+    const pattern = this.compiled.get(key) ?? (this.isOwn(key) ? new BoundedPattern(source, () => this.givenUp.push(key)) : compilePattern(source));
     this.compiled.set(key, pattern);
     return pattern;
   }

@@ -22,10 +22,8 @@ export function statusOf(name: string, entry: Entry, patterns: Patterns, quirks:
     ...(patterns.isOwn('failed_pattern') && { failure: plain.failure, undecided: undefined }),
     asking: (view) => plain.asking(view) || (special.asking?.(view) ?? false),
     askingAtWork: (view) => [plain, special].some((rules) => rules.askingAtWork?.(view)),
-    fault: () => {
-      const key = patterns.givenUp();
-      return key && `agents.${name}.${key} takes too long to match, so it is no longer used. Simplify it.`;
-    },
+    newFaults: () =>
+      patterns.givenUp.splice(0).map((key) => `agents.${name}.${key} takes too long to match, so it is no longer used. Simplify it.`),
   };
 }
 

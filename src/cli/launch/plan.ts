@@ -1,5 +1,5 @@
 import { quote } from 'shell-quote';
-import { findAgent } from '../../agents/table.ts';
+import { agentOf } from '../../agents/table.ts';
 import { findProgram } from '../../base/programs.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import { type Plan, withWarnings } from '../../pipeline/plan.ts';
@@ -20,9 +20,9 @@ export async function showPlan(request: LaunchRequest, options: JsonOption): Pro
 
 /** A launch finds this out from inside the sandbox. A plan can only look from outside. */
 function withMissingAgent(plan: Plan): Plan {
-  const agent = findAgent(plan.agent);
+  const agent = agentOf(plan);
   if (!agent || plan.image || findProgram(plan.argv[0] ?? '', plan.env, plan.dir)) return plan;
-  return withWarnings(plan, `${plan.argv[0]} is not on PATH; install it with \`${agent.install}\``);
+  return withWarnings(plan, `${plan.argv[0]} is not on PATH${agent.install ? `; install it with \`${agent.install}\`` : ''}`);
 }
 
 function describe(plan: PlanSummary): string {

@@ -1,4 +1,5 @@
 import { join, relative, resolve } from 'node:path';
+import type { AgentTable } from '../../agents/entry.ts';
 import { agents } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { isWritable, makeReadOnly, type View } from '../../base/mounts.ts';
@@ -16,6 +17,7 @@ export interface Workspace extends View {
   project: Project;
   settings: { git: 'read-only' | 'read-write'; unprotected_paths: string[] };
   protectedFolders?: string[];
+  agentSettings?: AgentTable;
   warnings: string[];
 }
 
@@ -36,8 +38,9 @@ export function protectPaths<Plan extends Workspace>(plan: Plan, env: Env): Plan
 export function protectedPaths(plan: Workspace, env: Env): string[] {
   const folders = plan.protectedFolders ?? [];
   const writable = writableGitFolders(plan, env);
+  const ofOwnAgents = Object.values(plan.agentSettings ?? {}).flatMap((agent) => agent?.project_files ?? []);
   const paths = [
-    ...folders.flatMap((folder) => [...RUN_BY_THE_HOST, '.git'].map((name) => join(folder, name))),
+    ...folders.flatMap((folder) => [...RUN_BY_THE_HOST, ...ofOwnAgents, '.git'].map((name) => join(folder, name))),
     ...repositoriesOf(plan).flatMap((repository) => [repository.commonDir, ...configAndHookPaths(repository, env)]),
   ].filter((path) => !writable.includes(path) && !isFreed(plan, path, env));
   const ownEntry = join(plan.dir, '.git');

@@ -1,5 +1,5 @@
 import type { Conversations } from '../../agents/conversations.ts';
-import { findAgent } from '../../agents/table.ts';
+import { agentOf } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
 import { ownArgs, type Plan } from '../plan.ts';
@@ -31,7 +31,7 @@ const USE_NEW = 'Use `sandmux new --prompt`, which types it.';
 /** `run` has no queue, so there the first prompt is an argument. */
 export function withFirstPrompt(plan: Plan, prompt: string): Plan {
   const text = normalizePrompt(prompt);
-  const args = findAgent(plan.agent)?.interaction.firstPrompt?.(text);
+  const args = agentOf(plan)?.interaction.firstPrompt?.(text);
   if (!args)
     throw new UsageError(`sandmux knows no argument that gives ${plan.agent ?? 'this command'} a prompt`, USE_NEW);
   if (Buffer.byteLength(text) > MAX_BYTES) throw new UsageError('the prompt is too long for an argument', USE_NEW);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Conversations, Steering } from '../../agents/conversations.ts';
 import { hasOption } from '../../agents/options.ts';
-import { findAgent } from '../../agents/table.ts';
+import { agentOf } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
@@ -15,7 +15,7 @@ export const resumeConversation: Stage = (plan, { request, env, purpose, previou
   if (purpose === 'inline') return request.prompt === undefined ? plan : withFirstPrompt(plan, request.prompt);
   // A bad prompt is refused before anything is made for it.
   if (request.prompt !== undefined) normalizePrompt(request.prompt);
-  const agent = findAgent(plan.agent);
+  const agent = agentOf(plan);
   if (!agent) return plan;
   const { conversations } = agent.interaction;
   const wanted = previous !== undefined && !previous.fresh;
@@ -57,7 +57,7 @@ function resume(plan: Plan, conversations: Conversations, env: Env, earlier: Con
 }
 
 function presentInstruction(plan: Plan): string | undefined {
-  const isPassed = isSandboxed(plan) && findAgent(plan.agent)?.instruction;
+  const isPassed = isSandboxed(plan) && agentOf(plan)?.instruction;
   return isPassed ? instructionDigest(plan.settings.custom_instruction) : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { findAgent } from '../../agents/table.ts';
+import { installCure } from '../../agents/agent.ts';
+import { agentOf } from '../../agents/table.ts';
 import { CommandNotFoundError, describeError } from '../../base/errors.ts';
 import type { Plan } from '../../pipeline/plan.ts';
 import type { Sandbox, StartOptions } from '../../runtimes/runtime.ts';
@@ -83,10 +84,9 @@ async function start(session: SupervisedSession, io: Io): Promise<Sandbox> {
       warn: (text) => session.warn(text),
     });
   } catch (error) {
-    const agent = findAgent(plan.agent);
+    const agent = agentOf(plan);
     if (!(error instanceof CommandNotFoundError) || !agent || plan.image) throw error;
-    const cure = `Install ${agent.title} with \`${agent.install}\`, or set agents.${agent.name}.command.`;
-    throw new CommandNotFoundError(error.message, cure);
+    throw new CommandNotFoundError(error.message, installCure(agent));
   }
 }
 

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { findAgent } from '../../../agents/table.ts';
+import { agentOf } from '../../../agents/table.ts';
 import { describeError, SandmuxError } from '../../../base/errors.ts';
 import { poll } from '../../../base/poll.ts';
 import type { Plan } from '../../../pipeline/plan.ts';
@@ -42,7 +42,7 @@ export function hibernation(sleeper: Sleeper): Feature {
     };
     session.handle('hibernate', () => hibernate(SETTLE_MS));
     const { hibernate_after: seconds } = session.plan.settings;
-    if (!seconds || !findAgent(session.plan.agent)?.interaction.conversations) return undefined;
+    if (!seconds || !agentOf(session.plan)?.interaction.conversations) return undefined;
 
     const onIdle = (): void => void hibernate(0).catch(() => session.state.status === 'idle' && timer.refresh());
     const timer = setTimeout(onIdle, Math.min(seconds * 1000, LONGEST_TIMER_MS)).unref();

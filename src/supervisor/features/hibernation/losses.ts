@@ -1,4 +1,4 @@
-import { findAgent } from '../../../agents/table.ts';
+import { agentOf } from '../../../agents/table.ts';
 import { printable } from '../../../base/text.ts';
 import type { Plan } from '../../../pipeline/plan.ts';
 import { planToWake } from '../../../pipeline/resume/wake.ts';
@@ -35,7 +35,7 @@ export class Losses {
     private readonly launch: { plan: Plan; isHeld: boolean },
   ) {
     const { events, plan } = session;
-    if (!findAgent(plan.agent)?.interaction.conversations) return;
+    if (!agentOf(plan)?.interaction.conversations) return;
     session.carried.places ??= notePlaces(plan);
     events.on('prompted', () => this.noteUse(true));
     events.on('input', (data) => keysIn(data) && this.noteUse(data.includes('\r')));
@@ -56,7 +56,7 @@ export class Losses {
   assess(): Plan | string {
     const { session, launch } = this;
     const { plan } = session;
-    const agent = findAgent(plan.agent);
+    const agent = agentOf(plan);
     const conversations = agent?.interaction.conversations;
     if (!conversations) return `sandmux cannot resume ${agent?.name ?? 'its command'}`;
     if (!agent.interaction.status.inputBox) return `sandmux cannot tell whether ${agent.name} holds unsent text`;
@@ -70,13 +70,13 @@ export class Losses {
   /** Whether an idle session has a reason to stay awake of the kind that follows a turn for a moment. */
   mayPass(): boolean {
     const { plan, state } = this.session;
-    if (state.status !== 'idle' || !findAgent(plan.agent)?.interaction.conversations) return false;
+    if (state.status !== 'idle' || !agentOf(plan)?.interaction.conversations) return false;
     return (this.openBusiness() ?? this.busyProcesses()) !== undefined || !this.nextPlan();
   }
 
   private nextPlan(): Plan | undefined {
     const { plan, state, env } = this.session;
-    const conversations = findAgent(plan.agent)?.interaction.conversations;
+    const conversations = agentOf(plan)?.interaction.conversations;
     const progress = { conversation: state.conversation, wasUsed: this.wasUsed };
     return conversations && planToWake(this.launch.plan, conversations, progress, env);
   }
@@ -98,7 +98,7 @@ export class Losses {
   private busyProcesses(): string | undefined {
     const processes = this.session.sandbox?.contents()?.processes;
     if (!processes) return 'sandmux cannot see which processes run in it';
-    const { helpers } = findAgent(this.session.plan.agent)?.interaction ?? {};
+    const { helpers } = agentOf(this.session.plan)?.interaction ?? {};
     const left = leftRunning(processes, this.own ?? familyOfCommand(processes), helpers);
     const names = new Set(left.map(({ name }) => printable(name)));
     return names.size > 0 ? `a process is still running in it: ${[...names].slice(0, 3).join(', ')}` : undefined;

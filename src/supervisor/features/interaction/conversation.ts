@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { findAgent } from '../../../agents/table.ts';
+import { agentOf } from '../../../agents/table.ts';
 import { instructionDigest, isConversationId, notedConversation } from '../../../pipeline/conversation.ts';
 import { hostHistoryDir } from '../../../pipeline/resume/history.ts';
 import { isSandboxed } from '../../../runtimes/traits.ts';
@@ -11,7 +11,7 @@ const LOADING_LIMIT_MS = 20_000;
 /** Keeps the record's conversation in step with the agent's. Returns a last look, for the session's end. */
 export function followConversation(session: Supervised, monitor: Monitor): () => void {
   const { plan } = session;
-  const conversations = findAgent(plan.agent)?.interaction.conversations;
+  const conversations = agentOf(plan)?.interaction.conversations;
   if (!conversations || !plan.conversation) return () => undefined;
   // OpenCode does not make the folder of its database.
   if (!isSandboxed(plan)) mkdirSync(hostHistoryDir(plan, conversations), { recursive: true });
@@ -32,7 +32,7 @@ export function followConversation(session: Supervised, monitor: Monitor): () =>
 
 /** Returns a test of whether a resumed agent that looks idle has yet to show its conversation. */
 export function watchLoading({ plan }: Supervised, monitor: Monitor): () => boolean {
-  let awaited = plan.conversation?.used ? findAgent(plan.agent)?.interaction.conversations?.loaded : undefined;
+  let awaited = plan.conversation?.used ? agentOf(plan)?.interaction.conversations?.loaded : undefined;
   let timer: NodeJS.Timeout | undefined;
   const giveUp = (): void => {
     awaited = undefined;

@@ -1,4 +1,4 @@
-import { findAgent } from '../../../agents/table.ts';
+import { agentOf } from '../../../agents/table.ts';
 import type { Activity, Feature } from '../../core/feature.ts';
 import { followConversation, watchLoading } from './conversation.ts';
 import { Delivery } from './delivery.ts';
@@ -18,7 +18,7 @@ import { timeTurns } from './turn-time.ts';
 export const interaction: Feature = (session) => {
   const { terminal, filesDir, plan } = session;
   if (!terminal || !filesDir) return undefined;
-  const monitor = new Monitor(session, terminal, findAgent(plan.agent)?.interaction.status);
+  const monitor = new Monitor(session, terminal, agentOf(plan)?.interaction.status);
   const queue = new PromptQueue(filesDir);
   const questions = new Questions(session, terminal, monitor);
   const delivery = new Delivery(
@@ -57,6 +57,7 @@ export const interaction: Feature = (session) => {
   };
   session.events.on('prepared', () => delivery.wake());
   monitor.on('view', (view) => {
+    for (const fault of monitor.rules?.newFaults?.() ?? []) session.warn(fault);
     failures.update(view, delivery.busy);
     questions.update(view);
     session.setActivity(activity());

@@ -34,7 +34,7 @@ export class StatusTracker {
 
   /** `quietMs` is the time since the last output, or `undefined` if there has been none. */
   observe(view: View, now: number, quietMs: number | undefined): Activity {
-    const byOutput = !this.rules && !view.report;
+    const byOutput = !this.readsWork && !view.report && !this.rules?.askingAtWork?.(view);
     const busy = byOutput && quietMs !== undefined && quietMs < QUIET_MS;
     const reading = this.read(view, busy, quietMs);
     const { activity, afterMs } = reading;
@@ -50,6 +50,11 @@ export class StatusTracker {
     return this.activity;
   }
 
+  /** Where no rule says what work looks like, any output counts as work. */
+  private get readsWork(): boolean {
+    return Boolean(this.rules?.working ?? this.rules?.workingTitle);
+  }
+
   private read(view: View, busy: boolean, quietMs: number | undefined): Reading {
     const { rules } = this;
     if (view.report === 'blocked') return { activity: 'waiting', afterMs: SETTLE_MS.reported };
@@ -60,8 +65,8 @@ export class StatusTracker {
     // In a turn a dialog is expected, and someone is waiting for the news. At other times it may be a passing screen.
     const dialogMs = this.activity === 'working' ? SETTLE_MS.reported : SETTLE_MS.seen;
     if (!box && rules?.asking(view)) return { activity: 'waiting', afterMs: dialogMs };
-    if (!rules && view.inProgress && !view.report) return { activity: 'working', afterMs: 0 };
-    if (!rules) return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
+    if (!this.readsWork && view.inProgress && !view.report) return { activity: 'working', afterMs: 0 };
+    if (!rules || !(this.readsWork || rules.inputBox)) return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
     if (!box) return { activity: 'idle', afterMs: this.unknownScreenDelay(view) };
     if (view.report) return { activity: 'idle', afterMs: SETTLE_MS.reported };
     const mayHaveFailed = this.activity === 'working' && this.lastWorkingAt - this.lastAskingAt > ENDED_BY_ANSWER_MS;
