@@ -24,7 +24,10 @@ export class BoundedPattern implements Pattern {
   private readonly pattern: RegExp;
   private last?: { text: string; match: RegExpExecArray | null };
 
-  constructor(written: string, private readonly onGivenUp: () => void) {
+  constructor(
+    written: string,
+    private readonly onGivenUp: () => void,
+  ) {
     this.pattern = compilePattern(written);
   }
 

@@ -7,7 +7,9 @@ import type { StatusRules } from './status-rules.ts';
 import type { History } from './transcripts.ts';
 
 /** What a built-in agent's entry in `agents.toml` cannot say. An agent that extends it has these too. */
-export interface Quirks extends Partial<Pick<Agent, 'ungated' | 'disallowTools' | 'providerTools' | 'models' | 'setUp'>> {
+export interface Quirks extends Partial<
+  Pick<Agent, 'ungated' | 'disallowTools' | 'providerTools' | 'models' | 'setUp'>
+> {
   home?: Pick<AgentHome, 'settings' | 'aliases' | 'seeds' | 'user'>;
   signIn?: Partial<Pick<AgentSignIn, 'keyVariables' | 'manyProviders' | 'forwarded' | 'accountHosts' | 'sealedKey'>> & {
     /** Files with secrets that do not sign it in. */

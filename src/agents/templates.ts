@@ -4,7 +4,10 @@ import { splitAssignment } from '../base/env.ts';
 export type Placeholders = Record<string, string | undefined>;
 
 export function fillText(text: string, values: Placeholders): string {
-  return text.replace(/\{(\w+)\}/g, (whole, name: string) => (Object.hasOwn(values, name) ? values[name] : whole) ?? whole);
+  return text.replace(
+    /\{(\w+)\}/g,
+    (whole, name: string) => (Object.hasOwn(values, name) ? values[name] : whole) ?? whole,
+  );
 }
 
 export function fill(words: string[] = [], values: Placeholders): string[] {

@@ -8,15 +8,20 @@ import { DEFAULT_STATUS_ROWS } from '../agents/status-rules.ts';
 import { innerPath, line, readDomain } from './entry-types.ts';
 import type { Key } from './schema.ts';
 import { VARIABLE_NAME } from './secrets.ts';
+import { fold } from './suggest.ts';
 import { argument, choice, count, listOf, matching, prose, type ValueType, word } from './value-types.ts';
 
 /** Such a name is typed as a command, and becomes part of a file's name. */
 export const AGENT_NAME = /^[A-Za-z0-9][\w-]{0,31}$/;
-export const AGENT_NAME_RULE = 'up to 32 ASCII letters, digits, dashes and underscores, starting with a letter or digit';
+export const AGENT_NAME_RULE =
+  'up to 32 ASCII letters, digits, dashes and underscores, starting with a letter or digit';
 
 /** Its `choices` are only the built-in agents. Whether a name is defined is checked once all files are read. */
 export const agentName: ValueType<string> = {
-  ...matching('the name of an agent', AGENT_NAME),
+  ...word(
+    'the name of an agent',
+    (text) => AGENT_NAMES.find((name) => fold(name) === fold(text)) ?? AGENT_NAME.exec(text.trim())?.[0],
+  ),
   form: 'choice',
   choices: AGENT_NAMES,
 };
@@ -82,10 +87,16 @@ export const AGENT_KEYS = {
   model_args: { type: holding(words, 'model'), help: 'Arguments that choose the {model} of --model.' },
   model_env: { type: holding(assignments, 'model'), help: 'Variables that choose the {model} of --model.' },
 
-  model_hosts: { type: listOf(host), help: 'Where its models are. It can always reach them, and only they get its key.' },
+  model_hosts: {
+    type: listOf(host),
+    help: 'Where its models are. It can always reach them, and only they get its key.',
+  },
   sign_in_hosts: { type: listOf(host), help: 'Further hosts that it can always reach, to sign in.' },
   quiet_hosts: { type: listOf(host), help: 'Hosts for telemetry and updates, which are refused without a question.' },
-  key_variables: { type: listOf(variableName), help: 'Your variables that may hold its key. It gets the first that is set.' },
+  key_variables: {
+    type: listOf(variableName),
+    help: 'Your variables that may hold its key. It gets the first that is set.',
+  },
   pass_key_as: { type: variableName, help: 'The variable in which the program expects the key, if that is another.' },
   base_url_variable: { type: variableName, help: 'The variable that points it at another address for its models.' },
   base_url: {
@@ -103,7 +114,10 @@ export const AGENT_KEYS = {
     help: "Where a sign-in's tokens are issued and refreshed.",
   },
 
-  state_dir: { type: homePath, help: 'Its folder in the home. A session holds that in RAM, and saves it without secrets.' },
+  state_dir: {
+    type: homePath,
+    help: 'Its folder in the home. A session holds that in RAM, and saves it without secrets.',
+  },
   history_paths: {
     type: listOf(innerPath),
     help: 'Names in state_dir that go to the disk as they are written. That of a folder ends in a slash.',
@@ -128,7 +142,10 @@ export const AGENT_KEYS = {
     type: choice(['claude', 'codex', 'gemini', 'opencode', 'vibe']),
     help: 'The agent in whose format it saves conversations.',
   },
-  loaded_pattern: { type: pattern, help: 'Shows that a resumed conversation has loaded, if its input box comes first.' },
+  loaded_pattern: {
+    type: pattern,
+    help: 'Shows that a resumed conversation has loaded, if its input box comes first.',
+  },
   headless_args: { type: words, help: 'Options and subcommands with which it holds no conversation on a screen.' },
   resume_options: { type: words, help: 'Options with which you pick a conversation yourself, and that take a value.' },
   resume_flags: { type: words, help: 'The same, without a value.' },
@@ -147,7 +164,11 @@ export const AGENT_KEYS = {
     type: pattern,
     help: 'The start of a prompt that was sent. An error above the last one is old. Without this key, input_pattern.',
   },
-  status_rows: { type: count, default: DEFAULT_STATUS_ROWS, help: 'How many rows with text make the foot of its screen.' },
+  status_rows: {
+    type: count,
+    default: DEFAULT_STATUS_ROWS,
+    help: 'How many rows with text make the foot of its screen.',
+  },
 
   mcp_format: {
     type: choice(['claude', 'codex', 'gemini', 'opencode', 'vibe', 'copilot']),

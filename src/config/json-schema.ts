@@ -51,5 +51,10 @@ function secretsSchema(): Schema {
 function keySchema({ type, help, default: value }: Key): Schema {
   const { $schema, ...shape } =
     type.form === 'secrets' ? secretsSchema() : toJSONSchema(type.schema, { io: 'input', target: 'draft-7' });
-  return { description: `${help} It takes ${type.takes}.`, ...shape, ...(type === agentName && { examples: type.choices }), ...(value !== undefined && { default: value }) };
+  return {
+    description: `${help} It takes ${type.takes}.`,
+    ...shape,
+    ...(type === agentName && { examples: type.choices }),
+    ...(value !== undefined && { default: value }),
+  };
 }

@@ -52,7 +52,7 @@ test('the changes name all that the file says, and no value can pose as a line o
     'profiles.coding.disk = false (was 2048)',
     'profiles.qa is a new profile (was a role of review)',
     'profiles.qa.runtime = "host" (was "auto"): NO SANDBOX AT ALL',
-    'agents.claude.command = "./run"',
+    'agents.claude.command = "./run" (was "claude")',
   ]);
 });
 

@@ -82,7 +82,12 @@ function agentSheets(config: Config, agent: string, profile?: string): Sheet[] {
   return [
     ...(parent ? agentSheets(config, parent, parent) : []),
     { origin: 'built-in', file: SHIPPED_FILE, profile, values: { ...shippedEntry(agent) } },
-    ...config.layers.map((layer) => ({ origin: layer.origin, file: layer.file, profile, values: { ...entryIn(layer, agent) } })),
+    ...config.layers.map((layer) => ({
+      origin: layer.origin,
+      file: layer.file,
+      profile,
+      values: { ...entryIn(layer, agent) },
+    })),
   ];
 }
 

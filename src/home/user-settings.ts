@@ -38,7 +38,10 @@ interface Carry {
 export function carryUserSettings(agent: Agent, carry: Carry): void {
   const { promptFile } = agent.home;
   // Variants have the files of their base. A user's name for an agent may be that of another record, such as `git`.
-  const record = pathBesideHome(carry.home.root, `${AGENT_NAMES.includes(agent.base) ? '' : 'agent-'}${agent.base}.json`);
+  const record = pathBesideHome(
+    carry.home.root,
+    `${AGENT_NAMES.includes(agent.base) ? '' : 'agent-'}${agent.base}.json`,
+  );
   const before = format.read(record) ?? { keys: {}, files: {} };
   const keys = carryKeys(agent, before.keys, carry);
   const files = carryFiles(agent, before.files, carry);

@@ -9,7 +9,9 @@ import { merged } from '../tree.ts';
 
 export function homeOf(entry: Entry, { home }: Quirks): AgentHome {
   const { state_dir: stateDir, history_dir: historyDir = '' } = entry;
-  const conversations = isInStateDir(entry, historyDir) ? [`${relative(stateDir ?? '', historyDir).split('/')[0]}/`] : [];
+  const conversations = isInStateDir(entry, historyDir)
+    ? [`${relative(stateDir ?? '', historyDir).split('/')[0]}/`]
+    : [];
   const settings = Object.keys(entry.files ?? {}).filter((path) => isSettingsFile(entry, path));
   return {
     stateDir,
@@ -60,5 +62,7 @@ function fillTree(value: unknown, values: Placeholders): unknown {
   if (typeof value === 'string') return fillText(value, values);
   if (Array.isArray(value)) return value.map((item) => fillTree(item, values));
   if (!isTree(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [fillText(key, values), fillTree(item, values)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [fillText(key, values), fillTree(item, values)]),
+  );
 }

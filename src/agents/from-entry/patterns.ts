@@ -30,7 +30,9 @@ export class Patterns {
 
   private compile(key: PatternKey): Pattern {
     const source = this.entry[key] ?? '(?!)';
-    const pattern = this.compiled.get(key) ?? (this.isOwn(key) ? new BoundedPattern(source, () => this.givenUp.push(key)) : compilePattern(source));
+    const pattern =
+      this.compiled.get(key) ??
+      (this.isOwn(key) ? new BoundedPattern(source, () => this.givenUp.push(key)) : compilePattern(source));
     this.compiled.set(key, pattern);
     return pattern;
   }

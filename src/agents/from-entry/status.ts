@@ -23,7 +23,9 @@ export function statusOf(name: string, entry: Entry, patterns: Patterns, quirks:
     asking: (view) => plain.asking(view) || (special.asking?.(view) ?? false),
     askingAtWork: (view) => [plain, special].some((rules) => rules.askingAtWork?.(view)),
     newFaults: () =>
-      patterns.givenUp.splice(0).map((key) => `agents.${name}.${key} takes too long to match, so it is no longer used. Simplify it.`),
+      patterns.givenUp
+        .splice(0)
+        .map((key) => `agents.${name}.${key} takes too long to match, so it is no longer used. Simplify it.`),
   };
 }
 

@@ -40,7 +40,10 @@ export const ownSettings: OwnSettings = {
     const readsClaude = !env.OPENCODE_DISABLE_CLAUDE_CODE && !env.OPENCODE_DISABLE_CLAUDE_CODE_PROMPT;
     // Relative ones are in the project, where OpenCode finds them by itself.
     const instructions = textsAt(settings, 'instructions').filter((path) => /^~?\//.test(path));
-    return [[`${CONFIG_DIR}/AGENTS.md`, ...(readsClaude ? ['.claude/CLAUDE.md'] : [])], ...instructions.map((path) => [path])];
+    return [
+      [`${CONFIG_DIR}/AGENTS.md`, ...(readsClaude ? ['.claude/CLAUDE.md'] : [])],
+      ...instructions.map((path) => [path]),
+    ];
   },
 };
 

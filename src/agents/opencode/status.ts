@@ -1,12 +1,5 @@
 import type { Quirks } from '../quirks.ts';
-import {
-  type Choice,
-  type InputBox,
-  lastRows,
-  paragraphAt,
-  showsDialog,
-  type View,
-} from '../status-rules.ts';
+import { type Choice, type InputBox, lastRows, paragraphAt, showsDialog, type View } from '../status-rules.ts';
 
 const BAR = '┃';
 const BUTTONS = ['Allow once', 'Allow always', 'Reject', 'Confirm', 'Cancel'];

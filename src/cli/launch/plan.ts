@@ -22,7 +22,10 @@ export async function showPlan(request: LaunchRequest, options: JsonOption): Pro
 function withMissingAgent(plan: Plan): Plan {
   const agent = agentOf(plan);
   if (!agent || plan.image || findProgram(plan.argv[0] ?? '', plan.env, plan.dir)) return plan;
-  return withWarnings(plan, `${plan.argv[0]} is not on PATH${agent.install ? `; install it with \`${agent.install}\`` : ''}`);
+  return withWarnings(
+    plan,
+    `${plan.argv[0]} is not on PATH${agent.install ? `; install it with \`${agent.install}\`` : ''}`,
+  );
 }
 
 function describe(plan: PlanSummary): string {

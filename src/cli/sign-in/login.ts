@@ -64,7 +64,9 @@ function refuseWithoutFlow({ name, entry, signIn: { login, signsIn, keyVariables
   const file = shortenHome(envFiles(process.env)[0], process.env);
   const cures = [
     ...keyVariables.slice(0, 1).map((variable) => `Put ${variable} in ${file}.`),
-    ...(entry.login_args && signsIn > 0 ? [] : [`If it has a sign-in, set login_args and credential_files under [agents.${name}].`]),
+    ...(entry.login_args && signsIn > 0
+      ? []
+      : [`If it has a sign-in, set login_args and credential_files under [agents.${name}].`]),
   ];
   throw new UsageError(`sandmux knows no way to sign ${name} in`, cures.join(' '));
 }

@@ -49,7 +49,12 @@ export async function withAgents(
     plan = withSetUp(plan, agent, { credentials, own, yolo });
     const given = { ...credentials, choices: signedIn.choices, settings: own.settings };
     plan = { ...plan, agentSecrets: [...(plan.agentSecrets ?? []), agentSecrets(plan, agent, given)] };
-    plan = withWarnings(plan, ...describeAddresses(agent, signedIn.choices), ...signInWarnings(one, plan, source, env), ...lacksHosts(agent, signedIn.choices));
+    plan = withWarnings(
+      plan,
+      ...describeAddresses(agent, signedIn.choices),
+      ...signInWarnings(one, plan, source, env),
+      ...lacksHosts(agent, signedIn.choices),
+    );
     plan = withLeftOut(plan, ...(await leftOutOf(one, plan)));
   }
   return markSecrets(
@@ -135,9 +140,12 @@ function signInWarnings({ agent, credentials, providers }: Chosen, plan: Plan, s
         .join(' or ') || 'a key';
     const place = `${key} in ${shortenHome(envFiles(env)[0], env)}`;
     const canSignIn = agent.signIn.login.args.length > 0;
-    const cure = first?.isPair && !agent.entry.base_url
-      ? `Its base URL takes only its own key: pass that with -e ${first.provider.keyVariables.at(-1)}=….`
-      : canSignIn ? `Run ${login}, or put ${place}.` : `Put ${place}.`;
+    const cure =
+      first?.isPair && !agent.entry.base_url
+        ? `Its base URL takes only its own key: pass that with -e ${first.provider.keyVariables.at(-1)}=….`
+        : canSignIn
+          ? `Run ${login}, or put ${place}.`
+          : `Put ${place}.`;
     return [`${agent.title} has no credentials. ${cure}`];
   }
   const lacksAgent = isNamed && !listSets(env, agent.signIn.owner).includes(source.set);

@@ -66,7 +66,10 @@ function profiles(): Entry[] {
 
 function settingKeys(): Entry[] {
   const scopes = [undefined, ...knownProfiles().map(({ name }) => name)];
-  const addresses = [...scopes.flatMap((scope) => listAddresses(scope)), ...agents().flatMap(([name]) => agentAddresses(name))];
+  const addresses = [
+    ...scopes.flatMap((scope) => listAddresses(scope)),
+    ...agents().flatMap(([name]) => agentAddresses(name)),
+  ];
   return [...new Map(addresses.map(({ path, key }) => [formatPath(path), key.help]))];
 }
 

@@ -66,7 +66,8 @@ export class StatusTracker {
     const dialogMs = this.activity === 'working' ? SETTLE_MS.reported : SETTLE_MS.seen;
     if (!box && rules?.asking(view)) return { activity: 'waiting', afterMs: dialogMs };
     if (!this.readsWork && view.inProgress && !view.report) return { activity: 'working', afterMs: 0 };
-    if (!rules || !(this.readsWork || rules.inputBox)) return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
+    if (!rules || !(this.readsWork || rules.inputBox))
+      return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
     if (!box) return { activity: 'idle', afterMs: this.unknownScreenDelay(view) };
     if (view.report) return { activity: 'idle', afterMs: SETTLE_MS.reported };
     const mayHaveFailed = this.activity === 'working' && this.lastWorkingAt - this.lastAskingAt > ENDED_BY_ANSWER_MS;
