@@ -40,7 +40,8 @@ export async function startSupervisor(
       const session = readSession(env, plan.id);
       if (session?.state.progress && session.state.progress !== shown) onProgress?.((shown = session.state.progress));
       if (session) checkPulse(session);
-      return (!alive || session?.state.launched) && { session };
+      // An edit that the caller makes next must not be part of the first checkpoint.
+      return (!alive || (session?.state.launched && !session.state.checkpointing)) && { session };
     },
     Infinity,
     LOOK_EVERY_MS,

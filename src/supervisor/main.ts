@@ -18,9 +18,9 @@ import { consumeHandover } from './core/handover.ts';
 import { CalledOffError, supervise } from './core/lifecycle.ts';
 import { SupervisedSession } from './core/session.ts';
 import { keepStateSaved, saveState } from './core/state-saver.ts';
+import { besideStart } from './features/checkpoints/beside-start.ts';
 import { checkpoints } from './features/checkpoints/feature.ts';
 import { withCommonFeatures } from './features/common.ts';
-import { besideWake } from './features/hibernation/beside-wake.ts';
 import { hibernation } from './features/hibernation/feature.ts';
 import { Sleep } from './features/hibernation/sleep.ts';
 import { interaction } from './features/interaction/feature.ts';
@@ -67,10 +67,13 @@ async function run(): Promise<number> {
   }
   if (isCalledOff(session.env, plan.id)) throw new CalledOffError();
   if (session.wasAsleep) await sleep.prepareWake();
-  else session.update({ tmux: await claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id) });
+  // tmux works on this while the first features are set up.
+  const claim = session.wasAsleep ? undefined : claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id);
+  const claimed = claim?.then((tmux) => session.update({ tmux }));
+  const settled = claimed?.catch(() => undefined);
   return supervise(
     session,
-    withCommonFeatures(windowName, ...features, reply, interaction, besideWake(checkpoints), hibernation(sleep)),
+    withCommonFeatures(() => claimed, windowName, ...features, reply, interaction, besideStart(checkpoints, relay), hibernation(sleep)),
     {
       attach: (command) => relay.attach(command),
       report: (progress) => {
@@ -78,7 +81,7 @@ async function run(): Promise<number> {
         session.update({ progress });
       },
     },
-  );
+  ).finally(() => settled);
 }
 
 /** A session that was hibernating, or that failed to wake, is left to the holder. */

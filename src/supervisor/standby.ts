@@ -25,6 +25,14 @@ const FOR_AGENTS = [
   () => import('./features/broker/start.ts'),
 ];
 
+/** Each takes 5 to 60 ms the first time that a process does it. They are done only while the plan is not there yet. */
+const REHEARSALS = [
+  async () => new (await import('../network/broker/certificates.ts')).Authority([]),
+  async () => new (await import('./features/interaction/screen.ts')).Screen(1, 1),
+  async () => process.getBuiltinModule('node:tls').createSecureContext({ ca: [] }),
+  async () => process.getBuiltinModule('node:http'),
+];
+
 /**
  * Does what needs no plan, and resolves once the launcher has left the handover in the run folder. If the launcher dies or
  * gives the folder up first, this process ends, and takes its window and the folder with it.
@@ -35,7 +43,9 @@ export async function standBy(runDir: string, expectsAgent: boolean): Promise<vo
   startHelperEarly({}, []);
   for (const load of [...FOR_ALL, ...(expectsAgent ? FOR_AGENTS : [])]) await load();
   const release = existsSync(handoverFile(runDir)) ? undefined : reserveWindow();
-  if (await isHandedOver(runDir, launcher)) {
+  const handedOver = isHandedOver(runDir, launcher);
+  for (const rehearse of expectsAgent ? REHEARSALS : []) if (!existsSync(handoverFile(runDir))) await rehearse();
+  if (await handedOver) {
     release?.();
     return dropEarlyHelperUnlessFor(readHandover(runDir).plan.runtime);
   }

@@ -66,11 +66,13 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   // An agent changes nothing before its first prompt, but any other command is at work from its start.
   let inTurn = plan.agent === null;
   setMidTurn(store, inTurn);
-  session.events.once('started', () => {
+  const afterStart = (): void => {
     if (isNew) void saving(() => noteStart(store));
     void saving(() => secureCheckpoints(store));
     void look();
-  });
+  };
+  if (session.sandbox) afterStart();
+  else session.events.once('started', afterStart);
   const turnStart = watchPrompts(session);
   session.events.on('status', (status) => {
     if (status === 'working' && !inTurn) {
