@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
 import { installStandIn } from '../../fixtures/stand-in/index.ts';
+import { windowShows } from '../../fixtures/window.ts';
 import { findSession } from '../records/list.ts';
 
 const test = tests('a slow start');
@@ -68,6 +69,30 @@ for (const [step, flags] of Object.entries({ 'the first checkpoint': [], 'a chec
     await world.untilLogs('a', 'kept\nkept');
   });
 }
+
+test('an agent starts beside a slow first checkpoint, and neither a queued nor a typed prompt overtakes it', async () => {
+  const world = new World();
+  const agent = installStandIn(world, 'claude');
+  const gate = world.write(join(world.root, 'gate'), '');
+  const stall = `while [ -e ${gate} ]; do sleep 0.05; done`;
+  world.program('git', `case "$*" in *update-index*) ${stall};; esac\nexec /usr/bin/git "$@"`);
+  world.write('untracked', 'mine\n');
+  const launch = world.ok(['new', '-n', 'a', '--prompt', '[[run echo queued > untracked]]', 'claude']);
+  await until('the agent', () => agent.events('start').length > 0);
+  const window = await until('its window', async () => (await world.session('a'))?.window);
+  await world.tmux('send-keys', '-t', window, '[[run echo typed > other]]');
+  await windowShows(world, 'a', 'other]]');
+  await world.tmux('send-keys', '-t', window, 'Enter');
+  await until('the slow start to be shown', () => findSession(world.env, 'a').state.progress);
+  assert.equal([(await world.session('a')).status, agent.prompts()], ['starting', []]);
+
+  rmSync(gate);
+  await launch;
+  await world.ok(['wait', 'a']);
+  assert.equal(agent.prompts(), ['[[run echo typed > other]]', '[[run echo queued > untracked]]']);
+  assert.match(await world.ok(['diff', 'a']), /\+typed[^]*-mine\n\+queued/);
+  assert.is(findSession(world.env, 'a').state.progress, undefined);
+});
 
 test("setup's progress is its last whole line, and no spinner", async () => {
   const setup = String.raw`printf 'start%0100d\n⠹' 0; sleep 600`;

@@ -73,7 +73,15 @@ async function run(): Promise<number> {
   const settled = claimed?.catch(() => undefined);
   return supervise(
     session,
-    withCommonFeatures(() => claimed, windowName, ...features, reply, interaction, besideStart(checkpoints, relay), hibernation(sleep)),
+    withCommonFeatures(
+      () => claimed,
+      windowName,
+      ...features,
+      reply,
+      interaction,
+      besideStart(checkpoints, relay),
+      hibernation(sleep),
+    ),
     {
       attach: (command) => relay.attach(command),
       report: (progress) => {

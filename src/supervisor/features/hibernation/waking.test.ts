@@ -75,6 +75,30 @@ test('a prompt, a key and a shell that come while the agent is being stopped all
   assert.equal([(await world.session('api'))?.status, runDirs(world)], ['stopped', []]);
 });
 
+test('a kill while it falls asleep leaves a session that restarts in its conversation, with its queue', async () => {
+  const { world, agent } = await sleepyWorld();
+  const standIn = world.read(join(world.bin, 'claude'));
+  world.program(
+    'claude',
+    standIn.replace('\n', () => `\n${LINGER}\n`),
+  );
+  await world.ok(['restart', 'api']);
+  await world.ok(['wait', 'api']);
+  const pid = (await world.session('api'))?.pid;
+  const hibernating = world.sandmux(['hibernate', 'api']);
+  await until('the agent to be told to leave', () => existsSync(join(world.project, 'leaving')));
+  await world.ok(['send', 'api', 'second']);
+  process.kill(pid ?? NaN, 'SIGKILL');
+  assert.match((await hibernating).stderr, 'api is not running');
+  assert.equal([(await world.untilStatus('api', 'stopped')).hibernated, runDirs(world)], [false, []]);
+
+  world.program('claude', standIn);
+  await world.ok(['restart', 'api']);
+  await world.ok(['wait', 'api']);
+  assert.match(agent.events('start').at(-1)?.args?.join(' ') ?? '', '--resume=');
+  assert.equal(agent.prompts().slice(1), ['second']);
+});
+
 /** Makes the stand-in outlast the first signal, and stay for as long as the file is there. */
 const LINGER = `for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => {
   const fs = require('fs');
