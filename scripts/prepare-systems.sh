@@ -16,8 +16,8 @@ start() {
 }
 start npx tsx scripts/prepare-engines.ts
 start npx tsx scripts/prepare-current-linux.ts
-# Both fill micromamba's one cache of downloads, so they take turns.
-start sh -ec 'sh scripts/prepare-newest.sh; sh scripts/prepare-toolchains.sh'
+# These fill micromamba's one cache of downloads, so they take turns.
+start sh -ec 'sh scripts/prepare-newest.sh; sh scripts/prepare-toolchains.sh; sh scripts/prepare-forges.sh'
 status=0
 for pid in $pids; do wait "$pid" || status=1; done
 exit $status

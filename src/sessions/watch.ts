@@ -11,9 +11,12 @@ import { idOfFile, recordsDir } from '../records/paths.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
+import { withCurrentBases, withKnownBases } from './review/bases.ts';
 
 /** The holder of a hibernated session has no socket whose end would tell of its own. */
 const HOLDERS_EVERY_MS = 2000;
+/** A look at a base that has not moved reads one small file. */
+const BASES_EVERY_MS = 2000;
 
 interface Watch {
   close(): void;
@@ -24,12 +27,13 @@ const FIRST_FRAME_MS = 30;
 /**
  * Calls the listener with the sessions now, and again after every change, without polling. A watch on the records tells
  * of what was written, and a connection to each supervisor tells of one that was killed. With `dashboard`, supervisors
- * also take that connection to mean that someone is there to answer.
+ * also take that connection to mean that someone is there to answer, and `behind` and `merged` follow a moving base.
  */
 export function watchSessions(env: Env, listener: (listing: Listing) => void, { dashboard = true } = {}): Watch {
   const sessions = new Map<string, Session>();
   const connections = new Map<number, Promise<Connection | undefined>>();
   const stale = new Set<string>();
+  let told: Session[] = [];
   let closed = false;
   let firstFrameShown: Promise<void> | undefined;
 
@@ -45,7 +49,20 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       if (session?.running && !session.state.hibernated) setImmediate(() => setImmediate(follow, session));
     }
     stale.clear();
-    listener({ sessions: arrange([...sessions.values()]), problems });
+    tell(problems);
+  };
+
+  const tell = (problems: string[] = []): void => {
+    const arranged = arrange([...sessions.values()]);
+    told = dashboard ? withKnownBases(arranged, env) : arranged;
+    listener({ sessions: told, problems });
+  };
+
+  const followBases = async (): Promise<void> => {
+    const current = await withCurrentBases(arrange([...sessions.values()]), env);
+    if (closed) return;
+    if (standingsOf(current) !== standingsOf(told)) tell();
+    setTimeout(followBases, BASES_EVERY_MS).unref();
   };
 
   const invalidate = (id: string | undefined): void => {
@@ -75,7 +92,7 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   const clearUpAfter = async (ended: Session[]): Promise<void> => {
     for (const { id } of ended) invalidate(id);
     const problems = closed ? [] : await sweep(env).catch((error: unknown) => [describeError(error)]);
-    if (problems.length > 0 && !closed) listener({ sessions: arrange([...sessions.values()]), problems });
+    if (problems.length > 0 && !closed) tell(problems);
   };
 
   const holderTimer = setInterval(() => {
@@ -92,6 +109,7 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   const unwatch = watchPath(recordsDir(env), onChange, { persistent: true });
   for (const id of sessionIds(env)) stale.add(id);
   reload();
+  if (dashboard) setTimeout(followBases, FIRST_FRAME_MS).unref();
   return {
     close() {
       closed = true;
@@ -100,4 +118,8 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       for (const connecting of connections.values()) void connecting.then((connection) => connection?.close());
     },
   };
+}
+
+function standingsOf(sessions: Session[]): string {
+  return sessions.map(({ state }) => `${state.behind} ${state.merged}`).join();
 }

@@ -13,6 +13,13 @@ export const reviewCommands: CommandGroup = (program) => {
     .action(async (name, options) => (await import('./diff.ts')).diff(name, options));
 
   program
+    .command('check')
+    .description("run the `check` command on a session's files, in a sandbox, and keep the result")
+    .argument('<name>')
+    .option(...JSON_FLAG)
+    .action(async (name, options) => (await import('./check.ts')).check(name, options));
+
+  program
     .command('commit')
     .description("commit a session's work, with the project's hooks run in a sandbox")
     .argument('<name>')

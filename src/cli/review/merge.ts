@@ -1,6 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
 import { describeError, SandmuxError } from '../../base/errors.ts';
-import { printable } from '../../base/text.ts';
 import { askToResolveConflicts, describeFailure } from '../../sessions/review/mend.ts';
 import {
   isFailure,
@@ -13,6 +11,7 @@ import {
 import { findWork } from '../../sessions/review/moved.ts';
 import { note, report, warn, type JsonOption } from '../output.ts';
 import { terminalPrompter } from '../prompter.ts';
+import { onOutput } from './check.ts';
 
 interface Options extends JsonOption {
   squash?: boolean;
@@ -75,8 +74,4 @@ async function stopAt(
       : `To have the agent mend it, run \`sandmux merge ${name} --mend\`.`,
   ];
   throw new SandmuxError(cause, cure.filter(Boolean).join('\n'));
-}
-
-function onOutput(data: Buffer): void {
-  process.stderr.write(printable(stripVTControlCharacters(data.toString()).replace(/\r\n?/g, '\n')));
 }

@@ -1,12 +1,23 @@
 import type { Env } from '../../base/env.ts';
 import { withLock } from '../../base/lock.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import { printable } from '../../base/text.ts';
 import type { Settings } from '../../config/settings.ts';
+import { isMidTurn, listCheckpoints } from '../../git/checkpoints/checkpoints.ts';
+import { changedNames } from '../../git/checkpoints/diff.ts';
+import { knownTo } from '../../git/checkpoints/known-files.ts';
+import { stageAll } from '../../git/checkpoints/staging.ts';
+import { checkNote, type CheckResult } from '../../git/checkpoints/standing.ts';
+import { type Store, storeDir } from '../../git/checkpoints/store.ts';
 import { checkFolder, type Worktree } from '../../git/core/worktree.ts';
 import { makeWorktree, openOrigin } from '../../git/worktrees/make.ts';
 import { worktreesLock } from '../../git/worktrees/place.ts';
 import { makeWorkspace, removeWorktree } from '../../git/worktrees/worktrees.ts';
 import type { Session } from '../../records/session.ts';
-import { runInSandbox } from './in-sandbox.ts';
+import { runInSandbox, tailOf } from './in-sandbox.ts';
+import { openSessionStore, refresh, repositoryOf, settingsOf, settle } from './open.ts';
+
+export type { CheckResult };
 
 interface Check {
   command: string;
@@ -14,6 +25,70 @@ interface Check {
   settings: Settings;
   signal?: AbortSignal;
   onOutput?(data: Buffer): void;
+}
+
+const PROMPT_LINES = 60;
+
+/**
+ * Runs `check` in a sandbox on the session's own files, as its agent would, and stores the result. Outside a git
+ * repository nothing can tell when the files change, so there the result is only returned.
+ */
+export async function checkSession(
+  session: Session,
+  env: Env,
+  { signal, onOutput }: Pick<Check, 'signal' | 'onOutput'> = {},
+): Promise<CheckResult> {
+  const command = settingsOf(session, env).check;
+  if (!command) {
+    throw new SandmuxError(
+      `no check is set for ${session.name}`,
+      'Put a command such as check = "npm test" under [sandbox] in the project\'s sandbox.toml.',
+    );
+  }
+  const run = async (): Promise<CheckResult> => {
+    const ran = await runInSandbox(session, env, { argv: ['sh', '-c', command], signal, onOutput });
+    signal?.throwIfAborted();
+    return checkResult(command, ran);
+  };
+  if (!session.worktree && !repositoryOf(session)) return run();
+  const store = await openSessionStore(session, env);
+  await settle(session);
+  const [before, turn] = [await presentTree(store), lastTurn(store)];
+  const result = await run();
+  const after = await presentTree(store);
+  // A check may leave reports or caches that nothing ignores, and those must not void its own result.
+  const onlyAdded = (await changedNames(store, { from: before, to: after }, '--diff-filter=a')).length === 0;
+  const holdsAfter = onlyAdded && lastTurn(store) === turn && !(session.agent && isMidTurn(store));
+  checkNote.write(store.dir, { trees: holdsAfter ? [before, after] : [before], result });
+  await refresh(session, env);
+  return result;
+}
+
+/** The last result, if the session's state says that it still holds. */
+export function lastCheck({ id, state }: Session, env: Env): CheckResult | undefined {
+  return state.check && checkNote.read(storeDir(env, id))?.result;
+}
+
+export function checkResult(command: string, { exitCode, output }: { exitCode: number; output: string }): CheckResult {
+  return { outcome: exitCode === 0 ? 'passed' : 'failed', command, exitCode, output, at: new Date().toISOString() };
+}
+
+export function checkFailurePrompt({ command, output }: CheckResult): string {
+  return mendPrompt(`Your work fails this check: ${command}`, output);
+}
+
+/** Asks an agent to mend what made a command fail. */
+export function mendPrompt(cause: string, output: string): string {
+  const request = 'Please mend that. There is no need to commit. The output ends:';
+  return printable([cause, request, '', tailOf(output, PROMPT_LINES)].join('\n'));
+}
+
+async function presentTree(store: Store): Promise<string> {
+  return (await stageAll(store, 'normal', knownTo(store))).tree;
+}
+
+function lastTurn(store: Store): number | undefined {
+  return listCheckpoints(store).findLast(({ kind }) => kind === 'turn')?.number;
 }
 
 /** Runs `setup` and `check` in a sandbox, on a checkout of the commit. */

@@ -5,6 +5,7 @@ import { loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
 import { refuseCopiedFiles } from '../../git/checkpoints/copied-files.ts';
 import { readBaseFor } from '../../git/checkpoints/history.ts';
+import { checkNote } from '../../git/checkpoints/standing.ts';
 import { mergeLock, type Store } from '../../git/checkpoints/store.ts';
 import type { Head } from '../../git/core/head.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
@@ -15,7 +16,7 @@ import { worktreesLock } from '../../git/worktrees/place.ts';
 import { findSession, listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { removeSession } from '../remove.ts';
-import { runCheck } from './check.ts';
+import { checkResult, runCheck } from './check.ts';
 import { checkMessage, commitOpenWork } from './commit.ts';
 import { HookError } from './hooks.ts';
 import { passCommitMsg, passPreMergeCommit } from './merge-hooks.ts';
@@ -126,7 +127,10 @@ async function commitAndMerge(
       const check = { command: settings.check, commit: candidate.commit, settings, signal, onOutput };
       onProgress?.(`checking ${session.name} merged into ${baseName}: ${check.command}`);
       const ran = await runCheck(session, env, check);
-      if (ran.exitCode !== 0 && !signal?.aborted) return { outcome: 'check-failed', command: check.command, ...ran };
+      signal?.throwIfAborted();
+      const tree = await store.writer.text(['rev-parse', `${tip}^{tree}`]);
+      checkNote.write(store.dir, { trees: [tree], result: checkResult(check.command, ran) });
+      if (ran.exitCode !== 0) return { outcome: 'check-failed', command: check.command, ...ran };
     }
     const landed = await withLock(worktreesLock(env), () => {
       signal?.throwIfAborted();

@@ -20,8 +20,10 @@ const TURN_NOTICED_WITHIN_MS = 2000;
 /** The clock that stamps files lags by up to a tick of the kernel. */
 const FILE_CLOCK_LAG_MS = 20;
 const SLOW_START_MS = 3000;
+/** The files may change at any moment. If none does, the look after the turn brings these back. */
+const UNKNOWN_IN_A_TURN = { check: undefined, merged: false };
 
-/** Takes a checkpoint at the start, around each turn and at exit, and keeps the session's changes and conflicts. */
+/** Takes a checkpoint at the start, around each turn and at exit, and keeps how the session's work stands. */
 export const checkpoints: Feature = async (session) => {
   const { plan, env } = session;
   try {
@@ -48,7 +50,10 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   };
   const look = async (): Promise<void> => {
     await saving(() => undefined);
-    void looking(async () => session.update(await survey(store, () => neighboursOf(env, plan.project.root, plan.id))));
+    void looking(async () => {
+      const found = await survey(store, () => neighboursOf(env, plan.project.root, plan.id));
+      session.update(inTurn && plan.agent ? { ...found, ...UNKNOWN_IN_A_TURN } : found);
+    });
     await looking(() => tidyStore(store).catch(reportUntidy));
   };
   const endTurn = (kind: CheckpointKind): Promise<void> => {
@@ -77,6 +82,7 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   session.events.on('status', (status) => {
     if (status === 'working' && !inTurn) {
       inTurn = true;
+      session.update(UNKNOWN_IN_A_TURN);
       const beforeTheTurn = turnStart();
       void saving(() => {
         setMidTurn(store, true);
