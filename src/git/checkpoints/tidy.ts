@@ -17,7 +17,7 @@ import {
   removeObjectFile,
 } from './content.ts';
 import { otherStoresOf, requestTidying, type Store, untidyNote, withStoreLock } from './store.ts';
-import { surveyedCommit } from './survey.ts';
+import { surveyedWork } from './survey.ts';
 
 /**
  * How long an object that no checkpoint holds may still be in use. A diff on the screen, or an undo that waits for a yes,
@@ -76,7 +76,7 @@ async function neededBy(store: Store): Promise<Needed> {
   await stopBorrowing(store);
   // Without its lock file, a git that has outlived its sandmux cannot add to the index afterwards.
   rmSync(join(store.dir, 'exact/index.lock'), { force: true });
-  const work = surveyedCommit(store);
+  const work = surveyedWork(store.dir)?.commit;
   const trees = [
     await store.own.text(['write-tree', '--missing-ok']),
     ...listCheckpoints(store).map(({ tree }) => tree),
