@@ -22,6 +22,8 @@ export interface LaunchRequest {
   mount?: MountSetting[];
   publish?: number[];
   shell?: boolean;
+  /** The id of the session whose work it reviews. */
+  reviewOf?: string;
   /** By the agent's own name for it. */
   model?: string;
   /** How often a failed `check` is sent back to the agent. */

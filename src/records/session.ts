@@ -149,6 +149,8 @@ export interface SessionState {
   /** The branch that is checked out in its directory. */
   branch?: string;
   changes?: { added: number; removed: number; files: number };
+  /** The base's commit when `behind` and `merged` were found. `sessions/review/bases.ts` corrects them once it moves. */
+  baseTip?: string;
   /** How many commits of the base it lacks. */
   behind?: number;
   /** Whether all its work has landed. */

@@ -2,11 +2,13 @@ import { shortenHome } from '../../base/paths.ts';
 import { listSessions, toJson } from '../../records/list.ts';
 import { hibernationText, type Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { withCurrentBases } from '../../sessions/review/bases.ts';
 import { limitText } from '../../usage/retry-time.ts';
 import { type JsonOption, note, report, warn } from '../output.ts';
 
 export async function list(options: JsonOption): Promise<void> {
-  const { sessions, problems } = listSessions(process.env);
+  const { sessions: listed, problems } = listSessions(process.env);
+  const sessions = await withCurrentBases(listed, process.env);
   for (const problem of problems) warn(problem);
   if (!options.json && sessions.length === 0) return note('there are no sessions. Start one with `sandmux new`.');
   const table = options.json ? undefined : await import('../table.ts');

@@ -53,12 +53,12 @@ export async function checkSession(
   if (!session.worktree && !repositoryOf(session)) return run();
   const store = await openSessionStore(session, env);
   await settle(session);
-  const [before, turn] = [await presentTree(store), lastTurn(store)];
+  const [before, turn] = [await presentTree(store), turnMark(store)];
   const result = await run();
   const after = await presentTree(store);
   // A check may leave reports or caches that nothing ignores, and those must not void its own result.
   const onlyAdded = (await changedNames(store, { from: before, to: after }, '--diff-filter=a')).length === 0;
-  const holdsAfter = onlyAdded && lastTurn(store) === turn && !(session.agent && isMidTurn(store));
+  const holdsAfter = onlyAdded && turnMark(store) === turn;
   checkNote.write(store.dir, { trees: holdsAfter ? [before, after] : [before], result });
   await refresh(session, env);
   return result;
@@ -87,8 +87,9 @@ async function presentTree(store: Store): Promise<string> {
   return (await stageAll(store, 'normal', knownTo(store))).tree;
 }
 
-function lastTurn(store: Store): number | undefined {
-  return listCheckpoints(store).findLast(({ kind }) => kind === 'turn')?.number;
+/** It changes when a turn begins or ends. */
+function turnMark(store: Store): string {
+  return `${listCheckpoints(store).findLast(({ kind }) => kind === 'turn')?.number} ${isMidTurn(store)}`;
 }
 
 /** Runs `setup` and `check` in a sandbox, on a checkout of the commit. */
