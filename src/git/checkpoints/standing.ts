@@ -1,4 +1,4 @@
-import { array, number, object, string, type ZodMiniType } from 'zod/mini';
+import { array, nullable, number, object, optional, string, type ZodMiniType } from 'zod/mini';
 import { type Store, storeNote } from './store.ts';
 
 // Commands write these notes, and each survey copies what still holds of them into the session's state.
@@ -41,7 +41,10 @@ export const checkNote = storeNote(
 export const pullRequestNote = storeNote(
   'pull-request-status',
   () =>
-    object({ status: object({ url: string(), state: string() }) }) as ZodMiniType<{
+    object({
+      status: object({ url: string(), state: string(), checks: nullable(string()) }),
+      tree: optional(string()),
+    }) as ZodMiniType<{
       status: PullRequestStatus;
       tree?: string;
     }>,
