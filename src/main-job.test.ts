@@ -45,7 +45,8 @@ test('by keys: an instruction from Settings reaches real Claude Code and Codex, 
     await terminal.sees('quit');
   }
 
-  await start('Right', 'Right');
+  // The form starts at codex, the last choice.
+  await start('Right');
   await terminal.sees('gemini cannot take a custom instruction');
   assert.is(await world.session('gemini'), undefined);
   await terminal.press('Enter');

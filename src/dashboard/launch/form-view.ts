@@ -10,9 +10,10 @@ import { fieldKeys, TextField } from '../ui/text-field.ts';
 import { bad, bold, type Line, muted, pointer, wrap } from '../ui/text.ts';
 import type { Ui } from '../ui/ui.ts';
 import type { View } from '../ui/view.ts';
-import { type Box, locate, place, show, wheelRows } from '../ui/widgets.ts';
+import { type Box, clamp, locate, place, show, wheelRows } from '../ui/widgets.ts';
+import { ChoiceField } from './choice-field.ts';
 import { completed, folderCandidates } from './completion.ts';
-import { ChoiceField, Form, type Row } from './form.ts';
+import { Form, type Row } from './form.ts';
 import type { Launcher } from './launcher.ts';
 
 /** `_selected` is the input that has the focus in the form, also while a dialog is in front of it. */
@@ -20,8 +21,9 @@ type FormElement = Box & Widgets.FormElement<unknown> & { _selected?: Box };
 
 const DECLINED = "Not started, since you did not trust the project's sandbox.toml. Enter asks again.";
 const WIDTH = 72;
-const LABEL_WIDTH = 13;
+const LABEL_WIDTH = 16;
 const PROMPT_ROWS = 3;
+const MORE = '↓ more: several agents or tries, until check, adopt';
 const HOST_WARNING = 'No sandbox: it can read and change all that you can.';
 
 const formKeys: KeyTable<FormView> = {
@@ -65,6 +67,8 @@ export class FormView implements View {
   /** One for each of the form's rows. */
   private readonly inputs: Box[];
   private problem: string | undefined;
+  /** Where the line stands that unfolds the rarer rows. */
+  private moreRow = 0;
   private completing = false;
   /** Loads while the form is filled in. Absent once a launch has taken it. */
   private standby: Promise<Standby | undefined> | undefined;
@@ -111,15 +115,19 @@ export class FormView implements View {
   /** The labels and the footer are the form's own content, beside and below its inputs. */
   draw(): Point | undefined {
     const rows = this.showRows();
-    const lines: Line[] = [''];
+    const footer = this.footer(Math.min(WIDTH, this.frame.room.width));
+    const footerRows = 1 + Math.max(2, footer.length);
+    // On a low screen the margin goes first, and then the prompt's further rows.
+    const spare = this.frame.room.height - rows.length - footerRows;
+    const lines: Line[] = spare >= PROMPT_ROWS ? [''] : [];
     for (const { label, field, input, focused } of rows) {
-      const height = field === this.form.prompt ? PROMPT_ROWS : 1;
+      const height = field === this.form.prompt ? clamp(1 + spare, 1, PROMPT_ROWS) : 1;
       place(input, { left: LABEL_WIDTH, top: lines.length, height });
       lines.push([pointer(focused), focused ? bold(label) : muted(label)], ...Array<Line>(height - 1).fill(''));
     }
-    const footer = this.footer(Math.min(WIDTH, this.frame.room.width));
-    this.frame.resize({ width: WIDTH, height: lines.length + 1 + Math.max(2, footer.length) });
-    show(this.element, [...lines, '', ...footer]);
+    this.frame.resize({ width: WIDTH, height: lines.length + footerRows });
+    this.moreRow = lines.length;
+    show(this.element, [...lines, !this.form.unfolded && muted(`  ${MORE}`), ...footer]);
     const cursors = rows.map(({ field, input, focused }) => {
       if (field instanceof TextField) return field.draw(input);
       if (field === this.form.worktree) Object.assign(input, { checked: field.value === 'yes' });
@@ -137,7 +145,10 @@ export class FormView implements View {
 
   onMouse(mouse: Mouse): void {
     const row = this.showRows().find(({ input }) => locate(input, { x: input.aleft, y: mouse.y }));
-    if (!row || !locate(this.element, mouse) || wheelRows(mouse)) return;
+    const point = locate(this.element, mouse);
+    if (!point || wheelRows(mouse)) return;
+    if (point.y === this.moreRow) this.form.unfolded = true;
+    if (!row) return;
     if (row.focused && row.field instanceof ChoiceField) return row.field.step(1);
     this.leaveField();
     this.element._selected = row.input;
@@ -154,6 +165,7 @@ export class FormView implements View {
 
   moveFocus(by: 1 | -1): void {
     this.leaveField();
+    if (by > 0 && this.showRows().findLast(({ rare }) => !rare)?.focused) this.form.unfolded = true;
     this.showRows();
     if (by > 0) this.element.focusNext();
     else this.element.focusPrevious();
@@ -165,11 +177,16 @@ export class FormView implements View {
     this.problem = undefined;
     this.planning = true;
     try {
-      const launch = await this.launcher.plan(this.form.request(), await this.standby);
+      const { form, launcher } = this;
+      const group = form.group();
+      const launches = group
+        ? await launcher.planGroup(form.request(), group, form.agent.value)
+        : [await launcher.plan(form.request(), await this.standby)];
       if (!this.planning) return;
-      this.standby = undefined;
+      if (!group) this.standby = undefined;
+      form.remember();
       this.close();
-      this.launcher.start(launch).catch((error) => this.reopen(error));
+      launcher.start(launches).catch((error) => this.reopen(error));
     } catch (error) {
       this.problem = error instanceof UntrustedError ? DECLINED : describeError(error);
       this.planning = false;

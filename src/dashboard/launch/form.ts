@@ -1,88 +1,74 @@
+import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import { AGENT_NAMES } from '../../agents/agent.ts';
 import type { Env } from '../../base/env.ts';
 import { describeError, UsageError } from '../../base/errors.ts';
-import { expandHome, shortenHome } from '../../base/paths.ts';
+import { expandHome, realPath, shortenHome, userHome } from '../../base/paths.ts';
 import { type Config, inspectConfig } from '../../config/load.ts';
 import { listProfiles, resolveProfile } from '../../config/profiles.ts';
+import { suggest } from '../../config/suggest.ts';
+import { findProject } from '../../git/core/project.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import type { GroupShape } from '../../sessions/tasks/group.ts';
 import { TextField } from '../ui/text-field.ts';
-import { accent, bold, joined, type Line, lineWidth, muted } from '../ui/text.ts';
+import { ChoiceField } from './choice-field.ts';
 import { isFolder } from './completion.ts';
+import { type LastChoices, readLastChoices, saveLastChoices } from './last-choices.ts';
 
 export interface Row {
   label: string;
   field: TextField | ChoiceField;
   note?: string;
   hidden?: boolean;
+  /** It is hidden until the form is unfolded. */
+  rare?: boolean;
 }
 
 const CUSTOM = 'custom';
 const RUNTIMES = ['sandbox', 'host', 'bwrap', 'podman', 'docker'];
-
-/** One of a few words, chosen with the arrows or by typing its start. */
-export class ChoiceField {
-  /** Absent until the user has chosen, so that the settings still decide. */
-  chosen: string | undefined;
-  private typed = '';
-
-  constructor(private readonly source: () => { options: string[]; preset: string }) {}
-
-  get value(): string {
-    return this.chosen ?? this.source().preset;
-  }
-
-  step(by: number): void {
-    const { options } = this.source();
-    this.chosen = options.at((options.indexOf(this.value) + by) % options.length);
-    this.typed = '';
-  }
-
-  type(text: string): void {
-    for (const start of [this.typed + text, text].map((typed) => typed.toLowerCase())) {
-      const match = this.source().options.find((option) => option.toLowerCase().startsWith(start));
-      if (!match) continue;
-      [this.chosen, this.typed] = [match, start];
-      return;
-    }
-  }
-
-  /** With the focus it shows its neighbours too, as many as fit. */
-  line(columns: number, focused: boolean): Line {
-    if (!focused) return this.value;
-    const shown = [...this.source().options];
-    const draw = (): Line =>
-      joined(
-        shown.map((option) => (option === this.value ? bold(accent(`‹${option}›`)) : muted(option))),
-        '  ',
-      );
-    while (lineWidth(draw()) > columns && shown.indexOf(this.value) > 1) shown.shift();
-    return draw();
-  }
-}
+const WORDS_IN_BRANCH = 3;
 
 /** What has been entered for a new session. */
 export class Form {
-  readonly agent = new ChoiceField(() => ({
-    options: [...AGENT_NAMES, CUSTOM],
-    preset: this.config?.defaultAgent ?? AGENT_NAMES[0],
-  }));
+  readonly agent: ChoiceField = new ChoiceField(
+    () => ({
+      options: [...this.agentNames, CUSTOM],
+      preset: this.config?.defaultAgent ?? this.agentNames[0] ?? CUSTOM,
+      last: this.last.agent,
+    }),
+    () => this.recallTexts(),
+  );
   readonly profile = new ChoiceField(() => ({
     options: this.profiles.map(({ name }) => name),
     preset: this.config?.defaultProfile ?? 'default',
+    last: this.last.profile,
   }));
-  readonly runtime = new ChoiceField(() => ({ options: RUNTIMES, preset: this.profileIsHost ? 'host' : 'sandbox' }));
-  readonly worktree = new ChoiceField(() => ({ options: ['no', 'yes'], preset: 'no' }));
+  readonly runtime = new ChoiceField(() => ({
+    options: RUNTIMES,
+    preset: this.profileIsHost ? 'host' : 'sandbox',
+    last: this.last.runtime,
+  }));
+  readonly worktree = new ChoiceField(() => ({ options: ['no', 'yes'], preset: 'no', last: this.last.worktree }));
   readonly command = new TextField('', { placeholder: 'such as: npm run dev' });
   readonly dir = new TextField();
   readonly name = new TextField('', { placeholder: 'automatic' });
   readonly prompt = new TextField('', { placeholder: 'none', multiline: true });
-  readonly branch = new TextField('', { placeholder: 'the same as the name' });
+  readonly branch = new TextField('', { placeholder: 'from the name, or else the prompt' });
+  readonly model = new TextField('', { placeholder: "the agent's own choice" });
+  readonly rivals = new TextField('', { placeholder: 'no other agent' });
+  readonly count = new TextField('', { placeholder: '1' });
+  readonly untilCheck = new TextField('', { placeholder: 'no' });
+  readonly adopt = new TextField('', { placeholder: 'none' });
+  /** Whether the rarer rows show. One that has a value always does. */
+  unfolded = false;
   /** Why the settings of this directory cannot be read. */
   settingsProblem: string | undefined;
   private config: Config | undefined;
+  private last: LastChoices = {};
+  /** The texts that were filled in from `last`. */
+  private readonly recalled = new Map<TextField, string>();
 
   constructor(
     private readonly env: Env,
@@ -93,10 +79,16 @@ export class Form {
   }
 
   get rows(): Row[] {
+    const { isCustom, unfolded } = this;
     const { description } = this.profiles.find(({ name }) => name === this.profile.value) ?? {};
+    const rare = (label: string, field: TextField, note: string, applies = true): Row => ({
+      ...{ label, field, note, rare: true },
+      hidden: !applies || (!unfolded && !field.text && !this.recalled.get(field)),
+    });
+    const others = this.agentNames.filter((name) => name !== this.agent.value).slice(0, 2);
     return [
       { label: 'Agent', field: this.agent },
-      { label: 'Command', field: this.command, hidden: !this.isCustom },
+      { label: 'Command', field: this.command, hidden: !isCustom },
       { label: 'Directory', field: this.dir },
       { label: 'Profile', field: this.profile, note: description },
       { label: 'Runs in', field: this.runtime },
@@ -104,10 +96,15 @@ export class Form {
       { label: 'Prompt', field: this.prompt, note: 'Sent as soon as it is ready. Ctrl-J starts a new line.' },
       { label: 'Worktree', field: this.worktree, note: 'A checkout of its own, on a branch of its own.' },
       { label: 'Branch', field: this.branch, hidden: this.worktree.value !== 'yes' },
+      { label: 'Model', field: this.model, note: "By the agent's own name for it.", hidden: isCustom },
+      rare('Also give to', this.rivals, `More agents for the same prompt, such as: ${others.join(', ')}. Each gets a worktree, and C compares them.`, !isCustom),
+      rare('Count', this.count, 'How many sessions of each agent get the prompt, each in a worktree.'),
+      rare('Until check', this.untilCheck, "How often a failure of the profile's check goes back to the agent.", !isCustom),
+      rare('Adopt', this.adopt, 'The id of a conversation that you began outside sandmux. The session goes on with a copy.', !isCustom),
     ];
   }
 
-  /** The profiles and defaults on offer are those of the directory's project. */
+  /** The profiles, defaults and last choices on offer are those of the directory's project. */
   readSettings(): void {
     try {
       this.config = inspectConfig(this.env, this.dirExists ? this.path : undefined).config;
@@ -115,6 +112,22 @@ export class Form {
     } catch (error) {
       this.settingsProblem = describeError(error);
     }
+    if (this.dirExists) this.last = readLastChoices(this.env, this.project);
+    this.recallTexts();
+  }
+
+  /** Keeps the choices for the project's next form. To run without a sandbox is a choice for one launch only. */
+  remember(): void {
+    const { agent, profile, runtime, last, isCustom } = this;
+    saveLastChoices(this.env, this.project, {
+      agent: agent.chosen,
+      command: isCustom ? this.command.text : last.command,
+      profile: this.profileIsHost ? undefined : profile.chosen,
+      runtime: runtime.chosen === 'host' ? undefined : runtime.chosen,
+      worktree: this.worktree.chosen,
+      untilCheck: this.untilCheck.text.trim(),
+      models: isCustom ? last.models : { ...last.models, [agent.value]: this.model.text.trim() },
+    });
   }
 
   get isCustom(): boolean {
@@ -125,20 +138,40 @@ export class Form {
     return isFolder(this.path);
   }
 
+  /** `undefined` for a single session. */
+  group(): GroupShape | undefined {
+    const count = wholeNumber('Count', this.count);
+    const rivals = this.isCustom ? [] : (this.rivals.text.toLowerCase().match(/[^\s,]+/g) ?? []);
+    const each = [...new Set([this.agent.value, ...rivals.map((rival) => this.agentNamed(rival))])];
+    const shape = { count: count === 1 ? undefined : count, each: each.length > 1 ? each : undefined };
+    return shape.count || shape.each ? shape : undefined;
+  }
+
   request(): LaunchRequest {
+    const group = this.group();
+    const ofAgent = { model: filled(this.model), adopt: filled(this.adopt) };
     return {
-      command: this.isCustom ? splitCommand(this.command.text) : [this.agent.chosen ?? []].flat(),
+      command: this.isCustom ? splitCommand(this.command.text) : [(!group?.each && this.agent.chosen) || []].flat(),
       dir: this.path,
-      name: this.name.text.trim() || undefined,
+      name: filled(this.name),
       profile: this.profile.chosen,
       runtime: this.requestedRuntime(),
       prompt: this.prompt.text.trim() ? this.prompt.text : undefined,
-      worktree: this.worktree.value === 'yes' ? this.requestedBranch() : undefined,
+      worktree: this.worktree.value === 'yes' ? this.requestedBranch(group !== undefined) : undefined,
+      ...(!this.isCustom && { ...ofAgent, untilCheck: wholeNumber('Until check', this.untilCheck) }),
     };
   }
 
   private get path(): string {
     return resolve(this.cwd, expandHome(this.dir.text, this.env));
+  }
+
+  private get project(): string {
+    return findProject(realPath(this.path), userHome(this.env)).root;
+  }
+
+  private get agentNames(): string[] {
+    return [...AGENT_NAMES];
   }
 
   private get profiles(): { name: string; description: string }[] {
@@ -150,16 +183,49 @@ export class Form {
     return !!this.config && known && !isSandboxed(resolveProfile(this.config, this.profile.chosen).settings);
   }
 
+  /** What the user has typed stays. */
+  private recallTexts(): void {
+    const { command, untilCheck, models = {} } = this.last;
+    const texts = new Map([
+      [this.command, command],
+      [this.untilCheck, untilCheck],
+      [this.model, Object.hasOwn(models, this.agent.value) ? models[this.agent.value] : undefined],
+    ]);
+    for (const [field, text = ''] of texts) {
+      const earlier = this.recalled.get(field) ?? '';
+      if (text !== earlier && field.text === earlier) field.text = text;
+      this.recalled.set(field, text);
+    }
+  }
+
+  private agentNamed(typed: string): string {
+    const found = this.agentNames.find((name) => name.toLowerCase() === typed);
+    if (!found) throw new UsageError(`"${typed}" is no agent`, suggest(typed, this.agentNames, 'agents'));
+    return found;
+  }
+
   private requestedRuntime(): LaunchRequest['runtime'] {
     if (this.runtime.chosen !== 'sandbox') return this.runtime.chosen as LaunchRequest['runtime'];
     return this.profileIsHost ? 'auto' : undefined;
   }
 
-  private requestedBranch(): string {
-    const branch = this.branch.text.trim() || this.name.text.trim();
-    if (!branch) throw new UsageError('a worktree needs a branch', 'Fill in Branch or Name.');
-    return branch;
+  /** A group names its own branches. Otherwise the random end keeps a made-up name from being an existing branch. */
+  private requestedBranch(isGroup: boolean): string | undefined {
+    const given = filled(this.branch) ?? filled(this.name);
+    if (given || isGroup) return given;
+    const words = this.prompt.text.toLowerCase().match(/[\p{L}\p{N}]{1,12}/gu) ?? ['work'];
+    return [...words.slice(0, WORDS_IN_BRANCH), randomBytes(2).toString('hex')].join('-');
   }
+}
+
+function filled(field: TextField): string | undefined {
+  return field.text.trim() || undefined;
+}
+
+function wholeNumber(label: string, field: TextField): number | undefined {
+  const text = filled(field);
+  if (text === undefined || /^[1-9]\d{0,5}$/.test(text)) return text === undefined ? undefined : Number(text);
+  throw new UsageError(`${label} is "${text}"`, 'It takes a whole number from 1 up, or nothing.');
 }
 
 /** Plain words become arguments, so `claude --model opus` is still an agent. The rest is for the session's shell. */
