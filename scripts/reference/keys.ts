@@ -19,7 +19,7 @@ export async function keysPage(): Promise<string[]> {
   ];
 }
 
-/** Every table that the dashboard exports, so that a new screen cannot be forgotten. The main screen's comes first. */
+/** Every table of the dashboard, so that a new screen cannot be forgotten. The main screen's comes first. */
 async function keyTables(): Promise<KeyTable<never>[]> {
   const folder = join(packageRoot, 'src/dashboard');
   const rank = (file: string): number => (file === 'keys.ts' ? 0 : file.startsWith('ui/') ? 2 : 1);
@@ -29,8 +29,10 @@ async function keyTables(): Promise<KeyTable<never>[]> {
     .sort((a, b) => rank(a) - rank(b));
   const tables: KeyTable<never>[] = [];
   for (const file of files.map((name) => join(folder, name))) {
-    for (const [, name] of readFileSync(file, 'utf8').matchAll(/^export const (\w+): KeyTable</gm)) {
-      tables.push((await import(file))[name ?? '']);
+    for (const [, name] of readFileSync(file, 'utf8').matchAll(/^(?:export )?const (\w+): KeyTable</gm)) {
+      const table = (await import(file))[name ?? ''];
+      if (!table) throw new Error(`Export ${name} from ${file}, so that the key reference can list it.`);
+      tables.push(table);
     }
   }
   return tables;

@@ -149,6 +149,18 @@ export async function review({ ui, merges }: MainScreen, session: Session): Prom
   await openReview(ui, session, merges);
 }
 
+export async function compare(dashboard: MainScreen, session: Session): Promise<void> {
+  await (await import('./compare/screen.ts')).openComparison(dashboard, session);
+}
+
+export async function answer({ ui }: MainScreen, session: Session): Promise<void> {
+  await (await import('./reading.ts')).showAnswer(ui, session);
+}
+
+export async function logs({ ui }: MainScreen, session: Session): Promise<void> {
+  await (await import('./reading.ts')).showLogs(ui, session);
+}
+
 export async function settings(dashboard: MainScreen): Promise<void> {
   const { ui, cwd } = dashboard;
   const { openSettings } = await import('./settings/screen.ts');

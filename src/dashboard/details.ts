@@ -30,7 +30,7 @@ const LABEL_WIDTH = 13;
 const MAX_ARGUMENT_LENGTH = 80;
 const MAX_TASK_LENGTH = 2000;
 
-const detailKeys: KeyTable<() => void> = {
+export const detailKeys: KeyTable<() => void> = {
   title: 'Details',
   bindings: [{ keys: ['Escape', 'q', 'v'], help: 'back', hint: 'back', run: (close) => close() }],
 };

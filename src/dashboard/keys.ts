@@ -10,9 +10,12 @@ type Rule = Pick<Binding<MainScreen>, 'when' | 'run'>;
 
 const anyShown = ({ board }: MainScreen): boolean => board.shown.length > 0;
 
-function onSelected(run: (dashboard: MainScreen, session: Session) => unknown, { running = false } = {}): Rule {
+function onSelected(
+  run: (dashboard: MainScreen, session: Session) => unknown,
+  applies: (session: Session, dashboard: MainScreen) => unknown = () => true,
+): Rule {
   return {
-    when: ({ board: { selected } }) => selected !== undefined && (selected.running || !running),
+    when: (dashboard) => !!dashboard.board.selected && !!applies(dashboard.board.selected, dashboard),
     run: (dashboard) => dashboard.board.selected && run(dashboard, dashboard.board.selected),
   };
 }
@@ -36,6 +39,19 @@ export const mainKeys: KeyTable<MainScreen> = {
       hint: 'continue',
       when: ({ board }) => board.targets.some(actions.isRetriable),
       run: actions.retry,
+    },
+    {
+      keys: ['C'],
+      help: 'compare a group, pick',
+      hint: 'compare',
+      ...onSelected(actions.compare, ({ group }) => group),
+    },
+    {
+      keys: ['A'],
+      help: 'the whole answer',
+      hint: 'answer',
+      suggested: ({ board }) => !!board.selected?.state.reply,
+      ...onSelected(actions.answer, ({ agent }) => agent),
     },
     {
       keys: ['m'],
@@ -74,6 +90,7 @@ export const mainKeys: KeyTable<MainScreen> = {
     },
     { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: remove },
     { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
+    { keys: ['l'], help: 'logs', hint: 'logs', ...onSelected(actions.logs) },
     { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
     { keys: ['w'], help: 'next that waits', hint: 'next', when: anyShown, run: actions.attachNext },
     {
@@ -84,7 +101,12 @@ export const mainKeys: KeyTable<MainScreen> = {
       run: ({ ui, board }) => openFilter(ui, board),
     },
     { keys: ['r'], help: 'rename', hint: 'rename', ...onSelected(actions.rename) },
-    { keys: ['t'], help: 'shell in the sandbox', hint: 'shell', ...onSelected(actions.shell, { running: true }) },
+    {
+      keys: ['t'],
+      help: 'shell in the sandbox',
+      hint: 'shell',
+      ...onSelected(actions.shell, ({ running }) => running),
+    },
     { keys: ['Space'], help: 'mark', hint: 'mark', when: anyShown, run: ({ board }) => board.toggleMark() },
     { keys: ['a'], help: 'mark all', when: anyShown, run: ({ board }) => board.toggleAllMarks() },
     {

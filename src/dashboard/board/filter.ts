@@ -5,7 +5,7 @@ import type { Ui } from '../ui/ui.ts';
 import { box, show } from '../ui/widgets.ts';
 import type { Board } from './board.ts';
 
-const filterKeys: KeyTable<{ board: Board; close(): void }> = {
+export const filterKeys: KeyTable<{ board: Board; close(): void }> = {
   title: 'Filter',
   bindings: [
     { keys: ['Enter'], help: 'keep the filter', hint: 'keep', run: ({ close }) => close() },

@@ -27,9 +27,11 @@ export function replyLabel({ state: { reply, status } }: Session): Line {
 }
 
 export function checkLabel({ state: { check, merged } }: Session): Label {
-  if (!check || merged) return {};
-  const paint = check === 'passed' ? good : bad;
-  return { short: paint(check), long: paint(`check ${check}`) };
+  return check && !merged ? { short: outcomeLabel(check), long: outcomeLabel(check, `check ${check}`) } : {};
+}
+
+export function outcomeLabel(outcome: 'passed' | 'failed' | undefined, text: string | undefined = outcome): Line {
+  return outcome && (outcome === 'passed' ? good : bad)(text);
 }
 
 export function behindLabel({ state: { behind, merged }, worktree }: Session): Label {

@@ -28,7 +28,7 @@ import { bodyOf, type Choice, hintFor, outcomeOf } from './wording.ts';
 
 const NAME_WIDTH = 20;
 
-const inboxKeys: KeyTable<InboxView> = {
+export const inboxKeys: KeyTable<InboxView> = {
   title: 'Inbox',
   bindings: [
     {

@@ -26,7 +26,7 @@ const PROMPT_ROWS = 3;
 const MORE = '↓ more: several agents or tries, until check, adopt';
 const HOST_WARNING = 'No sandbox: it can read and change all that you can.';
 
-const formKeys: KeyTable<FormView> = {
+export const formKeys: KeyTable<FormView> = {
   title: 'New session',
   bindings: [
     {

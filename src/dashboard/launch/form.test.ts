@@ -38,7 +38,13 @@ test("the choices come back in their own project, each agent's model with that a
   const first = new Form(world.env, world.project);
   first.agent.type('codex');
   first.profile.type('coding');
-  for (const [field, text] of Object.entries({ model: 'gpt-5', untilCheck: '3', count: '2', name: 'a', prompt: 'Go' })) {
+  for (const [field, text] of Object.entries({
+    model: 'gpt-5',
+    untilCheck: '3',
+    count: '2',
+    name: 'a',
+    prompt: 'Go',
+  })) {
     first[field].insert(text);
   }
   first.remember();

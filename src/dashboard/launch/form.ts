@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import { parse } from 'shell-quote';
-import { AGENT_NAMES } from '../../agents/agent.ts';
+import { agentsOf, findAgent } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { describeError, UsageError } from '../../base/errors.ts';
 import { expandHome, realPath, shortenHome, userHome } from '../../base/paths.ts';
@@ -96,11 +96,26 @@ export class Form {
       { label: 'Prompt', field: this.prompt, note: 'Sent as soon as it is ready. Ctrl-J starts a new line.' },
       { label: 'Worktree', field: this.worktree, note: 'A checkout of its own, on a branch of its own.' },
       { label: 'Branch', field: this.branch, hidden: this.worktree.value !== 'yes' },
-      { label: 'Model', field: this.model, note: "By the agent's own name for it.", hidden: isCustom },
-      rare('Also give to', this.rivals, `More agents for the same prompt, such as: ${others.join(', ')}. Each gets a worktree, and C compares them.`, !isCustom),
+      { label: 'Model', field: this.model, note: "By the agent's own name for it.", hidden: !this.takesModel },
+      rare(
+        'Also give to',
+        this.rivals,
+        `More agents for the same prompt, such as: ${others.join(', ')}. Each gets a worktree, and C compares them.`,
+        !isCustom,
+      ),
       rare('Count', this.count, 'How many sessions of each agent get the prompt, each in a worktree.'),
-      rare('Until check', this.untilCheck, "How often a failure of the profile's check goes back to the agent.", !isCustom),
-      rare('Adopt', this.adopt, 'The id of a conversation that you began outside sandmux. The session goes on with a copy.', !isCustom),
+      rare(
+        'Until check',
+        this.untilCheck,
+        "How often a failure of the profile's check goes back to the agent.",
+        !isCustom,
+      ),
+      rare(
+        'Adopt',
+        this.adopt,
+        'The id of a conversation that you began outside sandmux. The session goes on with a copy.',
+        !isCustom,
+      ),
     ];
   }
 
@@ -149,7 +164,7 @@ export class Form {
 
   request(): LaunchRequest {
     const group = this.group();
-    const ofAgent = { model: filled(this.model), adopt: filled(this.adopt) };
+    const ofAgent = { model: this.takesModel ? filled(this.model) : undefined, adopt: filled(this.adopt) };
     return {
       command: this.isCustom ? splitCommand(this.command.text) : [(!group?.each && this.agent.chosen) || []].flat(),
       dir: this.path,
@@ -171,7 +186,12 @@ export class Form {
   }
 
   private get agentNames(): string[] {
-    return [...AGENT_NAMES];
+    return agentsOf(this.config).map(({ name }) => name);
+  }
+
+  private get takesModel(): boolean {
+    const entry = findAgent(this.agent.value, this.config?.agents)?.entry;
+    return !this.isCustom && !!(entry?.model_args?.length || entry?.model_env?.length);
   }
 
   private get profiles(): { name: string; description: string }[] {

@@ -69,7 +69,9 @@ export class Launcher {
     await this.begin(first);
     const failures: string[] = [];
     for (const launch of others) {
-      await this.begin(launch).catch((error: unknown) => failures.push(`${launch.request.name}: ${describeError(error)}`));
+      await this.begin(launch).catch((error: unknown) =>
+        failures.push(`${launch.request.name}: ${describeError(error)}`),
+      );
     }
     if (failures.length > 0) void showError(this.ui, new SandmuxError(failures.join('\n')));
   }

@@ -5,7 +5,7 @@ import { bad, bold, heading, type Line, muted, rule, wrap } from '../ui/text.ts'
 import type { Ui } from '../ui/ui.ts';
 import type { MergeJob } from './merges.ts';
 
-const mergeKeys: KeyTable<{ job: MergeJob; close(): void }> = {
+export const mergeKeys: KeyTable<{ job: MergeJob; close(): void }> = {
   title: 'A running merge',
   bindings: [
     { keys: ['x', 'C-c'], help: 'cancel the merge', hint: 'cancel', run: ({ job }) => job.cancel.abort() },
@@ -19,7 +19,7 @@ const mergeKeys: KeyTable<{ job: MergeJob; close(): void }> = {
   ],
 };
 
-const failedMergeKeys: KeyTable<(mend: boolean) => void> = {
+export const failedMergeKeys: KeyTable<(mend: boolean) => void> = {
   title: 'A failed check or hook',
   bindings: [
     { keys: ['m'], help: 'have the agent mend it', hint: 'have the agent mend it', run: (close) => close(true) },

@@ -1,5 +1,6 @@
 import { describeError } from '../../base/errors.ts';
 import { findSession } from '../../records/list.ts';
+import type { Session } from '../../records/session.ts';
 import { askToResolveConflicts, describeFailure } from '../../sessions/review/mend.ts';
 import {
   isFailure,
@@ -10,7 +11,9 @@ import {
   type MergeFailure,
   type MergeOptions,
 } from '../../sessions/review/merge.ts';
+import { followMove } from '../../sessions/review/moved.ts';
 import { describeUnfinished } from '../../sessions/review/unfinished.ts';
+import { pickSession, rivalsOf } from '../../sessions/tasks/pick.ts';
 import { busy, choose, confirm, message } from '../ui/dialogs.ts';
 import { attention, good, type Line } from '../ui/text.ts';
 import type { Ui } from '../ui/ui.ts';
@@ -20,38 +23,67 @@ import type { Review } from './model.ts';
 
 const KEPT_OUTPUT_BYTES = 64 * 1024;
 
+/** How a merge left things. The screen that it was started from stays open if there is work left. */
+interface Aftermath {
+  staysOpen: boolean;
+  news?: Line;
+}
+
+interface Style extends Pick<MergeOptions, 'squash' | 'force'> {
+  /** Deletes the session once it has landed. */
+  remove: boolean;
+  /** Deletes the rest of its group once it has landed. */
+  pick: boolean;
+}
+
 export async function merge(review: Review): Promise<void> {
   const { ui, merges } = review;
-  const session = withBranch(review.currentSession());
+  const outcome = await askAndMerge(ui, merges, withBranch(review.currentSession()));
+  if (!outcome) return;
+  if (outcome.staysOpen) await review.reload();
+  else review.close();
+  ui.flash(outcome.news);
+}
+
+export async function pick(ui: Ui, merges: Merges, found: Session): Promise<Aftermath> {
+  const session = withBranch(await followMove(found, ui.env));
+  if (merges.has(session.id)) return showMerge(ui, merges, session);
+  return (await askAndMerge(ui, merges, session, rivalsOf(session, ui.env))) ?? { staysOpen: true };
+}
+
+/** With `rivals` it is a pick. Gives nothing if the user calls it off. */
+async function askAndMerge(
+  ui: Ui,
+  merges: Merges,
+  session: BranchSession,
+  rivals: Session[] = [],
+): Promise<Aftermath | undefined> {
   const { name, worktree } = session;
   const unfinished = describeUnfinished(session, ui.env);
   if (unfinished) {
     const lines = [attention(`${name} ${unfinished}, so its work may be half done.`)];
-    if (!(await confirm(ui, { title: 'Merge unfinished work?', lines, yes: 'go on' }))) return;
+    if (!(await confirm(ui, { title: 'Merge unfinished work?', lines, yes: 'go on' }))) return undefined;
   }
+  const pick = rivals.length > 0;
+  const others = rivals.map((rival) => rival.name).join(', ');
   const lines = [
     `This commits what is open, and moves ${worktree.base} once the result has passed the profile's check, if it has one.`,
+    ...(pick ? ['', attention(`Once it has landed, this deletes ${others}, uncommitted work included.`)] : []),
   ];
-  const style = await choose(ui, { title: `Merge ${name} into ${worktree.base}?`, lines }, [
+  const title = pick ? `Pick ${name}, and merge it into ${worktree.base}?` : `Merge ${name} into ${worktree.base}?`;
+  const style = await choose(ui, { title, lines }, [
     { keys: ['y'], label: 'merge', value: { squash: false, remove: false } },
     { keys: ['s'], label: 'squash', value: { squash: true, remove: false } },
     { keys: ['Y'], label: 'merge and delete', value: { squash: false, remove: true } },
     { keys: ['S'], label: 'squash and delete', value: { squash: true, remove: true } },
   ]);
-  if (!style) return;
-  merges.set(session.id, startMerge(ui, merges, session, { ...style, force: unfinished !== undefined }));
-  const { staysOpen, news } = await showMerge(ui, merges, session);
-  if (staysOpen) await review.reload();
-  else review.close();
-  ui.flash(news);
+  if (!style) return undefined;
+  merges.set(session.id, startMerge(ui, merges, session, { ...style, pick, force: unfinished !== undefined }));
+  return showMerge(ui, merges, session);
 }
 
 /** Shows the session's merge while it runs, and then how it ended. The review stays open if there is work left. */
-export async function showMerge(
-  ui: Ui,
-  merges: Merges,
-  session: BranchSession,
-): Promise<{ staysOpen: boolean; news?: Line }> {
+export async function showMerge(ui: Ui, merges: Merges, session: BranchSession): Promise<Aftermath> {
   const job = merges.get(session.id);
   if (job && !job.ending) await watchMerge(ui, job);
   if (!job?.ending) return { staysOpen: false };
@@ -61,18 +93,13 @@ export async function showMerge(
     if (job.cancel.signal.aborted) return { staysOpen: true, news: cancelled(session) };
     throw ending.error;
   }
-  const { result, remarks } = ending;
+  const { result, removed, remarks } = ending;
   if (isFailure(result)) return { staysOpen: true, news: await offerMending(ui, session, result) };
   if (remarks.length > 0) await message(ui, { title: 'Merged', lines: remarks });
-  return { staysOpen: false, news: landed(session, result.outcome) };
+  return { staysOpen: false, news: landed(session, result.outcome, removed) };
 }
 
-function startMerge(
-  ui: Ui,
-  merges: Merges,
-  session: BranchSession,
-  { remove, ...style }: Pick<MergeOptions, 'squash' | 'force'> & { remove: boolean },
-): MergeJob {
+function startMerge(ui: Ui, merges: Merges, session: BranchSession, { remove, pick, ...style }: Style): MergeJob {
   const cancel = new AbortController();
   const show = (change: Partial<MergeJob>): void => {
     Object.assign(job, change);
@@ -91,13 +118,15 @@ function startMerge(
   };
   const run = async (): Promise<void> => {
     try {
-      const result = await mergeSession(session, ui.env, options);
-      const remarks = result.outcome === 'merged' ? [...result.warnings] : [];
+      const { result, removed, remarks } = pick
+        ? await pickSession(session, ui.env, options)
+        : { result: await mergeSession(session, ui.env, options), removed: [], remarks: [] as string[] };
+      if (result.outcome === 'merged') remarks.unshift(...result.warnings);
       if (remove && !isFailure(result)) {
         remarks.push(...(await removeMerged(session, ui.env, style).catch((error: unknown) => [describeError(error)])));
       }
-      show({ ending: { result, remarks } });
-      if (!isFailure(result) && remarks.length === 0) tell(landed(session, result.outcome));
+      show({ ending: { result, removed, remarks } });
+      if (!isFailure(result) && remarks.length === 0) tell(landed(session, result.outcome, removed));
     } catch (error) {
       show({ ending: { error } });
       if (cancel.signal.aborted) tell(cancelled(session));
@@ -108,8 +137,13 @@ function startMerge(
   return job;
 }
 
-function landed({ name, worktree: { base } }: BranchSession, outcome: 'merged' | 'up-to-date'): Line {
-  return outcome === 'merged' ? good(`Merged ${name} into ${base}.`) : `${base} has all of ${name} already.`;
+function landed(
+  { name, worktree: { base } }: BranchSession,
+  outcome: 'merged' | 'up-to-date',
+  removed: string[],
+): Line {
+  const news = outcome === 'merged' ? good(`Merged ${name} into ${base}.`) : `${base} has all of ${name} already.`;
+  return [news, removed.length > 0 && ` Deleted ${removed.join(', ')}.`];
 }
 
 function cancelled({ name, worktree: { base } }: BranchSession): Line {

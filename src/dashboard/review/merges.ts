@@ -14,7 +14,7 @@ export interface MergeJob {
   output: Buffer;
   cancel: AbortController;
   /** Set when it has ended. */
-  ending?: { result: MergeResult; remarks: string[] } | { error: unknown };
+  ending?: { result: MergeResult; removed: string[]; remarks: string[] } | { error: unknown };
   ended: Promise<void>;
 }
 

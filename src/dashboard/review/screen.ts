@@ -16,7 +16,7 @@ const PAN_COLUMNS = 20;
 
 const hasFiles = ({ files }: Review): boolean => files.length > 0;
 
-const reviewKeys: KeyTable<Review> = {
+export const reviewKeys: KeyTable<Review> = {
   title: 'Review',
   bindings: [
     { keys: ['Up', 'k'], help: 'the file above', run: (it) => it.moveFile(-1) },

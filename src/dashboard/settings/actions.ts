@@ -1,5 +1,7 @@
 import { UsageError } from '../../base/errors.ts';
 import { checkProfileName } from '../../config/address.ts';
+import { agentName } from '../../config/agent-keys.ts';
+import { agentNames } from '../../config/agents.ts';
 import { saveProfiles, setSetting, unsetSetting } from '../../config/edit.ts';
 import { profileName } from '../../config/entry-types.ts';
 import { formatValue } from '../../config/format-value.ts';
@@ -22,7 +24,8 @@ export async function editField(ui: Ui, model: SettingsModel): Promise<void> {
   const { type } = field.key;
   const title = `${labelOf(field)} (${model.profile?.name ?? 'global'})`;
   const inherited = oneLine(withUnit(type, inheritedValue(model.config, field)).slice(0, 400));
-  const choices = type === profileName ? otherProfiles(model) : type.choices;
+  const choices =
+    type === profileName ? otherProfiles(model) : type === agentName ? agentNames(model.config) : type.choices;
   const text = ownText(field);
 
   if (type.form === 'secrets') {

@@ -18,7 +18,7 @@ const WIDE = 128;
 /** No screen shows more of a value, and wrapping 200 KB for each frame would be felt. */
 const SHOWN_CHARACTERS = 6000;
 
-const settingsKeys: KeyTable<{ ui: Ui; model: SettingsModel; close(): void }> = {
+export const settingsKeys: KeyTable<{ ui: Ui; model: SettingsModel; close(): void }> = {
   title: 'Settings',
   bindings: [
     { keys: ['Enter', 'e'], help: 'edit the setting', hint: 'edit', run: ({ ui, model }) => editField(ui, model) },

@@ -30,12 +30,12 @@ const MESSAGE_WIDTH = 72;
 const BUTTON_ROWS = 2;
 const GAP = 3;
 
-const messageKeys: KeyTable<() => void> = {
+export const messageKeys: KeyTable<() => void> = {
   title: 'Message box',
   bindings: [{ keys: ['Enter', 'Escape'], help: 'dismiss', hint: 'dismiss', run: (close) => close() }],
 };
 
-const pickerKeys: KeyTable<{ choose(): void; cancel(): void }> = {
+export const pickerKeys: KeyTable<{ choose(): void; cancel(): void }> = {
   title: 'Picker',
   bindings: [
     { keys: ['Enter'], help: 'choose', hint: 'choose', run: (it) => it.choose() },
@@ -43,7 +43,7 @@ const pickerKeys: KeyTable<{ choose(): void; cancel(): void }> = {
   ],
 };
 
-const helpKeys: KeyTable<() => void> = {
+export const helpKeys: KeyTable<() => void> = {
   title: 'Help',
   bindings: [{ keys: ['Escape', 'Enter', '?', 'q', 'F1'], help: 'close', hint: 'close', run: (close) => close() }],
 };

@@ -35,7 +35,7 @@ const EDITOR_SIZE = { width: 100, height: 24 };
 const LINE_WIDTH = 64;
 const NOTE_ROWS = 8;
 
-const editorKeys: KeyTable<Editor> = {
+export const editorKeys: KeyTable<Editor> = {
   title: 'Editor',
   bindings: [
     { keys: ['Enter'], help: 'send a prompt', hint: 'send', when: (it) => it.enterSends, run: (it) => it.save() },
@@ -64,7 +64,7 @@ const editorKeys: KeyTable<Editor> = {
   ],
 };
 
-const lineKeys: KeyTable<Editor> = {
+export const lineKeys: KeyTable<Editor> = {
   title: 'One-line question',
   bindings: [
     { keys: ['Enter'], help: 'accept', hint: 'accept', run: (it) => it.save() },

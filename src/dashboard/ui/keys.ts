@@ -12,6 +12,8 @@ export interface Binding<T> {
   pinned?: boolean;
   /** While this is false the key does nothing and has no hint. */
   when?(target: T): boolean;
+  /** While this is false the key works, but has no hint. */
+  suggested?(target: T): boolean;
   /** What it throws is shown in a message box. */
   run(target: T, key: string): unknown;
 }
@@ -30,6 +32,7 @@ export interface Key extends Pick<Binding<never>, 'keys' | 'help' | 'hint' | 'pi
 export function bind<T>(table: KeyTable<T>, target: T): Key[] {
   return table.bindings.map((binding) => ({
     ...binding,
+    hint: (binding.suggested?.(target) ?? true) ? binding.hint : undefined,
     enabled: binding.when?.(target) ?? true,
     run: (key) => binding.run(target, key),
   }));

@@ -1,0 +1,67 @@
+import * as assert from 'uvu/assert';
+import { tests, World } from '../../fixtures/harness/index.ts';
+import { takeTurn } from '../../fixtures/review.ts';
+import { installStandIn } from '../../fixtures/stand-in/index.ts';
+
+const test = tests("keys for a session's work");
+const reply = (text) =>
+  `[[save ${JSON.stringify({ type: 'assistant', message: { content: [{ type: 'text', text }] } })}]]`;
+const names = async (world) => (await world.json(['list', '--json'])).map(({ name }) => name);
+
+test('a long answer with control codes scrolls, and the logs open at their end', async () => {
+  const world = new World();
+  installStandIn(world, 'claude');
+  const points = Array.from({ length: 60 }, (_, index) => `point ${index + 1}`);
+  await world.ok([
+    'new',
+    '-n',
+    'api',
+    '--prompt',
+    reply(['Done \x1b]0;title\x07{bold}.', ...points].join('\n')),
+    'claude',
+  ]);
+  const terminal = await world.dashboard();
+  await terminal.sees(/api .* » Done .*\{bold\}/);
+  await terminal.press('A');
+  assert.not.match(await terminal.sees(/Answer of api +rows 1–19 of 61/), 'point 60');
+  await terminal.press('End');
+  await terminal.sees('point 60');
+  await terminal.press('Escape', 'l');
+  await terminal.sees(/Logs of api[^]*turn done/);
+});
+
+test("the form starts a group with its own agent's model, and a pick that fails its check deletes nothing", async () => {
+  const world = new World({ settings: '[sandbox]\ncheck = "test ! -e broken"\n[agents.mine]\nextends = "codex"\n' });
+  const standIn = installStandIn(world, 'claude', 'codex');
+  const terminal = await world.dashboard();
+  await terminal.type(
+    `n\t\t\t\tfix\t[[run echo one > work]] ${reply('I wrote one line to the file named work.')}\t\topus\tmine\t2`,
+  );
+  await terminal.sees(/Count +2/);
+  await terminal.press('Enter');
+  await terminal.sees('4 idle');
+  await world.ok(['wait', 'fix-mine-2']);
+  assert.equal(await names(world), ['fix-claude-1', 'fix-claude-2', 'fix-mine-1', 'fix-mine-2']);
+  const withModel = standIn.events('start').filter(({ args }) => args.includes('opus'));
+  assert.equal(
+    withModel.map(({ agent }) => agent),
+    ['claude', 'claude'],
+  );
+
+  await terminal.press('C');
+  await terminal.sees(/Compare fix +1–3 of 4 sessions[^]*agent +claude opus +claude opus +mine\n[^]*I wrote one line/);
+  await terminal.press('Right', 'Right', 'Right');
+  await takeTurn(world, 'fix-mine-2', 'seq 5 > broken');
+  await terminal.sees(/2–4 of 4[^]*❯ fix-mine-2[^]*lines .* \+6 -0\n/);
+  await terminal.press('Enter');
+  await terminal.sees(/Review fix-mine-2[^]*A broken/);
+  await terminal.press('Escape', 'p');
+  await terminal.sees('deletes fix-claude-1, fix-claude-2');
+  await terminal.press('y');
+  await terminal.sees('fix-mine-2 was not merged');
+  await terminal.press('Enter');
+  await terminal.sees('Compare fix');
+  assert.is((await names(world)).length, 4);
+});
+
+test.run();
