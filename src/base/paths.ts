@@ -20,15 +20,20 @@ export function userHome(env: Env): string {
 }
 
 export function configDir(env: Env): string {
-  return join(xdgDir(env, 'XDG_CONFIG_HOME', '.config'), 'sandmux');
+  return atSite(env, 'config') ?? join(xdgDir(env, 'XDG_CONFIG_HOME', '.config'), 'sandmux');
 }
 
 export function stateDir(env: Env): string {
-  return join(xdgDir(env, 'XDG_STATE_HOME', '.local/state'), 'sandmux');
+  return atSite(env, 'state') ?? join(xdgDir(env, 'XDG_STATE_HOME', '.local/state'), 'sandmux');
 }
 
 export function dataDir(env: Env): string {
-  return join(xdgDir(env, 'XDG_DATA_HOME', '.local/share'), 'sandmux');
+  return atSite(env, 'data') ?? join(xdgDir(env, 'XDG_DATA_HOME', '.local/share'), 'sandmux');
+}
+
+/** A site keeps each laptop's settings and sessions in a folder apart from those of the account's own sandmux. */
+function atSite({ SANDMUX_SITE_DIR: dir }: Env, part: string): string | undefined {
+  return dir ? join(dir, part) : undefined;
 }
 
 /** The XDG specification says to ignore a value that is empty or relative. */
@@ -40,8 +45,9 @@ export function xdgDir(env: Env, variable: string, fallback: string): string {
 /** For sockets and live credentials. Call `ensureRuntimeDir` before writing there. */
 export function runtimeDir(env: Env): string {
   const base = env.XDG_RUNTIME_DIR;
-  if (base && isAbsolute(base) && existsSync(base)) return join(base, 'sandmux');
-  return join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), `sandmux-${process.getuid?.()}`);
+  const name = env.SANDMUX_SITE_DIR ? `sandmux-${basename(env.SANDMUX_SITE_DIR)}` : 'sandmux';
+  if (base && isAbsolute(base) && existsSync(base)) return join(base, name);
+  return join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), `${name}-${process.getuid?.()}`);
 }
 
 /** Its parent may be shared with other users, so the folder is made first and only then checked to be ours alone. */

@@ -55,6 +55,15 @@ export function addRow(rows: UsageRow[], row: UsageRow): void {
   else rows.push({ ...row });
 }
 
+export function readLog(env: Env, id: string): UsageLog | undefined {
+  return format.read(join(logsDir(env), `${id}.json`), () => undefined);
+}
+
+/** For the copy of a log that is kept at a site. */
+export function writeLog(env: Env, log: UsageLog): void {
+  format.write(join(logsDir(env), `${log.id}.json`), log);
+}
+
 export function readLogs(env: Env, onFault: OnFault): UsageLog[] {
   const names = existsSync(logsDir(env)) ? readdirSync(logsDir(env)) : [];
   return names.flatMap((name) => (name.endsWith('.json') && format.read(join(logsDir(env), name), onFault)) || []);

@@ -3,8 +3,8 @@ import type { Readable, Writable } from 'node:stream';
 import { Channel, MAX_DATA } from './channel.ts';
 import { type Frame, frameHeader, frameReader, Kind } from './frames.ts';
 
-/** What a channel leads to: a port of the sandbox's loopback, or one of the command's streams. */
-type Target = number | 'stdin' | 'stdout' | 'stderr';
+/** What a channel leads to: a port of the sandbox's loopback, one of the command's streams, or a call to a site. */
+type Target = number | 'stdin' | 'stdout' | 'stderr' | 'call';
 
 interface Events<Incoming> {
   message: [message: Incoming];
@@ -17,6 +17,8 @@ interface Events<Incoming> {
 const SIDES = {
   host: { firstChannel: 1, maxFrame: MAX_DATA, receiveWindow: 256 * 1024, sendWindow: 1024 * 1024 },
   guest: { firstChannel: 2, maxFrame: 64 * 1024 * 1024, receiveWindow: 1024 * 1024, sendWindow: 256 * 1024 },
+  laptop: { firstChannel: 1, maxFrame: MAX_DATA, receiveWindow: 512 * 1024, sendWindow: 512 * 1024 },
+  site: { firstChannel: 2, maxFrame: MAX_DATA, receiveWindow: 512 * 1024, sendWindow: 512 * 1024 },
 };
 const MAX_CHANNELS = 1024;
 const BACKLOG = { full: 1024 * 1024, broken: 2 * 1024 * 1024 };

@@ -1,0 +1,24 @@
+import type { CommandGroup } from '../command.ts';
+import { JSON_FLAG, type JsonOption } from '../output.ts';
+
+export const siteCommands: CommandGroup = (program) => {
+  const site = program.command('site').description('other machines and clusters that sessions can run on');
+
+  site
+    .command('setup')
+    .description('make a site ready for this version of sandmux, and say what it still lacks')
+    .argument('[site]', 'its name (default: the only one)')
+    .option(...JSON_FLAG)
+    .action(async (name: string | undefined, options: JsonOption) => (await import('./setup.ts')).setUp(name, options));
+
+  site.command('serve', { hidden: true }).action(async () => {
+    await (await import('../../sessions/sites/serve.ts')).serveSite();
+    process.exit();
+  });
+
+  site.command('link <site>', { hidden: true }).action(async (name: string) => {
+    const { runLink } = await import('../../sites/link/link.ts');
+    await runLink(name, { ...process.env }, () => process.stdout.write('ready\n'));
+    process.exit();
+  });
+};

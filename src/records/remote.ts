@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import type { Env } from '../base/env.ts';
+import { stateDir } from '../base/paths.ts';
+import { isAlive } from '../base/process-identity.ts';
+import type { Session, SessionRecord, SessionState } from './session.ts';
+
+/** Holds an empty file for each site at which a session may be running, so that its link is started again. */
+export function activeSitesDir(env: Env): string {
+  return join(stateDir(env), 'sites/active');
+}
+
+/** A session at a site is as it was last heard of. No process of this machine tells whether it runs. */
+export function asRemote(record: SessionRecord, state: SessionState): Session {
+  const running = state.status !== 'stopped' && state.status !== 'failed';
+  const keeper = state.link ?? state.launcher;
+  if (running && !(keeper && isAlive(keeper))) {
+    Object.assign(state, { unreachable: state.unreachable ?? `there is no link to ${record.site}`, ports: [] });
+  }
+  if (state.window && !isAlive(state.window)) Object.assign(state, { window: undefined, tmux: undefined });
+  return Object.assign(record, { state, running });
+}

@@ -1,0 +1,3 @@
+import type { AnyOperation } from '../../sites/operation.ts';
+
+export const carryOperations: AnyOperation[] = [];

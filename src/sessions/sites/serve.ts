@@ -1,0 +1,22 @@
+import { adoptEnv, pickEnv } from '../../base/env.ts';
+import { ensureRuntimeDir } from '../../base/paths.ts';
+import type { AnyOperation } from '../../sites/operation.ts';
+import { serve } from '../../sites/server.ts';
+import { carryOperations } from '../site-launch/operations.ts';
+import { workOperations } from '../site-work/operations.ts';
+import { launchAtSite } from './launch-at-site.ts';
+import { sessionOperations } from './operations.ts';
+import { watchAtSite } from './watch-at-site.ts';
+
+const OPERATIONS: AnyOperation[] = [watchAtSite, launchAtSite, ...sessionOperations, ...workOperations, ...carryOperations];
+
+/** What belongs to the ssh login, and would be stale or unwelcome in a session that outlasts it. */
+const OF_THE_LOGIN = /^(SSH_|TMUX)/;
+
+/** The server at a site. */
+export function serveSite(): Promise<void> {
+  const env = pickEnv(process.env, (name) => !OF_THE_LOGIN.test(name));
+  // Its own tmux server, and without a locale tmux would show no character beyond ASCII.
+  adoptEnv({ LANG: 'C.UTF-8', ...env, TERM: 'xterm-256color', TMUX_TMPDIR: ensureRuntimeDir(env) });
+  return serve(OPERATIONS, { ...process.env });
+}

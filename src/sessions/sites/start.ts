@@ -1,0 +1,91 @@
+import { basename, join } from 'node:path';
+import { SandmuxError } from '../../base/errors.ts';
+import { writeAtomic } from '../../base/files.ts';
+import { identify } from '../../base/process-identity.ts';
+import { normalizePrompt } from '../../base/prompt-text.ts';
+import { allowStart, isCalledOff } from '../../records/call-off.ts';
+import { readSession } from '../../records/read.ts';
+import { activeSitesDir } from '../../records/remote.ts';
+import { initialState, type Session, type SessionRecord } from '../../records/session.ts';
+import { writeRecord, writeState } from '../../records/write.ts';
+import { callSite } from '../../sites/client.ts';
+import { LostContactError } from '../../sites/errors.ts';
+import { changeState } from '../../sites/state.ts';
+import { openSite } from '../../sites/table.ts';
+import { keepVariables } from '../kept-variables.ts';
+import { checkName, freeName, withRecords } from '../names.ts';
+import { discardWork, sendProject } from '../site-work/launch.ts';
+import type { Launch } from '../start.ts';
+import { StoppedError } from '../supervisor-window.ts';
+import { forgetSession } from './forget.ts';
+import { launchAtSite } from './launch-at-site.ts';
+import type { PackedLaunch } from './plan.ts';
+
+/** Carries out what `planOnSite` has planned. A new session that could not start leaves nothing. */
+export async function startOnSite(planned: Launch, onProgress?: (text: string) => void): Promise<Session> {
+  const launch = planned as PackedLaunch;
+  const { env, plan, cargo, fresh, group } = launch;
+  const place = { site: launch.site, id: plan.id };
+  const site = await openSite(env, launch.site);
+  const { name, request } = await register(launch);
+  const showProgress = (progress: string): void => {
+    onProgress?.(progress);
+    // Once the site has the session, its state says this.
+    void changeState(env, plan.id, ({ state }) => (state.prompts ? undefined : { progress })).catch(() => undefined);
+  };
+  let isSent = false;
+  try {
+    await site.provide?.(plan, showProgress);
+    const there = await sendProject(launch, showProgress);
+    if (isCalledOff(env, plan.id)) throw new StoppedError(name);
+    const { prompt, env: variables } = launch.request;
+    const order = { ...request, on: undefined, prompt, env: variables, ...there, name };
+    isSent = true;
+    const options = { onProgress: showProgress };
+    await callSite(env, place, launchAtSite, { request: order, cargo, fresh, group, warnings: plan.warnings }, options);
+  } catch (error) {
+    // The site goes on with a launch that has reached it.
+    if (isSent && error instanceof LostContactError) throw error;
+    if (!launch.session && !isCalledOff(env, plan.id)) await discard(launch);
+    throw error;
+  } finally {
+    await changeState(env, plan.id, () => ({ launcher: undefined }));
+  }
+  const session = readSession(env, plan.id);
+  if (!session) throw new StoppedError(name);
+  return session;
+}
+
+/** The first error is the one to report. */
+async function discard(launch: PackedLaunch): Promise<void> {
+  const { env, site, plan } = launch;
+  await discardWork(launch).catch(() => undefined);
+  await forgetSession({ id: plan.id, site }, env).catch(() => undefined);
+}
+
+function register({ plan, request, env, session, site, group }: PackedLaunch): Promise<SessionRecord> {
+  return withRecords(env, (sessions) => {
+    const { id, agent, profile, runtime, dir, worktree } = plan;
+    const earlier = sessions.find((other) => other.id === id);
+    if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
+    const program = agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
+    const name =
+      earlier?.name ??
+      (request.name === undefined ? freeName(request.worktree ?? program, sessions) : checkName(request.name, sessions));
+    const record: SessionRecord = {
+      ...{ id, name, createdAt: earlier?.createdAt ?? new Date().toISOString(), agent, program, profile, runtime, dir },
+      ...{ site, worktree, project: plan.project.root, group: earlier?.group ?? group, reviewOf: request.reviewOf },
+      task: earlier?.task ?? (request.prompt && normalizePrompt(request.prompt)),
+      request: {
+        ...request,
+        command: agent && !/^[^-]/.test(request.command[0] ?? '') ? [agent, ...request.command] : request.command,
+        ...{ profile, name: undefined, prompt: undefined, env: keepVariables(env, id, request.env) },
+      },
+    };
+    allowStart(env, id);
+    writeAtomic(join(activeSitesDir(env), site), '');
+    if (!earlier) writeState(env, id, { ...initialState(), warnings: plan.warnings, launcher: identify(process.pid) });
+    writeRecord(env, record);
+    return record;
+  });
+}

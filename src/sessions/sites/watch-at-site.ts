@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { void as nothing } from 'zod/mini';
+import type { Session } from '../../records/session.ts';
+import { operation } from '../../sites/operation.ts';
+import { reportOn } from '../../sites/snapshot.ts';
+import { watchSessions } from '../watch.ts';
+
+/** A prompt can leave the queue with no change of the state. */
+const QUEUES_EVERY_MS = 250;
+
+/** Sends a `Report` on all sessions as a note, and then one on those that change, until the caller hangs up. */
+export const watchAtSite = operation('watch', nothing(), async (options: { dashboard: boolean }, at) => {
+  let known: Map<string, string> | undefined;
+  const queues = new Map<string, number>();
+  const send = (ids: string[], complete = false): void => {
+    const report = reportOn(at.env, ids);
+    for (const id of ids) queues.delete(id);
+    for (const { id, prompts } of report.snapshots) if (prompts.length > 0) queues.set(id, prompts.length);
+    if (complete || ids.length > 0) at.note({ ...report, complete });
+  };
+  const onListing = ({ sessions }: { sessions: Session[] }): void => {
+    const before = known;
+    const now = (known = new Map(sessions.map(({ id, state }) => [id, JSON.stringify(state)])));
+    const ids = new Set([...now.keys(), ...(before?.keys() ?? [])]);
+    send(
+      [...ids].filter((id) => now.get(id) !== before?.get(id)),
+      !before,
+    );
+  };
+  const watch = watchSessions(at.env, onListing, options);
+  const timer = setInterval(() => {
+    const { snapshots } = reportOn(at.env, [...queues.keys()]);
+    send(snapshots.filter(({ id, prompts }) => prompts.length !== queues.get(id)).map(({ id }) => id));
+  }, QUEUES_EVERY_MS);
+  await once(at.signal, 'abort');
+  clearInterval(timer);
+  watch.close();
+});

@@ -1,0 +1,114 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Env } from '../../base/env.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import type { ServerConnection } from '../connection.ts';
+import { UnreachableError } from '../errors.ts';
+import type { Site } from '../site.ts';
+import { openSite } from '../table.ts';
+
+const RETRY_MS = { first: 250, longest: 10_000 };
+/** How long a call waits for a site that did not answer the last time. */
+const SECOND_CHANCE_MS = 3000;
+
+interface Listener {
+  onReport(report: unknown): Promise<void>;
+  onLost(reason: UnreachableError): Promise<void>;
+}
+
+/** Keeps a site watched, through every loss of contact. */
+export class Contact {
+  /** Why the last attempt failed, until another has succeeded. */
+  problem?: UnreachableError;
+  private site?: Site;
+  private answers = false;
+  private dashboard = false;
+  private watching = new AbortController();
+  private pause = new AbortController();
+  private waiting: (() => void)[] = [];
+
+  constructor(
+    readonly name: string,
+    private env: Env,
+    private readonly listener: Listener,
+  ) {}
+
+  async keep(): Promise<never> {
+    for (let pauseMs = RETRY_MS.first; ; pauseMs = Math.min(pauseMs * 2, RETRY_MS.longest)) {
+      const began = performance.now();
+      this.pause = new AbortController();
+      const error: unknown = await this.watch().catch((thrown: unknown) => thrown);
+      this.close();
+      this.answers = false;
+      this.problem = this.asProblem(error);
+      await this.listener.onLost(this.problem);
+      // A call that came during this attempt gets another, with its own environment.
+      if (!this.pause.signal.aborted) this.tell();
+      if (performance.now() - began > RETRY_MS.longest) pauseMs = RETRY_MS.first;
+      await delay(pauseMs, undefined, { signal: this.pause.signal }).catch(() => undefined);
+    }
+  }
+
+  /** Resolves once the site answers. Where it does not, this tries again at once, in the caller's environment. */
+  async reach(env = this.env): Promise<Site> {
+    // The socket of an ssh agent, for one, changes with each login.
+    this.env = env;
+    if (!this.answers) {
+      if (this.problem) this.pause.abort();
+      const told = new Promise<void>((resolve) => this.waiting.push(resolve));
+      await Promise.race([told, ...(this.problem ? [delay(SECOND_CHANCE_MS)] : [])]);
+    }
+    if (this.answers && this.site) return this.site;
+    throw this.problem ?? this.asProblem('contact was lost');
+  }
+
+  async connect(id: string | undefined, env?: Env): Promise<ServerConnection> {
+    return (await this.reach(env)).connect(id);
+  }
+
+  /** Hangs up, so that the next connection meets what has been set up since. */
+  async drop(): Promise<void> {
+    if (!this.answers) return;
+    const told = new Promise<void>((resolve) => this.waiting.push(resolve));
+    this.close();
+    await told;
+  }
+
+  setDashboard(isOpen: boolean): void {
+    if (isOpen === this.dashboard) return;
+    this.dashboard = isOpen;
+    this.watching.abort();
+  }
+
+  close(): void {
+    this.site?.close();
+    this.site = undefined;
+  }
+
+  private async watch(): Promise<never> {
+    const site = (this.site = await openSite(this.env, this.name));
+    const onReport = async (report: unknown): Promise<void> => {
+      await this.listener.onReport(report);
+      if (this.site !== site || this.answers) return;
+      [this.answers, this.problem] = [true, undefined];
+      this.tell();
+    };
+    for (;;) {
+      const { signal } = (this.watching = new AbortController());
+      await new Promise((resolve, reject) => {
+        const watcher = { dashboard: this.dashboard, signal };
+        site.watch({ ...watcher, onReport: (report) => void onReport(report).catch(reject) }).then(resolve, reject);
+      });
+    }
+  }
+
+  private tell(): void {
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+
+  private asProblem(error: unknown): UnreachableError {
+    if (error instanceof UnreachableError) return error;
+    const cause = error instanceof Error ? error.message : String(error);
+    const cure = error instanceof SandmuxError ? error.cure : undefined;
+    return new UnreachableError(`${this.name} is unreachable: ${cause}`, cure);
+  }
+}

@@ -1,0 +1,45 @@
+import { unknown } from 'zod/mini';
+import { makeCall } from '../caller.ts';
+import { ServerConnection } from '../connection.ts';
+import { LostContactError } from '../errors.ts';
+import type { SetupOptions, Site, SiteEntry, SiteFinding, Watcher } from '../site.ts';
+import { explainSsh, serverScript, sshArgv } from './command.ts';
+
+/** A host that the user's own ssh reaches. One connection and one server carry all its sessions. */
+export class SshSite implements Site {
+  private connection?: Promise<ServerConnection>;
+
+  constructor(private readonly entry: SiteEntry) {}
+
+  connect(): Promise<ServerConnection> {
+    const { name, env } = this.entry;
+    return (this.connection ??= ServerConnection.open({
+      ...{ site: name, env },
+      argv: sshArgv(this.entry, serverScript(this.entry), ['BatchMode=yes', 'ConnectTimeout=10']),
+      explain: (stderr, exitCode) => explainSsh(this.entry, stderr, exitCode),
+    }));
+  }
+
+  async watch({ dashboard, signal, onReport }: Watcher): Promise<void> {
+    const connection = await this.connect();
+    const request = { name: 'watch', site: this.entry.name, args: { dashboard } };
+    try {
+      await makeCall(connection.open(), request, unknown(), { onNote: onReport, signal });
+    } catch (error) {
+      if (signal.aborted) return;
+      throw error instanceof LostContactError && !connection.isOpen ? await connection.closed : error;
+    }
+    throw new LostContactError(this.entry.name);
+  }
+
+  close(): void {
+    void this.connection?.then(
+      (connection) => connection.close(),
+      () => undefined,
+    );
+  }
+
+  async setUp(options: SetupOptions): Promise<SiteFinding[]> {
+    return (await import('./setup.ts')).setUpHost(this.entry, options);
+  }
+}
