@@ -14,6 +14,7 @@ import {
   SECRET_KEYS,
   TOP_KEYS,
 } from '../../src/config/schema.ts';
+import { SITE_KEYS } from '../../src/config/sites.ts';
 import { inWords } from '../../src/config/suggest.ts';
 import { withUnit } from '../../src/config/view.ts';
 import { HOST_SETS } from '../../src/tools/host-sets.ts';
@@ -42,6 +43,9 @@ export function settingsPage(): string[] {
     '## `[mcp.NAME]`',
     'An [MCP server](../mcp.md). A later table for a name replaces the earlier one.',
     keyTable(MCP_KEYS),
+    '## `[sites.NAME]`',
+    'Another machine or a cluster that sessions can run on. Only your own file may have these.',
+    keyTable(SITE_KEYS),
     '## Built-in profiles',
     'The shipped [`sandbox.toml`](../../sandbox.toml) defines them, with their hosts and ports.',
     profileTable(),

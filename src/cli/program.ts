@@ -10,6 +10,7 @@ import { reviewCommands } from './review/commands.ts';
 import { sessionCommands } from './sessions/commands.ts';
 import { settingsCommands } from './settings/commands.ts';
 import { signInCommands } from './sign-in/commands.ts';
+import { siteCommands } from './sites/commands.ts';
 import { taskCommands } from './tasks/commands.ts';
 import { workingDirectory } from './working-directory.ts';
 
@@ -25,6 +26,7 @@ const groups = [
   ['Settings:', settingsCommands],
   ['Network and limits:', policyCommands],
   ['Signing in:', signInCommands],
+  ['Other machines:', siteCommands],
   ['This machine:', containerCommands],
   ['This machine:', doctorCommands],
 ] as const;

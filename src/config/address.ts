@@ -15,6 +15,7 @@ import {
   TOP_KEYS,
 } from './schema.ts';
 import { noSecret, VARIABLE_NAME, VARIABLE_RULE } from './secrets.ts';
+import { SITE_KEYS, SITE_NAME, SITE_NAME_RULE } from './sites.ts';
 import { formatPath } from './source.ts';
 import { fold, suggest } from './suggest.ts';
 
@@ -36,6 +37,7 @@ const PLACES: [KeyTable, (name: string) => string][] = [
   [SECRET_KEYS, (name) => `sandbox.secrets.NAME.${name}`],
   [AGENT_KEYS, (name) => `agents.NAME.${name}`],
   [MCP_KEYS, (name) => `mcp.NAME.${name}`],
+  [SITE_KEYS, (name) => `sites.NAME.${name}`],
   [TOP_KEYS, (name) => name],
 ];
 
@@ -73,6 +75,8 @@ export function findAddress(dotted: Dotted): Address {
   if (table === 'profiles') return inSandbox([table, checkProfileName(second)], PROFILE_KEYS);
   if (table === 'mcp')
     return MCP_NAME.test(second) ? within([table, second], MCP_KEYS) : refuse(`Use ${MCP_NAME_RULE}.`);
+  if (table === 'sites')
+    return SITE_NAME.test(second) ? within([table, second], SITE_KEYS) : refuse(`Use ${SITE_NAME_RULE}.`);
   if (table === 'agents') {
     if (!AGENT_NAME.test(second)) return refuse(`Use ${AGENT_NAME_RULE}.`);
     return within([table, findName(AGENT_NAMES, second) ?? second], AGENT_KEYS);

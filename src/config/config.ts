@@ -6,6 +6,7 @@ import { findName } from './key-names.ts';
 import { type Layer, profileId } from './layer.ts';
 import type { McpSetting } from './mcp.ts';
 import { TOP_KEYS, type Values } from './schema.ts';
+import type { SiteSetting } from './sites.ts';
 
 /** The settings files together. `profiles.ts` makes a launch's settings of it. */
 export interface Config {
@@ -17,6 +18,7 @@ export interface Config {
   maxWorking?: number;
   agents: AgentTable;
   mcp: Map<string, McpSetting>;
+  sites: Map<string, SiteSetting>;
   /** Lowest first. */
   layers: Layer[];
   profiles: Catalogue;
@@ -35,6 +37,7 @@ export function combineLayers(given: Layer[]): Config {
     maxWorking: top.max_working || undefined,
     agents,
     mcp: new Map(layers.flatMap((layer) => [...layer.mcp])),
+    sites: new Map(layers.flatMap((layer) => [...(layer.sites ?? [])])),
     layers,
     profiles: catalogueProfiles(layers),
   };

@@ -4,6 +4,7 @@ import { BOUNDS } from './bounds.ts';
 import { MCP_KEYS } from './mcp.ts';
 import { AGENT_KEYS, type Key, type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
 import { VARIABLE_NAME } from './secrets.ts';
+import { SITE_KEYS } from './sites.ts';
 
 type Schema = Record<string, unknown>;
 
@@ -16,6 +17,7 @@ export function jsonSchema(): Schema {
       sandbox: { description: 'For every sandboxed session.', ...tableSchema(SANDBOX_KEYS) },
       profiles: { type: 'object', maxProperties: BOUNDS.profiles, additionalProperties: tableSchema(PROFILE_KEYS) },
       mcp: { type: 'object', additionalProperties: tableSchema(MCP_KEYS) },
+      sites: { type: 'object', additionalProperties: tableSchema(SITE_KEYS) },
       agents: {
         type: 'object',
         maxProperties: BOUNDS.agents,

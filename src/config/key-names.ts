@@ -1,8 +1,9 @@
 import { MCP_KEYS } from './mcp.ts';
 import { AGENT_KEYS, IDENTITY_KEYS, type KeyTable, SANDBOX_KEYS, SECRET_KEYS, TOP_KEYS } from './schema.ts';
+import { SITE_KEYS } from './sites.ts';
 import { fold, suggest } from './suggest.ts';
 
-export const TABLES = ['sandbox', 'profiles', 'agents', 'mcp'] as const;
+export const TABLES = ['sandbox', 'profiles', 'agents', 'mcp', 'sites'] as const;
 
 const PLACES: [KeyTable, string][] = [
   [SANDBOX_KEYS, 'under [sandbox] or [profiles.NAME]'],
@@ -10,6 +11,7 @@ const PLACES: [KeyTable, string][] = [
   [SECRET_KEYS, 'under [sandbox.secrets.NAME]'],
   [AGENT_KEYS, 'under [agents.NAME]'],
   [MCP_KEYS, 'under [mcp.NAME]'],
+  [SITE_KEYS, 'under [sites.NAME]'],
   [TOP_KEYS, 'at the top of the file, above the first table'],
 ];
 

@@ -16,6 +16,7 @@ import {
   type Values,
 } from './schema.ts';
 import { type SecretSetting, VARIABLE_NAME, VARIABLE_RULE, type WrittenSecrets } from './secrets.ts';
+import { SITE_KEYS, SITE_NAME, SITE_NAME_RULE, type SiteSetting } from './sites.ts';
 import { errorAt, formatPath, isTable, type KeyPath, parseToml, type Source, type Table } from './source.ts';
 import { fold } from './suggest.ts';
 
@@ -30,6 +31,7 @@ export interface Layer extends Source {
   profiles: Map<string, { name: string; values: Values<typeof PROFILE_KEYS> }>;
   agents: Map<string, Values<typeof AGENT_KEYS>>;
   mcp: Map<string, McpSetting>;
+  sites?: Map<string, SiteSetting>;
 }
 
 export function parseLayer(origin: Origin, source: Source): Layer {
@@ -49,6 +51,7 @@ export function parseLayer(origin: Origin, source: Source): Layer {
     else if (table === 'profiles') layer.profiles = readProfiles(source, [written], value);
     else if (table === 'agents' && !Array.isArray(value)) layer.agents = readAgents(source, [written], value);
     else if (table === 'mcp' && !Array.isArray(value)) layer.mcp = readServers(source, [written], value);
+    else if (table === 'sites') layer.sites = readSites(origin, source, [written], value);
     else top[written] = value;
   }
   layer.top = readTable(source, [], top, TOP_KEYS);
@@ -105,6 +108,20 @@ function readServers(source: Source, path: KeyPath, table: unknown): Layer['mcp'
       const at = [...path, name];
       if (!MCP_NAME.test(name)) throw errorAt(source, at, 'is not a usable name', `Use ${MCP_NAME_RULE}.`);
       return [name, readTable(source, at, value, MCP_KEYS)];
+    }),
+  );
+}
+
+function readSites(origin: Origin, source: Source, path: KeyPath, table: unknown): Layer['sites'] {
+  if (origin === 'project') {
+    const cure = 'A site gets your code and your keys, so move it to your own file: `sandmux config edit`.';
+    throw errorAt(source, path, "cannot be set by a project's file", cure);
+  }
+  return new Map(
+    entriesOf(source, path, table, fold).map(([name, value]) => {
+      const at = [...path, name];
+      if (!SITE_NAME.test(name)) throw errorAt(source, at, 'is not a usable name', `Use ${SITE_NAME_RULE}.`);
+      return [name, readTable(source, at, value, SITE_KEYS)];
     }),
   );
 }

@@ -72,6 +72,8 @@ function sheetsAt(config: Config, [table, owner = '']: string[], name: string): 
     const last = config.layers.filter(({ mcp }) => mcp.has(owner)).slice(-1);
     return last.map(({ origin, file, mcp }) => ({ origin, file, values: mcp.get(owner) ?? {} }));
   }
+  if (table === 'sites')
+    return config.layers.map(({ origin, file, sites }) => ({ origin, file, values: sites?.get(owner) ?? {} }));
   if (table === 'agents') return agentSheets(config, knownAgent(config, owner));
   return config.layers.map(({ origin, file, top }) => ({ origin, file, values: top }));
 }

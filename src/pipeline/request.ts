@@ -22,6 +22,8 @@ export interface LaunchRequest {
   mount?: MountSetting[];
   publish?: number[];
   shell?: boolean;
+  /** The site that it runs on. Absent means this machine. */
+  on?: string;
   /** The id of the session whose work it reviews. */
   reviewOf?: string;
   /** By the agent's own name for it. */

@@ -54,6 +54,7 @@ export function toJson({
   worktree,
   task,
   group,
+  site,
   state,
   running,
 }: Session): SessionJson {
@@ -83,5 +84,7 @@ export function toJson({
     merged: state.merged ?? false,
     check: state.check ?? null,
     pr: state.pr ?? null,
+    site: site ?? null,
+    reachable: state.unreachable === undefined,
   };
 }

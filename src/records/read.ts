@@ -4,6 +4,7 @@ import { isAlive } from '../base/process-identity.ts';
 import type { OnFault } from '../base/stored.ts';
 import { isCalledOff } from './call-off.ts';
 import { filesIn, recordsDir } from './paths.ts';
+import { asRemote } from './remote.ts';
 import { initialState, recordFormat, type Session, type SessionState, stateFormat } from './session.ts';
 
 /** Reads one session. What is wrong with its files goes to `problems`, so that one bad file hides no other session. */
@@ -14,6 +15,7 @@ export function readSession(env: Env, id: string, problems: string[] = [], dir =
   if (!record) return undefined;
   const readState = (): SessionState | undefined => stateFormat.read(files.state, report);
   let state = readState();
+  if (record.site) return asRemote(record, state ?? initialState());
   let running = isRunning(state);
   if (state && !running && !hasEnded(state)) {
     // Its owner may have handed over or ended properly between the read and the look at its process.

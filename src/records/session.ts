@@ -27,6 +27,8 @@ export interface SessionRecord {
   /** The project's root. */
   project: string;
   worktree?: Worktree;
+  /** Where it runs, if not on this machine. */
+  site?: string;
   /** The first prompt. */
   task?: string;
   /** The name of the sessions that were started together on that task. */
@@ -107,6 +109,14 @@ export interface SessionState {
   beforeFirstTurn?: boolean;
   /** The time of its finished turns, over all its starts. */
   workedSeconds?: number;
+  /** For a session at a site: the link that keeps this state current. Such a state names no supervisor. */
+  link?: ProcessIdentity;
+  /** Why its site does not answer. The rest is then what was last heard. */
+  unreachable?: string;
+  /** How many prompts are queued at its site. Absent until the site has told of the session. */
+  prompts?: { length: number; lengthAhead: number };
+  /** The process that shows it in `tmux`, once it has been attached to. */
+  window?: ProcessIdentity;
   hibernated?: Hibernation;
   /** Set from the end of a hibernation until the agent is ready. */
   waking?: boolean;
@@ -215,6 +225,8 @@ export interface SessionJson {
   merged: boolean;
   check: 'passed' | 'failed' | null;
   pr: PullRequest | null;
+  site: string | null;
+  reachable: boolean;
 }
 
 /** Whether there is a failed turn, or a prompt that a provider's limit holds, to try now. */

@@ -35,6 +35,7 @@ export async function removeSession(
   env: Env,
   { force, listed }: RemoveOptions = {},
 ): Promise<string[]> {
+  if (found.site) return (await import('./site-work/remove.ts')).removeFromSite(found, env, force);
   const session = await followMove(found, env);
   // A merge that is under way needs the worktree and the checkpoints' folder to its end.
   const merging = mergeLock(storeDir(env, session.id));

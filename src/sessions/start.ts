@@ -48,6 +48,8 @@ export async function planSession(
   { env, prompter }: Caller,
   standby?: Standby,
 ): Promise<Launch> {
+  if (request.on !== undefined)
+    return (await import('./sites/plan.ts')).planOnSite(request, { env, prompter }, standby);
   if (request.name !== undefined) checkName(request.name, listSessions(env).sessions);
   tmuxProgram(env);
   const plan = await planLaunch({ id: standby?.id, request, env, prompter, purpose: 'window' });
@@ -56,6 +58,7 @@ export async function planSession(
 
 /** Plans with the settings as they are now. A session that runs is left running, in case the plan fails. */
 export async function planRestart(found: Session, { env, prompter }: Caller, { fresh = false } = {}): Promise<Launch> {
+  if (found.site) return (await import('./sites/plan.ts')).planRestartOnSite(found, { env, prompter }, fresh);
   const session = await (await import('./review/moved.ts')).followMove(found, env);
   const { id, name, worktree, state } = session;
   const request = { ...session.request, env: restoreVariables(env, id, session.request.env) };
@@ -73,6 +76,7 @@ export async function planRestart(found: Session, { env, prompter }: Caller, { f
 /** Carries a launch out, and resolves once the command runs. A new session that could not start leaves nothing. */
 export async function startSession(launch: Launch, onProgress?: (text: string) => void): Promise<Session> {
   const { env, request, session, standby } = launch;
+  if (request.on !== undefined) return (await import('./sites/start.ts')).startOnSite(launch, onProgress);
   const { id } = launch.plan;
   if (session) await stopSession(session, env);
   await sweep(env);

@@ -17,6 +17,7 @@ const KILL_MS = 5000;
 /** Ends the session's processes, or calls off its start, and keeps its record. Resolves once they are gone. */
 export async function stopSession({ id }: Session, env: Env): Promise<void> {
   const before = readSession(env, id);
+  if (before?.site) return (await import('./sites/remote.ts')).stopSession(before, env);
   if (before?.running && !before.state.supervisor) callOffStart(env, id);
   let session = readSession(env, id);
   if (session?.state.supervisor && !session.state.hibernated) await endSupervisor(session, session.state.supervisor);

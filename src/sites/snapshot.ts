@@ -19,7 +19,9 @@ const limit = nullable(number());
 
 /** Rows of a screen, with no control code but those for colours. */
 export const screenRows = array(
-  string().check(overwrite((row) => row.replace(/(\x1b\[[\d;:]*m)|[^][^\x1b]*/g, (part, sgr) => sgr ?? printable(part)))),
+  string().check(
+    overwrite((row) => row.replace(/(\x1b\[[\d;:]*m)|[^][^\x1b]*/g, (part, sgr) => sgr ?? printable(part))),
+  ),
 );
 
 const spent = {

@@ -36,6 +36,7 @@ export function kindOf({ name, setting }: SiteEntry): keyof typeof KINDS {
 export async function openSite(env: Env, name: string): Promise<Site> {
   const entry = findSite(env, name);
   const open = KINDS[kindOf(entry)];
-  if (!open) throw new UsageError(`this sandmux cannot use a ${kindOf(entry)} site`, `Give [sites.${name}] an ssh key.`);
+  if (!open)
+    throw new UsageError(`this sandmux cannot use a ${kindOf(entry)} site`, `Give [sites.${name}] an ssh key.`);
   return open(entry);
 }

@@ -10,11 +10,13 @@ export const launchCommands: CommandGroup = (program) => {
   withLaunchOptions(program.command('new').description('start a session in a new tmux window, and print its name'))
     .option('--count <number>', 'start a group of that many sessions, each in its own worktree', wholeNumber)
     .option('--each <agents>', 'start a group with one session for each agent, as in claude,codex', agentNames)
+    .option('--on <site>', 'run it on that site, and not on this machine')
     .option('--attach', 'go to its window')
     .option(...JSON_FLAG)
     .action(async (command: string[], { count, each, ...options }: LaunchOptions & GroupShape) => {
       const request = toRequest(command, options);
       if (count || each) return (await import('./group.ts')).newGroup(request, { count, each }, options);
+      if (request.on !== undefined) return (await import('./new.ts')).newSession(request, options);
       // First, so that the supervisor loads its code while this process loads its own and makes the plan.
       const standby = await (await import('../../sessions/standby.ts')).openStandby(process.env, request.command);
       await (await import('./new.ts')).newSession(request, options, standby);

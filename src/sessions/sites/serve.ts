@@ -8,7 +8,13 @@ import { launchAtSite } from './launch-at-site.ts';
 import { sessionOperations } from './operations.ts';
 import { watchAtSite } from './watch-at-site.ts';
 
-const OPERATIONS: AnyOperation[] = [watchAtSite, launchAtSite, ...sessionOperations, ...workOperations, ...carryOperations];
+const OPERATIONS: AnyOperation[] = [
+  watchAtSite,
+  launchAtSite,
+  ...sessionOperations,
+  ...workOperations,
+  ...carryOperations,
+];
 
 /** What belongs to the ssh login, and would be stale or unwelcome in a session that outlasts it. */
 const OF_THE_LOGIN = /^(SSH_|TMUX)/;

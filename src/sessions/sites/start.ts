@@ -71,7 +71,9 @@ function register({ plan, request, env, session, site, group }: PackedLaunch): P
     const program = agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
     const name =
       earlier?.name ??
-      (request.name === undefined ? freeName(request.worktree ?? program, sessions) : checkName(request.name, sessions));
+      (request.name === undefined
+        ? freeName(request.worktree ?? program, sessions)
+        : checkName(request.name, sessions));
     const record: SessionRecord = {
       ...{ id, name, createdAt: earlier?.createdAt ?? new Date().toISOString(), agent, program, profile, runtime, dir },
       ...{ site, worktree, project: plan.project.root, group: earlier?.group ?? group, reviewOf: request.reviewOf },

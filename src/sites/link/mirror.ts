@@ -68,7 +68,8 @@ export class Mirror {
   private find(id: string): MirroredSession | undefined {
     if (!this.sessions.has(id)) {
       const session = /^\w+$/.test(id) ? readSession(this.env, id) : undefined;
-      if (session?.site === this.contact.name) this.sessions.set(id, new MirroredSession(session, this.contact, this.env));
+      if (session?.site === this.contact.name)
+        this.sessions.set(id, new MirroredSession(session, this.contact, this.env));
     }
     return this.sessions.get(id);
   }

@@ -50,7 +50,9 @@ export class MirroredSession {
       // The site's clock may have been set back meanwhile.
       [this.shownAt, this.shown, this.isMissing] = [-Infinity, '', false];
       await changeState(this.env, this.id, ({ state }) =>
-        state.unreachable === message && state.link?.pid === LINK.pid ? undefined : { link: LINK, unreachable: message },
+        state.unreachable === message && state.link?.pid === LINK.pid
+          ? undefined
+          : { link: LINK, unreachable: message },
       );
     });
   }

@@ -60,7 +60,10 @@ export function explainSsh(
   const byHand = `\`ssh ${setting.ssh}\``;
   if (/host key/i.test(stderr)) return { cause, cure: `Check the host's key with ${byHand} in a terminal.` };
   if (!needsSignIn(cause)) return { cause, cure: `See whether ${byHand} works.` };
-  return { cause, cure: `Add your key with \`ssh-add\`, or sign in from a terminal with \`sandmux site test ${name}\`.` };
+  return {
+    cause,
+    cure: `Add your key with \`ssh-add\`, or sign in from a terminal with \`sandmux site test ${name}\`.`,
+  };
 }
 
 export function needsSignIn(cause: string): boolean {
