@@ -4,12 +4,13 @@ import { CommanderError } from 'commander';
 import { CommandNotFoundError, describeError, errorCode, SandmuxError } from '../base/errors.ts';
 import { note } from './output.ts';
 import { createProgram } from './program.ts';
+import { reviveLinks } from './sites/revive.ts';
 import { sweepAndWarn } from './sweep.ts';
 
 let finished = false;
 let outputLost = false;
 const program = createProgram(process.argv[2]);
-program.hook('preAction', sweepAndWarn);
+program.hook('preAction', sweepAndWarn).hook('preAction', reviveLinks);
 
 // A reader that has had enough, as in `sandmux logs api | head`, is no failure, and no reason to leave work half done.
 process.stdout.on('error', (error) => {

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { stateDir } from '../base/paths.ts';
@@ -9,12 +10,17 @@ export function activeSitesDir(env: Env): string {
   return join(stateDir(env), 'sites/active');
 }
 
+export function activeSites(env: Env): string[] {
+  return existsSync(activeSitesDir(env)) ? readdirSync(activeSitesDir(env)).filter((name) => !name.includes('.')) : [];
+}
+
 /** A session at a site is as it was last heard of. No process of this machine tells whether it runs. */
 export function asRemote(record: SessionRecord, state: SessionState): Session {
   const running = state.status !== 'stopped' && state.status !== 'failed';
   const keeper = state.link ?? state.launcher;
-  if (running && !(keeper && isAlive(keeper))) {
-    Object.assign(state, { unreachable: state.unreachable ?? `there is no link to ${record.site}`, ports: [] });
+  if (!keeper || !isAlive(keeper)) {
+    const unreachable = running ? (state.unreachable ?? `there is no link to ${record.site}`) : undefined;
+    Object.assign(state, { unreachable, ports: [] });
   }
   if (state.window && !isAlive(state.window)) Object.assign(state, { window: undefined, tmux: undefined });
   return Object.assign(record, { state, running });

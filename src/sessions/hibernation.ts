@@ -27,6 +27,7 @@ export async function hibernateSession(found: Session, env: Env): Promise<Sessio
   const { id, name, state } = found;
   if (state.hibernated) return found;
   if (!found.running) throw new NotRunningError(name);
+  if (found.site) return (await import('./sites/remote.ts')).hibernateSession(found, env);
   if (!state.launched)
     throw new SandmuxError(`${name} cannot hibernate now: it is starting`, 'Try again when it is idle.');
   // Its own timer may have come first, and then it does not answer.
@@ -42,6 +43,7 @@ export async function hibernateSession(found: Session, env: Env): Promise<Sessio
 
 /** Wakes a hibernated session, and resolves when its agent is ready, or only `launched`. Any other is left as it is. */
 export async function wakeSession(found: Session, env: Env, until: 'launched' | 'ready' = 'ready'): Promise<Session> {
+  if (found.site) return (await import('./sites/remote.ts')).wakeSession(found, env, until);
   const checkPulse = livenessChecker();
   const deadline = performance.now() + PATIENCE_MS;
   for (let session = found, nudgedAt = -Infinity; ;) {

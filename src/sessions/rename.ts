@@ -19,6 +19,7 @@ export async function renameSession(session: Session, name: string, env: Env): P
     writeRecord(env, { ...record, name });
     return { ...current, name };
   });
+  if (renamed.site) return (await import('./sites/remote.ts')).passOnName(renamed, env);
   // A session that has ended has no window to rename.
   await tell(renamed, 'renamed', name);
   if (renamed.state.hibernated) {

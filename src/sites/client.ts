@@ -1,7 +1,7 @@
 import type { Env } from '../base/env.ts';
 import { type CallOptions, makeCall } from './caller.ts';
 import { dialLink } from './link/dial.ts';
-import type { Operation } from './operation.ts';
+import type { Signature } from './operation.ts';
 import type { Place } from './site.ts';
 
 /**
@@ -12,7 +12,7 @@ import type { Place } from './site.ts';
 export async function callSite<Args, Result>(
   env: Env,
   { site, id }: Partial<Place>,
-  { name, result }: Pick<Operation<Args, Result>, 'name' | 'result' | 'run'>,
+  { name, result }: Signature<Args, Result>,
   args: NoInfer<Args>,
   options?: CallOptions,
 ): Promise<Result> {

@@ -1,6 +1,9 @@
 import type { Duplex } from 'node:stream';
 import type { ZodMiniType } from 'zod/mini';
 import type { Env } from '../base/env.ts';
+import { SandmuxError } from '../base/errors.ts';
+import { readSession } from '../records/read.ts';
+import type { Session } from '../records/session.ts';
 
 /** What an operation has at the site. */
 export interface AtSite {
@@ -16,6 +19,8 @@ export interface AtSite {
   stream: Duplex;
   /** Aborted when the caller is gone. An operation that does not heed it runs to its end. */
   signal: AbortSignal;
+  /** Resolves at that same moment. */
+  hungUp: Promise<unknown>;
 }
 
 /**
@@ -28,6 +33,9 @@ export interface Operation<Args, Result> {
   run(args: Args, at: AtSite): Result | Promise<Result>;
 }
 
+/** What a caller needs to know of one. */
+export type Signature<Args, Result> = Omit<Operation<Args, Result>, 'run'> & Partial<Operation<Args, Result>>;
+
 export type AnyOperation = Operation<never, unknown>;
 
 export function operation<Args, Result>(
@@ -36,4 +44,11 @@ export function operation<Args, Result>(
   run: (args: Args, at: AtSite) => NoInfer<Result> | Promise<NoInfer<Result>>,
 ): Operation<Args, Result> {
   return { name, result, run };
+}
+
+/** The session that a call is for, as the site has it. */
+export function sessionAt({ env, id }: AtSite): Session {
+  const session = readSession(env, id);
+  if (session) return session;
+  throw new SandmuxError('the site does not have that session', 'It may still be starting. See `sandmux list`.');
 }

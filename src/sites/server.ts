@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Env } from '../base/env.ts';
@@ -60,7 +60,7 @@ async function answer(request: Request, call: Call, operations: AnyOperation[], 
     const found = operations.find((operation) => operation.name === name);
     if (!found) throw new SandmuxError(`the sandmux at ${site} is too old to do "${name}"`, updateCure(site));
     outcome.result = await found.run(args as never, {
-      ...{ env, id, stream, signal },
+      ...{ env, id, stream, signal, hungUp: once(signal, 'abort') },
       progress: (progress) => writeJson(wire, Frame.message, { progress }),
       note: (note) => writeJson(wire, Frame.message, { note }),
       onNote: (listener) => notes.on('note', listener),

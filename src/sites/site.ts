@@ -50,8 +50,8 @@ export interface Site {
 
   // Called in the command that does the work.
 
-  /** Lets the user answer what the link cannot, such as a password. Resolves with whether to try again. */
-  signIn?(prompter: Prompter): Promise<boolean>;
+  /** Lets the user answer what the link cannot, such as a password. `problem` is its error. Resolves with whether to try again. */
+  signIn?(prompter: Prompter, problem: string): Promise<boolean>;
   /** Before each start: resolves once `connect(plan.id)` can work. The plan has only the settings, as the laptop reads them. */
   provide?(plan: Plan, onProgress: (text: string) => void): Promise<void>;
   /** After a stop: frees what the session's processes needed, and keeps its files. */

@@ -98,11 +98,12 @@ export function socketAround(env: Env): string | undefined {
 }
 
 /** Without `-u`, tmux prints `_` for tabs and non-ASCII under `LANG=C`. A word's final `;` would end the command. */
-function argumentsFor({ socket }: Server, commands: string[][]): string[] {
+function argumentsFor({ socket, env }: Server, commands: string[][]): string[] {
   const words = commands
     .flatMap(([name = '', ...args]) => [';', unaliased(name), ...args.map((word) => word.replace(/;$/, '\\;'))])
     .slice(1);
-  return ['-u', ...(socket ? ['-S', socket] : []), ...words];
+  // A site's server is sandmux's alone, so the configuration of the account there has no place in it.
+  return ['-u', ...(env.SANDMUX_SITE_DIR ? ['-f', '/dev/null'] : []), ...(socket ? ['-S', socket] : []), ...words];
 }
 
 /** A `command-alias` can replace a command under its full name. tmux also knows it by a prefix, which nobody aliases. */

@@ -97,10 +97,13 @@ export function nameWindow({ socket, pane }: Pane, id: string, name: string): Pr
   );
 }
 
+/** An option of the tmux session through which a laptop shows a window, set while nobody looks at it there. */
+export const UNSEEN = '@sandmux-unseen';
+
 /** Whether a person has the pane's window in front of them. */
 export async function isWatched(place: Pane | undefined): Promise<boolean> {
   if (!place) return false;
-  const format = answer('#{?client_control_mode,,#{window_id}}');
+  const format = answer(`#{?#{||:#{client_control_mode},#{${UNSEEN}}},,#{window_id}}`);
   const server = { env: process.env, socket: place.socket };
   return (await askTmux(server, ['list-clients', '-F', format])).split('\n').includes(place.window);
 }

@@ -1,9 +1,10 @@
-import { void as nothing } from 'zod/mini';
+import { object, string } from 'zod/mini';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { listSessions } from '../../records/list.ts';
 import { operation } from '../../sites/operation.ts';
 import { freeName } from '../names.ts';
+import { renameSession } from '../rename.ts';
 import { type Cargo, unpackCargo } from '../site-launch/launch.ts';
 import { type Launch, planRestart, startSession } from '../start.ts';
 
@@ -18,13 +19,14 @@ export interface LaunchOrder {
 }
 
 /** Starts or restarts an ordinary session at the site, with the id that it has on the laptop. */
-export const launchAtSite = operation('launch', nothing(), async (order: LaunchOrder, at) => {
+export const launchAtSite = operation('launch', object({ runtime: string() }), async (order: LaunchOrder, at) => {
   const { id } = at;
   const { request, env } = await unpackCargo(order.cargo, order.request, at);
   const { sessions } = listSessions(env);
   const earlier = sessions.find((session) => session.id === id);
   let launch: Launch;
   if (earlier) {
+    await renameSession(earlier, order.request.name, env).catch(() => undefined);
     launch = await planRestart({ ...earlier, request }, { env }, { fresh: order.fresh });
   } else {
     // The name may be that of a session which was removed on the laptop alone.
@@ -35,4 +37,5 @@ export const launchAtSite = operation('launch', nothing(), async (order: LaunchO
   }
   const warnings = [...new Set([...order.warnings, ...launch.plan.warnings])];
   await startSession({ ...launch, plan: { ...launch.plan, warnings } }, at.progress);
+  return { runtime: launch.plan.runtime };
 });

@@ -7,6 +7,7 @@ import type { LaunchRequest } from '../../pipeline/request.ts';
 import { injectInstruction } from '../../pipeline/stages/instruction.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { reachSite } from '../../sites/reach.ts';
 import { findSite } from '../../sites/table.ts';
 import { restoreVariables } from '../kept-variables.ts';
 import { checkName } from '../names.ts';
@@ -42,12 +43,13 @@ async function planFor(given: Pick<Launch, 'request' | 'session' | 'fresh'>, cal
   const request = { ...given.request, on: site };
   const context: Context = { id: given.session?.id, request, env, purpose: 'window' };
   const plan = await withInstruction(await planSettings(context, caller), context);
-  const launch = await planWork({ ...given, request, env, site, plan }, caller);
-  return packCargo(launch, caller);
+  const launch = await packCargo(await planWork({ ...given, request, env, site, plan }, caller), caller);
+  await reachSite(env, site, caller.prompter);
+  return launch;
 }
 
 /** Which runtime `auto` means is for the site to say. Until then it counts as one that isolates. */
-async function planSettings(context: Context, { prompter }: Caller): Promise<Plan> {
+export async function planSettings(context: Context, { prompter }: Caller): Promise<Plan> {
   const { request, env } = context;
   const plan = await planTrusted({ ...context, request: { ...request, runtime: 'bwrap' } }, prompter);
   const runtime = request.runtime ?? resolveProfile(loadConfig(env, plan.dir), plan.profile).settings.runtime;

@@ -1,17 +1,20 @@
 import { adoptEnv, pickEnv } from '../../base/env.ts';
 import { ensureRuntimeDir } from '../../base/paths.ts';
+import { linkOperations } from '../../sites/link/operations.ts';
 import type { AnyOperation } from '../../sites/operation.ts';
 import { serve } from '../../sites/server.ts';
 import { carryOperations } from '../site-launch/operations.ts';
 import { workOperations } from '../site-work/operations.ts';
+import { examineSite } from './examine.ts';
 import { launchAtSite } from './launch-at-site.ts';
 import { sessionOperations } from './operations.ts';
+import { terminalOperations } from './terminal-at-site.ts';
 import { watchAtSite } from './watch-at-site.ts';
 
 const OPERATIONS: AnyOperation[] = [
   watchAtSite,
   launchAtSite,
-  ...sessionOperations,
+  examineSite, ...linkOperations, ...sessionOperations, ...terminalOperations,
   ...workOperations,
   ...carryOperations,
 ];

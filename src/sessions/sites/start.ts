@@ -4,22 +4,26 @@ import { writeAtomic } from '../../base/files.ts';
 import { identify } from '../../base/process-identity.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
 import { allowStart, isCalledOff } from '../../records/call-off.ts';
+import { recordFile } from '../../records/paths.ts';
 import { readSession } from '../../records/read.ts';
 import { activeSitesDir } from '../../records/remote.ts';
-import { initialState, type Session, type SessionRecord } from '../../records/session.ts';
+import { initialState, recordFormat, type Session, type SessionRecord } from '../../records/session.ts';
 import { writeRecord, writeState } from '../../records/write.ts';
 import { callSite } from '../../sites/client.ts';
 import { LostContactError } from '../../sites/errors.ts';
 import { changeState } from '../../sites/state.ts';
 import { openSite } from '../../sites/table.ts';
 import { keepVariables } from '../kept-variables.ts';
-import { checkName, freeName, withRecords } from '../names.ts';
+import { checkName, freeName, withRecords, withRecordsLock } from '../names.ts';
 import { discardWork, sendProject } from '../site-work/launch.ts';
 import type { Launch } from '../start.ts';
 import { StoppedError } from '../supervisor-window.ts';
 import { forgetSession } from './forget.ts';
 import { launchAtSite } from './launch-at-site.ts';
+import { stopAtSite } from './operations.ts';
 import type { PackedLaunch } from './plan.ts';
+
+const STOPPED = { status: 'stopped', progress: undefined } as const;
 
 /** Carries out what `planOnSite` has planned. A new session that could not start leaves nothing. */
 export async function startOnSite(planned: Launch, onProgress?: (text: string) => void): Promise<Session> {
@@ -42,18 +46,31 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     const order = { ...request, on: undefined, prompt, env: variables, ...there, name };
     isSent = true;
     const options = { onProgress: showProgress };
-    await callSite(env, place, launchAtSite, { request: order, cargo, fresh, group, warnings: plan.warnings }, options);
+    const args = { request: order, cargo, fresh, group, warnings: plan.warnings };
+    await keepRuntime(launch, (await callSite(env, place, launchAtSite, args, options)).runtime);
+    // `stop` may have got there before the launch.
+    if (isCalledOff(env, plan.id)) await callSite(env, place, stopAtSite, null);
   } catch (error) {
     // The site goes on with a launch that has reached it.
     if (isSent && error instanceof LostContactError) throw error;
     if (!launch.session && !isCalledOff(env, plan.id)) await discard(launch);
     throw error;
   } finally {
-    await changeState(env, plan.id, () => ({ launcher: undefined }));
+    const isStopped = !isSent && !launch.session && isCalledOff(env, plan.id);
+    await changeState(env, plan.id, () => ({ launcher: undefined, ...(isStopped && STOPPED) }));
   }
   const session = readSession(env, plan.id);
   if (!session) throw new StoppedError(name);
   return session;
+}
+
+/** Only the site knows what `auto` is there. The name is only shown. */
+async function keepRuntime({ env, plan }: PackedLaunch, runtime: string): Promise<void> {
+  if (runtime === plan.runtime || !/^[a-z]{1,12}$/.test(runtime)) return;
+  await withRecordsLock(env, () => {
+    const record = recordFormat.read(recordFile(env, plan.id), () => undefined);
+    if (record) writeRecord(env, { ...record, runtime: runtime as SessionRecord['runtime'] });
+  });
 }
 
 /** The first error is the one to report. */

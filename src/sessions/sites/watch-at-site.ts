@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { void as nothing } from 'zod/mini';
 import type { Session } from '../../records/session.ts';
 import { operation } from '../../sites/operation.ts';
@@ -32,7 +31,7 @@ export const watchAtSite = operation('watch', nothing(), async (options: { dashb
     const { snapshots } = reportOn(at.env, [...queues.keys()]);
     send(snapshots.filter(({ id, prompts }) => prompts.length !== queues.get(id)).map(({ id }) => id));
   }, QUEUES_EVERY_MS);
-  await once(at.signal, 'abort');
+  await at.hungUp;
   clearInterval(timer);
   watch.close();
 });

@@ -1,8 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
+import type { CallOptions } from '../caller.ts';
+import { callSite } from '../client.ts';
 import type { ServerConnection } from '../connection.ts';
 import { UnreachableError } from '../errors.ts';
+import type { Signature } from '../operation.ts';
 import type { Site } from '../site.ts';
 import { openSite } from '../table.ts';
 
@@ -12,6 +15,7 @@ const SECOND_CHANCE_MS = 3000;
 
 interface Listener {
   onReport(report: unknown): Promise<void>;
+  onBack(): void;
   onLost(reason: UnreachableError): Promise<void>;
 }
 
@@ -21,6 +25,7 @@ export class Contact {
   problem?: UnreachableError;
   private site?: Site;
   private answers = false;
+  private isDropped = false;
   private dashboard = false;
   private watching = new AbortController();
   private pause = new AbortController();
@@ -28,7 +33,8 @@ export class Contact {
 
   constructor(
     readonly name: string,
-    private env: Env,
+    /** That of the last caller. */
+    public env: Env,
     private readonly listener: Listener,
   ) {}
 
@@ -40,7 +46,8 @@ export class Contact {
       this.close();
       this.answers = false;
       this.problem = this.asProblem(error);
-      await this.listener.onLost(this.problem);
+      // On a full disk the states stay as they are, and the link goes on.
+      await this.listener.onLost(this.problem).catch(() => undefined);
       // A call that came during this attempt gets another, with its own environment.
       if (!this.pause.signal.aborted) this.tell();
       if (performance.now() - began > RETRY_MS.longest) pauseMs = RETRY_MS.first;
@@ -55,8 +62,9 @@ export class Contact {
     if (!this.answers) {
       if (this.problem) this.pause.abort();
       const told = new Promise<void>((resolve) => this.waiting.push(resolve));
-      await Promise.race([told, ...(this.problem ? [delay(SECOND_CHANCE_MS)] : [])]);
+      await Promise.race([told, ...(this.problem && !this.isDropped ? [delay(SECOND_CHANCE_MS)] : [])]);
     }
+    this.isDropped = false;
     if (this.answers && this.site) return this.site;
     throw this.problem ?? this.asProblem('contact was lost');
   }
@@ -65,8 +73,14 @@ export class Contact {
     return (await this.reach(env)).connect(id);
   }
 
+  /** A call of the link's own. It goes by the link's socket like any other, so that its report is stored. */
+  call<Args, Result>(id: string, signature: Signature<Args, Result>, args: Args, options?: CallOptions): Promise<Result> {
+    return callSite(this.env, { site: this.name, id }, signature, args, options);
+  }
+
   /** Hangs up, so that the next connection meets what has been set up since. */
   async drop(): Promise<void> {
+    this.isDropped = true;
     if (!this.answers) return;
     const told = new Promise<void>((resolve) => this.waiting.push(resolve));
     this.close();
@@ -90,6 +104,7 @@ export class Contact {
       await this.listener.onReport(report);
       if (this.site !== site || this.answers) return;
       [this.answers, this.problem] = [true, undefined];
+      this.listener.onBack();
       this.tell();
     };
     for (;;) {

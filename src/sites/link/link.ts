@@ -17,6 +17,7 @@ import { linkDir, linkSocket } from '../paths.ts';
 import { Contact } from './contact.ts';
 import { dial } from './dial.ts';
 import { Mirror } from './mirror.ts';
+import { DASHBOARD, DELIVER, REACH, RECONNECT } from './requests.ts';
 
 /** How long a link stays without a running session or a call, so that the next command need not connect again. */
 const LINGER_MS = 60_000;
@@ -61,6 +62,7 @@ class Link {
   ) {
     this.contact = new Contact(site, env, {
       onReport: (report) => this.mirror.take(report),
+      onBack: () => this.mirror.deliverLeftovers(),
       onLost: (reason) => this.mirror.lose(reason),
     });
     this.mirror = new Mirror(this.contact, env, () => this.markActive());
@@ -73,7 +75,7 @@ class Link {
     onFrames(socket, (kind, body) => {
       if (kind !== Frame.request) return wire ? forward(socket, wire, kind, body) : void early.push([kind, body]);
       const { env, ...request } = JSON.parse(body.toString()) as Request & { env: Env };
-      if (request.name === 'dashboard') return this.countDashboard(socket);
+      if (request.name === DASHBOARD.name) return this.countDashboard(socket);
       this.count(socket);
       socket.pause();
       this.open(request, env, socket).then(
@@ -90,7 +92,7 @@ class Link {
   async untilNeedless(): Promise<void> {
     for (;;) {
       await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
-      await this.mirror.review();
+      await this.mirror.review().catch(() => undefined);
       if (this.calls > 0 || this.mirror.hasRunning) this.neededAt = performance.now();
       // Without its folder nobody can reach it, as after a logout.
       if (!(await this.isReachable())) return;
@@ -112,9 +114,12 @@ class Link {
 
   /** Gives nothing for a call that the link has answered itself. */
   private async open(request: Request, env: Env, socket: Socket): Promise<Duplex | undefined> {
-    if (request.name === 'reconnect') return answer(socket, { result: await this.contact.drop() });
-    const connection = await this.contact.connect(request.id, env);
-    if (request.name === 'reach') return answer(socket, { result: { version: connection.version } });
+    const { name, id } = request;
+    if (name === RECONNECT.name) return answer(socket, { result: await this.contact.drop() });
+    if (name === DELIVER.name) return answer(socket, { result: await this.mirror.find(id ?? '')?.outbox.deliver() });
+    if (name === REACH.name && id === undefined) return this.contact.reach(env).then(() => answer(socket, {}));
+    const connection = await this.contact.connect(id, env);
+    if (name === REACH.name) return answer(socket, {});
     if (socket.destroyed) return undefined;
     const wire = connection.open();
     let hasAnswered = false;

@@ -1,6 +1,6 @@
 import { array, boolean, number, object, optional, string, unknown } from 'zod/mini';
 import type { Env } from '../../base/env.ts';
-import { listSessions } from '../../records/list.ts';
+import { sessionIds } from '../../records/list.ts';
 import { readSession } from '../../records/read.ts';
 import { type UnreachableError, unreadable } from '../errors.ts';
 import { snapshotSchema } from '../snapshot.ts';
@@ -18,13 +18,17 @@ const idSchema = object({ id: string() });
 /** Keeps the local state of a site's sessions as the site reports it. It heeds only sessions that were started here. */
 export class Mirror {
   private readonly sessions = new Map<string, MirroredSession>();
+  /** The ids of sessions that run elsewhere. */
+  private readonly others = new Set<string>();
+  /** Whether the site has told of all that it has. */
+  private isComplete = false;
 
   constructor(
     private readonly contact: Contact,
     private readonly env: Env,
     private readonly onRunning: () => void,
   ) {
-    for (const { id, site } of listSessions(env).sessions) if (site === contact.name) this.find(id);
+    this.findAll();
   }
 
   get hasRunning(): boolean {
@@ -36,6 +40,8 @@ export class Mirror {
     const report = reportSchema.safeParse(given).data;
     if (!report) throw unreadable(this.contact.name, 'a report');
     const hadRunning = this.hasRunning;
+    if (report.complete) this.findAll();
+    this.isComplete ||= report.complete === true;
     const gone = new Set([...(report.gone ?? []), ...(report.complete ? this.sessions.keys() : [])]);
     const writes = report.snapshots.map((snapshot) => {
       const id = idSchema.safeParse(snapshot).data?.id ?? '';
@@ -48,12 +54,18 @@ export class Mirror {
     if (this.hasRunning && !hadRunning) this.onRunning();
   }
 
+  deliverLeftovers(): void {
+    for (const session of this.sessions.values()) session.deliverLeftovers();
+  }
+
   async lose(reason: UnreachableError): Promise<void> {
+    this.isComplete = false;
     await Promise.all([...this.sessions.values()].map((session) => session.lose(reason)));
   }
 
   /** For what no report tells of: a session that was removed here, or whose launch was killed before it got there. */
   async review(): Promise<void> {
+    this.findAll();
     for (const [id, session] of this.sessions) {
       if (await session.review()) continue;
       session.close();
@@ -65,12 +77,17 @@ export class Mirror {
     for (const session of this.sessions.values()) session.close();
   }
 
-  private find(id: string): MirroredSession | undefined {
-    if (!this.sessions.has(id)) {
+  find(id: string): MirroredSession | undefined {
+    if (!this.sessions.has(id) && !this.others.has(id)) {
       const session = /^\w+$/.test(id) ? readSession(this.env, id) : undefined;
-      if (session?.site === this.contact.name)
-        this.sessions.set(id, new MirroredSession(session, this.contact, this.env));
+      const isOurs = session?.site === this.contact.name;
+      if (isOurs) this.sessions.set(id, new MirroredSession(session, this.isComplete, this.contact, this.env));
+      else if (session) this.others.add(id);
     }
     return this.sessions.get(id);
+  }
+
+  private findAll(): void {
+    for (const id of sessionIds(this.env)) this.find(id);
   }
 }

@@ -1,35 +1,51 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import type { SandmuxError } from '../../base/errors.ts';
 import { identify, isAlive } from '../../base/process-identity.ts';
 import { writeLastScreen } from '../../records/last-screen.ts';
 import { filesDir, recordFile } from '../../records/paths.ts';
-import { hasEnded } from '../../records/read.ts';
+import { hasEnded, readSession } from '../../records/read.ts';
 import type { Session, SessionState } from '../../records/session.ts';
+import { showInWindowName } from '../../records/window-name.ts';
 import { writeLog } from '../../usage/log.ts';
+import { linkDir } from '../paths.ts';
 import { type Snapshot, stateSchema } from '../snapshot.ts';
 import { changeState } from '../state.ts';
 import type { Contact } from './contact.ts';
+import { serveControl } from './control.ts';
+import { Notifier } from './notify.ts';
+import { Outbox } from './outbox.ts';
+import { Ports } from './ports.ts';
 
 const LINK = identify(process.pid);
 /** What a snapshot leaves out is no longer so. */
 const CLEARED = Object.fromEntries(Object.keys(stateSchema.shape).map((key) => [key, undefined]));
 
-/** What the link does for one session. */
+/** All that the link does for one session: its state, its control socket, its ports and its prompts. */
 export class MirroredSession {
   isRunning: boolean;
+  readonly outbox: Outbox;
   private readonly id: string;
+  private readonly socket: string;
+  private readonly ports: Ports;
+  private readonly notifier = new Notifier();
+  private closeControl?: () => void;
   private shownAt = -Infinity;
   private shown = '';
-  private isMissing = false;
-  private lastWrite: Promise<unknown> = Promise.resolve();
+  private lastInLine: Promise<unknown> = Promise.resolve();
 
+  /** `isMissing` says that the site does not have it, as far as is known. */
   constructor(
-    session: Session,
+    { id, running }: Session,
+    private isMissing: boolean,
     private readonly contact: Contact,
     private readonly env: Env,
   ) {
-    [this.id, this.isRunning] = [session.id, session.running];
+    [this.id, this.isRunning] = [id, running];
+    this.socket = join(linkDir(env, contact.name), `${id}.sock`);
+    this.ports = new Ports(id, contact, env);
+    this.outbox = new Outbox(id, contact, env);
   }
 
   /** Without a snapshot, the site does not have the session. */
@@ -37,8 +53,7 @@ export class MirroredSession {
     return this.inTurn(async () => {
       const seen = JSON.stringify(snapshot ?? null);
       if (at < this.shownAt) return;
-      this.shownAt = at;
-      this.isMissing = !snapshot;
+      [this.shownAt, this.isMissing] = [at, !snapshot];
       if (!snapshot) await this.showMissing();
       else if (seen !== this.shown) await this.store(snapshot);
       this.shown = seen;
@@ -47,52 +62,79 @@ export class MirroredSession {
 
   lose({ message }: SandmuxError): Promise<void> {
     return this.inTurn(async () => {
-      // The site's clock may have been set back meanwhile.
+      // The site's clock may be set back meanwhile.
       [this.shownAt, this.shown, this.isMissing] = [-Infinity, '', false];
-      await changeState(this.env, this.id, ({ state }) =>
-        state.unreachable === message && state.link?.pid === LINK.pid
-          ? undefined
-          : { link: LINK, unreachable: message },
-      );
+      const { unreachable, link } = readSession(this.env, this.id)?.state ?? {};
+      if (unreachable === message && link?.pid === LINK.pid) return;
+      // A request is then told why it cannot be carried out.
+      await this.serveWhile(this.isRunning);
+      await changeState(this.env, this.id, () => ({ link: LINK, unreachable: message, socket: this.socket }));
     });
   }
 
   /** Resolves with whether the session still has a record. */
   async review(): Promise<boolean> {
     if (this.isMissing && this.isRunning) await this.inTurn(async () => this.isMissing && this.showMissing());
+    this.deliverLeftovers();
     return existsSync(recordFile(this.env, this.id));
   }
 
-  close(): void {}
+  /** For prompts that a lost contact, or a command that was killed, has left. One that fails is tried at the next review. */
+  deliverLeftovers(): void {
+    const isThere = this.isRunning && !this.isMissing && this.shown !== '';
+    if (isThere && !this.outbox.isEmpty) this.outbox.deliver().catch(() => undefined);
+  }
+
+  close(): void {
+    this.closeControl?.();
+    this.closeControl = undefined;
+    this.ports.close();
+  }
 
   private async store({ state, prompts, screen, usageRows }: Snapshot): Promise<void> {
     const { env, id } = this;
+    const before = readSession(env, id);
+    if (!before) return;
+    const hibernated = state.hibernated && { ...state.hibernated, runDir: '' };
+    const mirrored: SessionState = { ...CLEARED, ...state, hibernated, prompts, ports: [] };
+    await this.serveWhile(!hasEnded(mirrored));
+    const reported = this.isRunning ? state.ports.map(({ sandbox }) => sandbox) : [];
+    const ports = await this.ports.follow(reported, before.request.publish);
     await changeState(env, id, ({ name, project }) => {
       if (screen) writeLastScreen(filesDir(env, id), screen);
       if (usageRows) writeLog(env, { id, name, project, rows: usageRows });
-      const hibernated = state.hibernated && { ...state.hibernated, runDir: '' };
-      const mirrored: SessionState = { ...CLEARED, ...state, hibernated, ports: [] };
-      this.isRunning = !hasEnded(mirrored);
-      return { ...mirrored, prompts, link: LINK, unreachable: undefined };
+      return { ...mirrored, ports, socket: this.socket, link: LINK, unreachable: undefined };
     });
+    const after = { ...before, state: { ...before.state, ...mirrored } };
+    if (after.state.status !== before.state.status) showInWindowName(after).catch(() => undefined);
+    this.notifier.tellOf(before.state, after, this.contact.env).catch(() => undefined);
   }
 
-  private showMissing(): Promise<void> {
-    return changeState(this.env, this.id, ({ name, running, state }) => {
-      const isOnItsWay = state.launcher !== undefined && isAlive(state.launcher);
+  private async showMissing(): Promise<void> {
+    let isOnItsWay = false;
+    await changeState(this.env, this.id, ({ name, running, state }) => {
+      isOnItsWay = running && state.launcher !== undefined && isAlive(state.launcher);
       const reached = { link: LINK, unreachable: undefined };
-      this.isRunning = running && isOnItsWay;
       if (!running || isOnItsWay) return reached;
-      const error = `${this.contact.name} does not have this session`;
-      const ended = { status: 'failed', since: new Date().toISOString(), ports: [], inbox: [] } satisfies object;
-      const cure = `Its start was cut short, or its files there were deleted. Remove it with \`sandmux rm ${name}\`.`;
-      return { ...reached, ...ended, status: 'failed', error, cure, progress: undefined, hibernated: undefined };
+      return {
+        ...{ ...reached, status: 'failed', since: new Date().toISOString(), ports: [], inbox: [] },
+        ...{ progress: undefined, hibernated: undefined, prompts: undefined },
+        error: `${this.contact.name} does not have this session`,
+        cure: `Its start was cut short, or its files there were deleted. Remove it with \`sandmux rm ${name}\`.`,
+      };
     });
+    await this.serveWhile(isOnItsWay);
+  }
+
+  private async serveWhile(isRunning: boolean): Promise<void> {
+    this.isRunning = isRunning;
+    if (isRunning) this.closeControl ??= await serveControl(this.socket, this.id, this.contact, this.ports);
+    else this.close();
   }
 
   private inTurn(work: () => Promise<unknown>): Promise<void> {
-    const result = this.lastWrite.then(work).then(() => undefined);
-    this.lastWrite = result.catch(() => undefined);
+    const result = this.lastInLine.then(work).then(() => undefined);
+    this.lastInLine = result.catch(() => undefined);
     return result;
   }
 }

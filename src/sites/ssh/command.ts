@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, symlinkSync, readlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode, SandmuxError } from '../../base/errors.ts';
-import { stateDir } from '../../base/paths.ts';
+import { ensureRuntimeDir, stateDir } from '../../base/paths.ts';
 import { findHostProgram } from '../../base/programs.ts';
+import type { Prompter } from '../../base/prompter.ts';
+import { linkDir } from '../paths.ts';
 import type { SiteEntry } from '../site.ts';
 
 /** Where sandmux lives at the site, from the remote user's home. */
@@ -22,6 +24,33 @@ export function sshArgv({ setting, env }: SiteEntry, script: string, options: st
   const flags = [...options, ...OPTIONS].flatMap((option) => ['-o', option]);
   // The remote user's shell reads this, and may be fish or csh.
   return [ssh, ...flags, '--', setting.ssh ?? '', `exec sh -c '${script}'`];
+}
+
+/** For a connection that must ask nothing. It goes through the one that the user has signed in to, if there is one. */
+export function unattended(entry: SiteEntry): string[] {
+  const shared = existsSync(sharedSocket(entry)) ? [controlPath(entry)] : [];
+  // As a master it would take the user's own later connections down with it.
+  return ['BatchMode=yes', 'ConnectTimeout=10', 'ControlMaster=no', ...shared];
+}
+
+/** Connects on the user's terminal, where ssh can ask for a password or about a host key, and keeps that connection. */
+export async function signIn(entry: SiteEntry, prompter: Prompter, problem: string): Promise<boolean> {
+  if (!needsSignIn(problem)) return false;
+  ensureRuntimeDir(entry.env);
+  mkdirSync(linkDir(entry.env, entry.name), { recursive: true, mode: 0o700 });
+  rmSync(sharedSocket(entry), { force: true });
+  const master = ['ControlMaster=yes', controlPath(entry), 'ControlPersist=120', 'ServerAliveInterval=10'];
+  const [ssh, ...args] = sshArgv(entry, 'true', master);
+  const { run } = await import('../../base/run.ts');
+  return !(await prompter.lendTerminal(() => run(ssh, args, { env: entry.env, stdio: 'inherit' }))).failed;
+}
+
+function sharedSocket({ env, name }: SiteEntry): string {
+  return join(linkDir(env, name), 'ssh');
+}
+
+function controlPath(entry: SiteEntry): string {
+  return `ControlPath="${sharedSocket(entry).replaceAll('%', '%%')}"`;
 }
 
 /**
@@ -66,6 +95,6 @@ export function explainSsh(
   };
 }
 
-export function needsSignIn(cause: string): boolean {
+function needsSignIn(cause: string): boolean {
   return /Permission denied|Host key verification failed|Too many authentication failures/.test(cause);
 }

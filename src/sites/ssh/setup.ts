@@ -11,7 +11,7 @@ import { run } from '../../base/run.ts';
 import { printable } from '../../base/text.ts';
 import { VERSION } from '../protocol.ts';
 import type { SetupOptions, SiteEntry, SiteFinding } from '../site.ts';
-import { explainSsh, ownFolder, SITE_HOME, sshArgv } from './command.ts';
+import { explainSsh, ownFolder, signIn, SITE_HOME, sshArgv, unattended } from './command.ts';
 import { INSTALL_SCRIPT, NO_NODE } from './install-script.ts';
 
 const OWN_FILES = ['dist', 'package.json', 'sandbox.toml', 'src/agents/agents.toml'];
@@ -19,7 +19,7 @@ const PTY_FILES = ['package.json', 'LICENSE', 'lib', 'prebuilds'];
 const NOT_NEEDED = /\/(dist\/cache|prebuilds\/win32-\w+)$/;
 
 /** Copies this version into the remote user's home, beside the earlier ones, which running sessions still use. */
-export async function setUpHost(entry: SiteEntry, { onProgress }: SetupOptions): Promise<SiteFinding[]> {
+export async function setUpHost(entry: SiteEntry, { onProgress, prompter }: SetupOptions): Promise<SiteFinding[]> {
   const { archive, digest } = await packProgram(entry.env);
   onProgress(`copying sandmux ${VERSION} to ${entry.setting.ssh}`);
   const version = `"$HOME/${SITE_HOME}/versions/${VERSION}-${digest}"`;
@@ -29,8 +29,14 @@ export async function setUpHost(entry: SiteEntry, { onProgress }: SetupOptions):
     `if test -d ${version}; then rm -rf ${version}.$$; else mv ${version}.$$ ${version}; fi`,
     `exec ${install}`,
   ].join('; ');
-  const [ssh, ...args] = sshArgv(entry, script, ['BatchMode=yes', 'ConnectTimeout=10']);
-  const { exitCode = null, stderr } = await run(ssh, args, { env: entry.env, input: archive });
+  const copy = async (): Promise<{ exitCode: number | null; stderr: string }> => {
+    const [ssh, ...args] = sshArgv(entry, script, unattended(entry));
+    const { exitCode = null, stderr } = await run(ssh, args, { env: entry.env, input: archive });
+    return { exitCode, stderr };
+  };
+  const first = await copy();
+  const hasSignedIn = first.exitCode === 255 && prompter && (await signIn(entry, prompter, first.stderr));
+  const { exitCode, stderr } = hasSignedIn ? await copy() : first;
   if (exitCode === 0) return [{ level: 'ok', text: `sandmux ${VERSION} is in ~/${SITE_HOME}` }];
   if (exitCode === NO_NODE) {
     const cure = 'Install it there, for all users or with a version manager such as nvm, and run this again.';

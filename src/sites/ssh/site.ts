@@ -1,9 +1,10 @@
 import { unknown } from 'zod/mini';
+import type { Prompter } from '../../base/prompter.ts';
 import { makeCall } from '../caller.ts';
 import { ServerConnection } from '../connection.ts';
 import { LostContactError } from '../errors.ts';
 import type { SetupOptions, Site, SiteEntry, SiteFinding, Watcher } from '../site.ts';
-import { explainSsh, serverScript, sshArgv } from './command.ts';
+import { explainSsh, serverScript, signIn, sshArgv, unattended } from './command.ts';
 
 /** A host that the user's own ssh reaches. One connection and one server carry all its sessions. */
 export class SshSite implements Site {
@@ -15,7 +16,7 @@ export class SshSite implements Site {
     const { name, env } = this.entry;
     return (this.connection ??= ServerConnection.open({
       ...{ site: name, env },
-      argv: sshArgv(this.entry, serverScript(this.entry), ['BatchMode=yes', 'ConnectTimeout=10']),
+      argv: sshArgv(this.entry, serverScript(this.entry), unattended(this.entry)),
       explain: (stderr, exitCode) => explainSsh(this.entry, stderr, exitCode),
     }));
   }
@@ -37,6 +38,10 @@ export class SshSite implements Site {
       (connection) => connection.close(),
       () => undefined,
     );
+  }
+
+  signIn(prompter: Prompter, problem: string): Promise<boolean> {
+    return signIn(this.entry, prompter, problem);
   }
 
   async setUp(options: SetupOptions): Promise<SiteFinding[]> {
