@@ -5,11 +5,26 @@ export const siteCommands: CommandGroup = (program) => {
   const site = program.command('site').description('other machines and clusters that sessions can run on');
 
   site
+    .command('list')
+    .description('the sites, and whether each answers')
+    .argument('[site]', 'only this one')
+    .option(...JSON_FLAG)
+    .action(async (name: string | undefined, options: JsonOption) => (await import('./list.ts')).listSites(name, options));
+
+  site
     .command('setup')
     .description('make a site ready for this version of sandmux, and say what it still lacks')
     .argument('[site]', 'its name (default: the only one)')
     .option(...JSON_FLAG)
     .action(async (name: string | undefined, options: JsonOption) => (await import('./setup.ts')).setUp(name, options));
+
+  site
+    .command('test')
+    .description('run doctor and profile test there')
+    .argument('[site]', 'its name (default: the only one)')
+    .option('-p, --profile <name>', 'the profile to test')
+    .option(...JSON_FLAG)
+    .action(async (name: string | undefined, options: JsonOption) => (await import('./setup.ts')).test(name, options));
 
   site.command('serve', { hidden: true }).action(async () => {
     await (await import('../../sessions/sites/serve.ts')).serveSite();

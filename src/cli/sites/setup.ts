@@ -1,15 +1,66 @@
 import { UsageError } from '../../base/errors.ts';
-import { findSite, openSite, siteEntries } from '../../sites/table.ts';
-import { type JsonOption, note, report } from '../output.ts';
+import { type Examination, examineSite, testSite } from '../../sessions/sites/examine.ts';
+import { callSite } from '../../sites/client.ts';
+import { RECONNECT } from '../../sites/link/requests.ts';
+import { VERSION } from '../../sites/protocol.ts';
+import { reachSite } from '../../sites/reach.ts';
+import type { SiteFinding } from '../../sites/site.ts';
+import { findSite, kindOf, openSite, siteEntries } from '../../sites/table.ts';
+import { formatChecks } from '../doctor/doctor.ts';
+import type { Finding } from '../doctor/finding.ts';
+import { type JsonOption, note, report, warn } from '../output.ts';
+import { formatProfileTest } from '../policy/profile-test.ts';
+import { Progress } from '../progress.ts';
 import { terminalPrompter } from '../prompter.ts';
+import { workingDirectory } from '../working-directory.ts';
 
 const env = process.env;
+const STATUSES = { ok: 'ok', warning: 'warning', problem: 'failed' } as const;
 
 export async function setUp(given: string | undefined, options: JsonOption): Promise<void> {
-  const site = await openSite(env, chosenSite(given));
-  const findings = await site.setUp({ prompter: terminalPrompter(), onProgress: note });
-  report(options, findings, () => findings.map(({ text, cure }) => (cure ? `${text}\n  ${cure}` : text)).join('\n'));
-  if (findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
+  const site = chosenSite(given);
+  const prompter = terminalPrompter();
+  const checks = (await (await openSite(env, site)).setUp({ prompter, onProgress: note })).map(toCheck);
+  // A cluster has no machine to look at until a session runs.
+  if (allPass(checks) && kindOf(findSite(env, site)) === 'ssh') {
+    await callSite(env, { site }, RECONNECT, null);
+    await reachSite(env, site, prompter);
+    checks.push(...(await callSite(env, { site }, examineSite, null, { onProgress: note })).checks);
+  }
+  const ok = allPass(checks);
+  report(options, { site, ok, checks }, () => formatChecks(checks));
+  if (!ok) process.exitCode = 1;
+  else if (!options.json) note(`${site} is ready. Start a session there with \`sandmux new --on ${site}\`.`);
+}
+
+export async function test(given: string | undefined, options: JsonOption & { profile?: string }): Promise<void> {
+  const site = chosenSite(given);
+  const progress = new Progress();
+  const request = { dir: workingDirectory(), profile: options.profile };
+  const caller = { env, prompter: terminalPrompter() };
+  const found = await testSite(site, request, caller, (text) => progress.show(text)).finally(() => progress.clear());
+  const checks = [versionCheck(site, found), ...found.checks];
+  const { profile = null } = found;
+  const ok = allPass(checks) && profile?.passed === true;
+  for (const warning of profile?.warnings ?? []) warn(warning);
+  report(options, { site, ok, checks, profile }, () =>
+    [formatChecks(checks), ...(profile ? [formatProfileTest(profile)] : [])].join('\n\n'),
+  );
+  if (!ok) process.exitCode = 1;
+}
+
+function versionCheck(site: string, { version }: Examination): Finding {
+  if (version === VERSION) return { name: 'sandmux', status: 'ok', detail: version };
+  const cure = `It works, but may lack what is new. To update it: sandmux site setup ${site}`;
+  return { name: 'sandmux', status: 'warning', detail: `${version} there, and ${VERSION} here`, cure };
+}
+
+function toCheck({ level, text, cure }: SiteFinding): Finding {
+  return { name: 'setup', status: STATUSES[level], detail: text, cure };
+}
+
+function allPass(checks: Finding[]): boolean {
+  return checks.every(({ status }) => status !== 'failed');
 }
 
 function chosenSite(given: string | undefined): string {

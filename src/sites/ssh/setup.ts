@@ -12,7 +12,7 @@ import { printable } from '../../base/text.ts';
 import { VERSION } from '../protocol.ts';
 import type { SetupOptions, SiteEntry, SiteFinding } from '../site.ts';
 import { explainSsh, ownFolder, signIn, SITE_HOME, sshArgv, unattended } from './command.ts';
-import { INSTALL_SCRIPT, NO_NODE } from './install-script.ts';
+import { INSTALL_SCRIPT, KILLED_AT_LOGOUT, NO_NODE } from './install-script.ts';
 
 const OWN_FILES = ['dist', 'package.json', 'sandbox.toml', 'src/agents/agents.toml'];
 const PTY_FILES = ['package.json', 'LICENSE', 'lib', 'prebuilds'];
@@ -29,14 +29,18 @@ export async function setUpHost(entry: SiteEntry, { onProgress, prompter }: Setu
     `if test -d ${version}; then rm -rf ${version}.$$; else mv ${version}.$$ ${version}; fi`,
     `exec ${install}`,
   ].join('; ');
-  const copy = async (): Promise<{ exitCode: number | null; stderr: string }> => {
+  const copy = async (): Promise<{ exitCode: number | null; stdout: string; stderr: string }> => {
     const [ssh, ...args] = sshArgv(entry, script, unattended(entry));
-    const { exitCode = null, stderr } = await run(ssh, args, { env: entry.env, input: archive });
-    return { exitCode, stderr };
+    const { exitCode = null, stdout, stderr } = await run(ssh, args, { env: entry.env, input: archive });
+    return { exitCode, stdout, stderr };
   };
   const first = await copy();
   const hasSignedIn = first.exitCode === 255 && prompter && (await signIn(entry, prompter, first.stderr));
-  const { exitCode, stderr } = hasSignedIn ? await copy() : first;
+  const { exitCode, stdout, stderr } = hasSignedIn ? await copy() : first;
+  if (stdout.includes(KILLED_AT_LOGOUT)) {
+    const cure = 'Run `loginctl enable-linger` there, and then this again.';
+    return [{ level: 'problem', text: 'the host ends all processes of a login with it, so no session would last', cure }];
+  }
   if (exitCode === 0) return [{ level: 'ok', text: `sandmux ${VERSION} is in ~/${SITE_HOME}` }];
   if (exitCode === NO_NODE) {
     const cure = 'Install it there, for all users or with a version manager such as nvm, and run this again.';

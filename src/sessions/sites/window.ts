@@ -1,0 +1,71 @@
+// A remote session gets its window when it is first attached to, so that the others cost this machine no process.
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Env } from '../../base/env.ts';
+import { poll } from '../../base/poll.ts';
+import { identify } from '../../base/process-identity.ts';
+import { printable } from '../../base/text.ts';
+import { NotRunningError } from '../../records/control.ts';
+import { readSession } from '../../records/read.ts';
+import type { Session } from '../../records/session.ts';
+import { showInWindowName } from '../../records/window-name.ts';
+import { callSite } from '../../sites/client.ts';
+import { REACH } from '../../sites/link/requests.ts';
+import { reviveLink } from '../../sites/link/revive.ts';
+import { changeState } from '../../sites/state.ts';
+import { goToPane } from '../../tmux/go-to.ts';
+import { claimWindow, isWatched } from '../../tmux/windows.ts';
+import { openCommandWindow } from '../command-window.ts';
+import { wakeSession } from '../hibernation.ts';
+import { viewAtSite } from './terminal-at-site.ts';
+import { RemoteTerminal } from './terminal.ts';
+
+const WINDOW_MS = 20_000;
+const LOOK_EVERY_MS = 250;
+/** Only hibernation depends on it, which takes minutes. */
+const WATCHED_EVERY_MS = 30_000;
+
+export async function attachRemote(found: Session, env: Env): Promise<void> {
+  const { id, name, site } = found;
+  const placeOf = (): Session['state']['tmux'] => readSession(env, id)?.state.tmux;
+  if (!placeOf()) await callSite(env, { site }, REACH, null);
+  const session = readSession(env, id);
+  if (!session?.running) throw new NotRunningError(name);
+  if (!session.state.unreachable) await wakeSession(session, env, 'launched');
+  if (!placeOf()) await openCommandWindow({ show: 'remote', session: id, env, cwd: '/' });
+  const place = await poll(placeOf, WINDOW_MS);
+  if (!place) throw new NotRunningError(name);
+  await goToPane({ env, socket: place.socket }, place.pane);
+}
+
+/** Shows the session in this pane, through every loss of contact, until it ends. Closing the pane leaves it running. */
+export async function showRemote(id: string, env: Env): Promise<void> {
+  const [tmux, window] = [await claimWindow(env, id), identify(process.pid)];
+  // Two commands may have opened a window at once.
+  await changeState(env, id, ({ state }) => (state.window ? undefined : { tmux, window }));
+  const first = readSession(env, id);
+  if (first?.state.window?.pid !== window.pid) return;
+  await showInWindowName(first);
+  const terminal = new RemoteTerminal(first, env);
+  setInterval(async () => terminal.tell({ isWatched: await isWatched(tmux) }), WATCHED_EVERY_MS).unref();
+  let [history, notice] = [true, ''];
+  for (let session: Session | undefined = first; session?.running; session = readSession(env, id)) {
+    const { unreachable, launched, progress = 'starting' } = session.state;
+    if (unreachable || !launched) {
+      const text = unreachable ? `reconnecting, and keys are not sent: ${unreachable}` : progress;
+      if (text !== notice) showNotice((notice = text));
+      await reviveLink(env, session.site ?? '');
+    } else {
+      const view = { size: terminal.size, history };
+      [history, notice] = [false, ''];
+      const place = session;
+      await terminal.join((options) => callSite(env, place, viewAtSite, view, options)).catch(() => undefined);
+    }
+    await delay(LOOK_EVERY_MS);
+  }
+}
+
+/** Over the last row of what was last seen. */
+function showNotice(text: string): void {
+  const line = ` sandmux: ${printable(text).replace(/\s+/g, ' ')} `.slice(0, process.stdout.columns || 80);
+  process.stdout.write(`\x1b7\x1b[999;1H\x1b[?7l\x1b[K\x1b[7m${line}\x1b[0m\x1b[?7h\x1b8`);
+}
