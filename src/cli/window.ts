@@ -10,6 +10,7 @@ show().then(() => process.exit(), showFailure);
 
 async function show(): Promise<unknown> {
   if (job.show === 'shell') return (await import('./sessions/shell.ts')).shellInWindow(job.session, process.env);
+  if (job.show === 'remote') return (await import('../sessions/sites/window.ts')).showRemote(job.session, process.env);
   return (await import('./dashboard.ts')).showDashboard(process.env, job.cwd, { detachAfter: !job.env.TMUX });
 }
 

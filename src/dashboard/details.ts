@@ -61,6 +61,7 @@ function stateSections(session: Session, env: Env): Section[] {
         state.cure,
       ],
     ],
+    ['Site', [session.site, bad(state.unreachable)]],
     ['Warnings', state.warnings.map(attention)],
     [
       'Session',

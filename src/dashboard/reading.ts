@@ -1,7 +1,6 @@
 import type { Session } from '../records/session.ts';
 import { readAnswer } from '../sessions/answer.ts';
-import { withConversation } from '../sessions/conversation.ts';
-import { readLogs } from '../sessions/logs.ts';
+import { readLogsWithConversation } from '../sessions/logs.ts';
 import { openReader } from './ui/reader.ts';
 import { bold, heading } from './ui/text.ts';
 import type { Ui } from './ui/ui.ts';
@@ -11,6 +10,6 @@ export async function showAnswer(ui: Ui, session: Session): Promise<void> {
 }
 
 export async function showLogs(ui: Ui, session: Session): Promise<void> {
-  const text = withConversation(await readLogs(session, ui.env), session, ui.env).trimEnd();
+  const text = (await readLogsWithConversation(session, ui.env)).trimEnd();
   await openReader(ui, heading(bold(`Logs of ${session.name}`)), text || 'It has printed nothing.', { atEnd: true });
 }

@@ -6,6 +6,7 @@ import { transcriptAt, transcriptPlaceOf, withoutKeys } from './conversation.ts'
 
 /** The agent's last reply, whole and safe to print, in any state of the session. An error says why there is none. */
 export async function readLastReply(session: Session, env: Env): Promise<LastReply> {
+  if (session.site) return (await import('./sites/remote.ts')).readLastReply(session, env);
   const { name, program, state } = session;
   const seeLogs = `See its screen with \`sandmux logs ${name}\`.`;
   const place = transcriptPlaceOf(session, env);

@@ -7,7 +7,9 @@ import { goToPane } from '../tmux/go-to.ts';
 import { wakeSession } from './hibernation.ts';
 
 /** Goes to a running session's window, and wakes it. The caller restarts one that has stopped, since that may need to ask. */
-export async function attachSession({ id, name }: Session, env: Env): Promise<void> {
+export async function attachSession(wanted: Session, env: Env): Promise<void> {
+  if (wanted.site) return (await import('./sites/window.ts')).attachRemote(wanted, env);
+  const { id, name } = wanted;
   const found = await poll(() => {
     const session = readSession(env, id);
     return session?.running ? session.state.tmux && { session, place: session.state.tmux } : { place: undefined };

@@ -12,7 +12,7 @@ import { openWindow } from '../tmux/windows.ts';
 import { NODE } from './supervisor-process.ts';
 
 /** What a window of sandmux's own is to show. The caller's environment goes with it, privately. */
-type WindowJob = { env: Env; cwd: string } & ({ show: 'dashboard' } | { show: 'shell'; session: string });
+type WindowJob = { env: Env; cwd: string } & ({ show: 'dashboard' } | { show: 'shell' | 'remote'; session: string });
 
 /** Opens a window that runs `window.js`, and returns its pane once that has taken the job. */
 export async function openCommandWindow(job: WindowJob): Promise<string> {

@@ -7,6 +7,13 @@ import type { Session } from '../records/session.ts';
 import { PromptQueue } from '../supervisor/features/interaction/prompt-queue.ts';
 import { wakeSession } from './hibernation.ts';
 
+export interface Sent {
+  /** Whether the prompt has to wait for its turn. */
+  queued: boolean;
+  /** Set where contact with the session's site was lost on the way. The prompt is kept, and delivered once. */
+  isHeldUp?: boolean;
+}
+
 export function queueOf(env: Env, sessionId: string): PromptQueue {
   return new PromptQueue(filesDir(env, sessionId));
 }
@@ -18,10 +25,11 @@ export function queuePrompt(env: Env, sessionId: string, text: string): void {
 
 /**
  * Queues a prompt for a running session, and wakes it. After a failed turn it takes that turn's place, ahead of the
- * prompts that are held. Resolves with whether the prompt has to wait for its turn.
+ * prompts that are held.
  */
-export async function sendPrompt(env: Env, session: Session, text: string): Promise<{ queued: boolean }> {
+export async function sendPrompt(env: Env, session: Session, text: string): Promise<Sent> {
   if (!session.running) throw new NotRunningError(session.name);
+  if (session.site) return (await import('./sites/remote.ts')).sendPrompt(env, session, text);
   const { status, failedTurn } = session.state;
   const queue = queueOf(env, session.id);
   const ahead = failedTurn !== undefined;
@@ -49,5 +57,5 @@ export function unfinishedWork(
   if (running && (state.status === 'working' || state.status === 'paused')) return 'working';
   if (state.failedTurn) return 'failed';
   if (running && state.status === 'waiting') return 'asking';
-  return queuedPrompts(env, id) > 0 ? 'queued' : undefined;
+  return queuedPrompts(env, id) + (state.prompts?.length ?? 0) > 0 ? 'queued' : undefined;
 }

@@ -40,7 +40,16 @@ export async function waitForStatus(
     const session = readSession(env, id);
     if (!session) throw new SandmuxError(`${name} has been removed`);
     // And again, since a turn that is tried again is put on the queue before the state says so.
-    const [queued, ahead] = [Math.max(queuedBefore, queue.length), Math.max(aheadBefore, queue.lengthAhead)];
+    const { prompts: atSite = { length: 0, lengthAhead: 0 }, unreachable } = session.state;
+    const queued = Math.max(queuedBefore, queue.length) + atSite.length;
+    const ahead = Math.max(aheadBefore, queue.lengthAhead) + atSite.lengthAhead;
+    if (unreachable && session.site && session.running) {
+      // What was last heard of it may be long out of date.
+      if (performance.now() >= deadline) return { session, reached: false };
+      onLook?.(session);
+      await (await import('../sites/link/revive.ts')).reviveLink(env, session.site);
+      continue;
+    }
     const { status, failedTurn, inbox, retryAt, counting, checkpointing, hibernated } = session.state;
     const isHeld = status === 'waiting' && failedTurn !== undefined;
     const reached = isHeld ? ahead === 0 && hasReached(status, statuses, 0) : hasReached(status, statuses, queued);

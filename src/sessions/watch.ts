@@ -32,6 +32,8 @@ const FIRST_FRAME_MS = 30;
 export function watchSessions(env: Env, listener: (listing: Listing) => void, { dashboard = true } = {}): Watch {
   const sessions = new Map<string, Session>();
   const connections = new Map<number, Promise<Connection | undefined>>();
+  const followedSites = new Set<string>();
+  const closing = new AbortController();
   const stale = new Set<string>();
   let told: Session[] = [];
   let closed = false;
@@ -72,6 +74,7 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   };
 
   const follow = (session: Session): void => {
+    if (session.site) return void followLink(session.site);
     const { supervisor } = session.state;
     // The command that is starting it has no socket, and may be killed before it hands over.
     if (!supervisor) return void setTimeout(invalidate, 1000, session.id).unref();
@@ -87,6 +90,19 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
       connections.delete(supervisor.pid);
       await clearUpAfter([session]);
     });
+  };
+
+  /** The link writes the states of a site's sessions, so only its own end has to be noticed. */
+  const followLink = async (site: string): Promise<void> => {
+    if (!dashboard || followedSites.has(site)) return;
+    followedSites.add(site);
+    const { followSite } = await import('./sites/follow.ts');
+    await followSite(site, env, closing.signal, () => {
+      const there = [...sessions.values()].filter((session) => session.site === site);
+      for (const { id } of there) invalidate(id);
+      return there.some(({ running }) => running);
+    });
+    followedSites.delete(site);
   };
 
   const clearUpAfter = async (ended: Session[]): Promise<void> => {
@@ -113,6 +129,7 @@ export function watchSessions(env: Env, listener: (listing: Listing) => void, { 
   return {
     close() {
       closed = true;
+      closing.abort();
       unwatch();
       clearInterval(holderTimer);
       for (const connecting of connections.values()) void connecting.then((connection) => connection?.close());

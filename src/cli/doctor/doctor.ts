@@ -23,8 +23,12 @@ const MARKS: Record<Finding['status'], string> = { ok: '✓', note: '·', warnin
 export async function doctor(options: JsonOption): Promise<void> {
   const checks = await runChecks(process.env, workingDirectory());
   const ok = checks.every(({ status }) => status !== 'failed');
-  report(options, { ok, checks }, () => formatTable(checks.flatMap(rows)));
+  report(options, { ok, checks }, () => formatChecks(checks));
   if (!ok) process.exitCode = 1;
+}
+
+export function formatChecks(checks: Finding[]): string {
+  return formatTable(checks.flatMap(rows));
 }
 
 function rows({ name, status, detail, cure }: Finding): string[][] {

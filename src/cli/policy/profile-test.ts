@@ -19,13 +19,15 @@ export async function testProfile(profile: string | undefined, options: ProfileT
   const request = { command: ['node'], dir: process.cwd(), profile, runtime: readRuntime(options.runtime) };
   const outcome = await probeProfile({ request, env: process.env, prompter: terminalPrompter(), purpose: 'inline' });
   for (const warning of outcome.warnings) warn(warning);
-  report(options, outcome, () => {
-    const rows = outcome.findings.map(({ promise, result, detail }) => [promise, RESULTS[result], detail]);
-    return `Profile ${outcome.profile} on ${outcome.runtime}\n${formatTable([['PROMISE', 'RESULT', 'SEEN'], ...rows])}`;
-  });
+  report(options, outcome, () => formatProfileTest(outcome));
   if (outcome.passed) return;
   note(`profile ${outcome.profile} does not keep its promises on this machine. \`sandmux doctor\` may say why.`);
   process.exitCode = 1;
+}
+
+export function formatProfileTest(outcome: { profile: string; runtime: string; findings: Finding[] }): string {
+  const rows = outcome.findings.map(({ promise, result, detail }) => [promise, RESULTS[result], detail]);
+  return `Profile ${outcome.profile} on ${outcome.runtime}\n${formatTable([['PROMISE', 'RESULT', 'SEEN'], ...rows])}`;
 }
 
 function readRuntime(text: string | undefined): LaunchRequest['runtime'] {

@@ -24,12 +24,13 @@ export async function wait(name: string, options: WaitFlags): Promise<void> {
     timeoutMs,
     onHeldUp: ({ state }) =>
       note(`${name} ${state.failedTurn ? '' : 'has prompts queued, and '}needs you: ${state.inbox[0]?.detail}`),
-    onLook: ({ state }) => progress.show(state.retryAt ? limitText(state.retryAt) : state.progress),
+    onLook: ({ state }) => progress.show(state.unreachable ?? (state.retryAt ? limitText(state.retryAt) : state.progress)),
   }).finally(() => progress.clear());
   const { status, failedTurn, retryAt } = session.state;
   report(options, toJson(session), () => (reached ? status : ''));
   if (!reached) {
-    note(`timed out: ${name} is still ${status}${retryAt ? ` (${limitText(retryAt)})` : ''}`);
+    const { unreachable } = session.state;
+    note(`timed out: ${unreachable ?? `${name} is still ${status}${retryAt ? ` (${limitText(retryAt)})` : ''}`}`);
     process.exitCode = TIMED_OUT;
   } else if (!statuses && status === 'waiting' && failedTurn) {
     throw new SandmuxError(`the turn of ${name} failed. ${failedTurn.cause}`, failedTurn.cure);

@@ -16,13 +16,14 @@ export async function list(options: JsonOption): Promise<void> {
   report(options, sessions.map(toJson), () => table?.formatTable([header, ...sessions.map(row)]) ?? '');
 }
 
-function row({ name, program, profile, runtime, state, dir, worktree }: Session): string[] {
+function row({ name, program, profile, runtime, state, dir, worktree, site }: Session): string[] {
   return [
     ...[name, program, profile],
-    isSandboxed({ runtime }) ? runtime : `${runtime} (no sandbox)`,
+    `${runtime}${site ? ` on ${site}` : ''}${isSandboxed({ runtime }) ? '' : ' (no sandbox)'}`,
     state.status === 'failed' && state.exitCode !== null ? `failed (${state.exitCode})` : state.status,
     worktree ? `worktree on ${worktree.branch}` : shortenHome(dir, process.env),
     [
+      ...(state.unreachable ? ['unreachable'] : []),
       ...[state.progress ?? state.error ?? []].flat(),
       ...(state.hibernated ? [hibernationText(state.hibernated)] : []),
       ...(state.queued ? ['queued'] : []),

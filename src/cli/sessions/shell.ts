@@ -24,8 +24,13 @@ export async function shell(
   env: Env,
   events = new EventEmitter<Events>(),
 ): Promise<number> {
+  const found = findSession(env, name);
+  if (found.site) {
+    const { shellAt } = await import('../../sessions/sites/terminal.ts');
+    return shellAt(found, argv, env, (keys) => events.emit('input', keys));
+  }
   const terminal = isatty(0) && isatty(1);
-  return whileAwake(findSession(env, name), env, async (session) => {
+  return whileAwake(found, env, async (session) => {
     const connection = await connect(session);
     try {
       const command = await connection.request(

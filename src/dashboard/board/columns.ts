@@ -50,6 +50,7 @@ const COLUMNS = {
   program: { title: 'agent', cell: ({ program }) => program, most: 16 },
   profile: { title: 'profile', cell: ({ profile }) => muted(profile), most: 20 },
   runtime: { title: 'in', cell: runtimeLabel, most: 6 },
+  site: { title: 'on', cell: ({ site }) => site, most: 16 },
   branch: { title: 'branch', cell: (it) => branchOf(it) !== it.name && muted(branchOf(it)), most: 32 },
   changes: { title: 'lines', cell: changesLabel, most: 15 },
   check: { title: 'check', cell: (it) => checkLabel(it).short, most: 6 },
@@ -77,6 +78,7 @@ const CLAIMS: Claim[] = [
   { column: 'age', width: 3, always: true },
   { column: 'program', width: 8, always: true },
   { column: 'runtime', width: 6, always: true, content: (it) => !isSandboxed(it) && runtimeLabel(it) },
+  { column: 'site', width: 8, always: true },
   { column: 'latest', width: 20, squeezed: 8, content: remarks },
   { column: 'changes', width: 15 },
   { column: 'check', width: 6 },
@@ -160,6 +162,7 @@ function remarks(session: Session, now: number): Line {
   const [waiting] = session.running ? inbox.filter(({ kind }) => !retryAt || kind !== 'error') : [];
   const conflicts = (session.state.conflicts?.found ?? []).map((conflict) => conflict.with);
   return dotted([
+    session.state.unreachable && bad('unreachable'),
     retryLabel(session, now),
     attention(waiting?.detail),
     !queued && muted(progress),

@@ -27,6 +27,7 @@ export interface Row {
 }
 
 const CUSTOM = 'custom';
+const HERE = 'this machine';
 const RUNTIMES = ['sandbox', 'host', 'bwrap', 'podman', 'docker'];
 const WORDS_IN_BRANCH = 3;
 
@@ -51,6 +52,7 @@ export class Form {
     last: this.last.runtime,
   }));
   readonly worktree = new ChoiceField(() => ({ options: ['no', 'yes'], preset: 'no', last: this.last.worktree }));
+  readonly site = new ChoiceField(() => ({ options: [HERE, ...(this.config?.sites.keys() ?? [])], preset: HERE }));
   readonly command = new TextField('', { placeholder: 'such as: npm run dev' });
   readonly dir = new TextField();
   readonly name = new TextField('', { placeholder: 'automatic' });
@@ -92,6 +94,7 @@ export class Form {
       { label: 'Directory', field: this.dir },
       { label: 'Profile', field: this.profile, note: description },
       { label: 'Runs in', field: this.runtime },
+      { label: 'Site', field: this.site, note: 'At a site it goes on while this machine sleeps.', hidden: !this.config?.sites.size },
       { label: 'Name', field: this.name },
       { label: 'Prompt', field: this.prompt, note: 'Sent as soon as it is ready. Ctrl-J starts a new line.' },
       { label: 'Worktree', field: this.worktree, note: 'A checkout of its own, on a branch of its own.' },
@@ -171,6 +174,7 @@ export class Form {
       name: filled(this.name),
       profile: this.profile.chosen,
       runtime: this.requestedRuntime(),
+      ...(this.site.value !== HERE && { on: this.site.value }),
       prompt: this.prompt.text.trim() ? this.prompt.text : undefined,
       worktree: this.worktree.value === 'yes' ? this.requestedBranch(group !== undefined) : undefined,
       ...(!this.isCustom && { ...ofAgent, untilCheck: wholeNumber('Until check', this.untilCheck) }),

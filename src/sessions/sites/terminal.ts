@@ -73,7 +73,7 @@ export class RemoteTerminal {
 }
 
 /** `shell` for a session at a site. Gives the command's exit code. */
-export async function shellAt(found: Session, argv: string[], env: Env, onKeys?: () => void): Promise<number> {
+export async function shellAt(found: Session, argv: string[], env: Env, onKeys?: (keys: Buffer) => void): Promise<number> {
   if (!found.running) throw new NotRunningError(found.name);
   const session = await wakeSession(found, env);
   if (!isatty(0) || !isatty(1)) return shellOnPipes(session, argv, env);

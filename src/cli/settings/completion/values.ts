@@ -19,6 +19,7 @@ export interface Candidates {
 export function valuesOfOption(option: Option): Candidates {
   if (option.argChoices) return plain(option.argChoices);
   if (option.long === '--dir') return { kind: 'folders' };
+  if (option.long === '--on') return sites();
   if (option.long === '--since') return plain(['1h', '12h', '1d', '7d', '30d']);
   if (option.long === '--agent' || option.long === '--each') return { entries: agents() };
   return { entries: option.long === '--profile' ? profiles() : [] };
@@ -34,6 +35,8 @@ export function valuesOfArgument(argument: Argument, command: Command, operands:
       return { entries: sessions().filter(([name]) => !operands.includes(name)) };
     case 'group':
       return plain([...new Set(listSessions(process.env).sessions.flatMap(({ group }) => group ?? []))]);
+    case 'site':
+      return sites();
     case 'profile':
       return { entries: profiles() };
     case 'agent':
@@ -55,6 +58,10 @@ export function valuesOfArgument(argument: Argument, command: Command, operands:
 
 function sessions(): Entry[] {
   return listSessions(process.env).sessions.map(({ name, state }) => [name, state.status]);
+}
+
+function sites(): Candidates {
+  return plain([...inspectConfig(process.env).config.sites.keys()]);
 }
 
 function profiles(): Entry[] {
