@@ -7,7 +7,7 @@ export class UnreachableError extends SandmuxError {}
 
 /** The link dropped during a call, which may or may not have been carried out. */
 export class LostContactError extends SandmuxError {
-  constructor(site: string) {
+  constructor(readonly site: string) {
     super(
       `contact with ${site} was lost before it had answered`,
       'Its sessions go on. Once `sandmux list` no longer says unreachable, see whether this was done.',
@@ -20,6 +20,8 @@ export const failureSchema = object({
   cure: optional(string()),
   usage: optional(boolean()),
   unreachable: optional(boolean()),
+  /** The site with which contact was lost. */
+  lost: optional(string()),
 });
 
 /** An error as it crosses the link. */
@@ -28,10 +30,12 @@ export type Failure = Infer<typeof failureSchema>;
 export function toFailure(error: unknown): Failure {
   if (!(error instanceof SandmuxError)) return { message: describeError(error) };
   const { message, cure, exitCode } = error;
+  if (error instanceof LostContactError) return { message, lost: error.site };
   return { message, cure, usage: exitCode === 2, unreachable: error instanceof UnreachableError };
 }
 
-export function fromFailure({ message, cure, usage, unreachable }: Failure): SandmuxError {
+export function fromFailure({ message, cure, usage, unreachable, lost }: Failure): SandmuxError {
+  if (lost !== undefined) return new LostContactError(printable(lost));
   const Kind = unreachable ? UnreachableError : usage ? UsageError : SandmuxError;
   return new Kind(printable(message), cure && printable(cure));
 }

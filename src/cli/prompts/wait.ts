@@ -24,7 +24,8 @@ export async function wait(name: string, options: WaitFlags): Promise<void> {
     timeoutMs,
     onHeldUp: ({ state }) =>
       note(`${name} ${state.failedTurn ? '' : 'has prompts queued, and '}needs you: ${state.inbox[0]?.detail}`),
-    onLook: ({ state }) => progress.show(state.unreachable ?? (state.retryAt ? limitText(state.retryAt) : state.progress)),
+    onLook: ({ state }) =>
+      progress.show(state.unreachable ?? (state.retryAt ? limitText(state.retryAt) : state.progress)),
   }).finally(() => progress.clear());
   const { status, failedTurn, retryAt } = session.state;
   report(options, toJson(session), () => (reached ? status : ''));

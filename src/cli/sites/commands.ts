@@ -9,7 +9,9 @@ export const siteCommands: CommandGroup = (program) => {
     .description('the sites, and whether each answers')
     .argument('[site]', 'only this one')
     .option(...JSON_FLAG)
-    .action(async (name: string | undefined, options: JsonOption) => (await import('./list.ts')).listSites(name, options));
+    .action(async (name: string | undefined, options: JsonOption) =>
+      (await import('./list.ts')).listSites(name, options),
+    );
 
   site
     .command('setup')

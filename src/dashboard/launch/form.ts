@@ -94,7 +94,12 @@ export class Form {
       { label: 'Directory', field: this.dir },
       { label: 'Profile', field: this.profile, note: description },
       { label: 'Runs in', field: this.runtime },
-      { label: 'Site', field: this.site, note: 'At a site it goes on while this machine sleeps.', hidden: !this.config?.sites.size },
+      {
+        label: 'Site',
+        field: this.site,
+        note: 'At a site it goes on while this machine sleeps.',
+        hidden: !this.config?.sites.size,
+      },
       { label: 'Name', field: this.name },
       { label: 'Prompt', field: this.prompt, note: 'Sent as soon as it is ready. Ctrl-J starts a new line.' },
       { label: 'Worktree', field: this.worktree, note: 'A checkout of its own, on a branch of its own.' },

@@ -17,7 +17,9 @@ export class PreviewFeed {
   /** Costs nothing when it is that session already, so it can be called for every frame. */
   follow(session: Session | undefined): void {
     const { launched, waking, hibernated, supervisor, link, since } = session?.state ?? {};
-    const run = session?.running ? `${launched} ${waking} ${!hibernated} ${(supervisor ?? link)?.pid}` : `ended ${since}`;
+    const run = session?.running
+      ? `${launched} ${waking} ${!hibernated} ${(supervisor ?? link)?.pid}`
+      : `ended ${since}`;
     if (session?.id === this.source?.id && (!session || run === this.source?.run)) return;
     this.source?.connection?.close();
     this.source = session && { id: session.id, run };

@@ -18,10 +18,17 @@ import { type Cargo, packCargo, unpackCargo } from '../site-launch/launch.ts';
 import type { Caller } from '../start.ts';
 import { planSettings } from './plan.ts';
 
-const check = object({ name: text, status: oneOf(['ok', 'note', 'warning', 'failed']), detail: text, cure: optional(text) });
+const check = object({
+  name: text,
+  status: oneOf(['ok', 'note', 'warning', 'failed']),
+  detail: text,
+  cure: optional(text),
+});
 const profileTest = object({
   ...{ profile: text, runtime: text, passed: boolean(), warnings: array(text) },
-  findings: array(object({ promise: text, result: oneOf(['enforced', 'watchdog', 'unenforced', 'failed']), detail: text })),
+  findings: array(
+    object({ promise: text, result: oneOf(['enforced', 'watchdog', 'unenforced', 'failed']), detail: text }),
+  ),
 });
 const examination = object({ version: text, checks: array(check), profile: optional(profileTest) });
 
@@ -31,7 +38,9 @@ export type Examination = Infer<typeof examination>;
 export const examineSite = operation('examine', examination, async (order: Order | null, at) => {
   const dir = mkdtempSync(join(tmpdir(), 'sandmux-site-test-'));
   try {
-    const { env, request } = order ? await unpackCargo(order.cargo, { ...order.request, dir }, at) : { ...at, request: undefined };
+    const { env, request } = order
+      ? await unpackCargo(order.cargo, { ...order.request, dir }, at)
+      : { ...at, request: undefined };
     at.progress('running doctor there');
     const { checks } = await ownCommand<Pick<Examination, 'checks'>>(['doctor'], env, dir);
     if (!request || checks.some(({ status }) => status === 'failed')) return { version: VERSION, checks };
@@ -75,5 +84,8 @@ async function ownCommand<Result>(args: string[], env: Env, cwd: string): Promis
   const result = parseJson(stdout);
   if (result) return result as Result;
   const [cause = '', ...cure] = stderr.replace(/^sandmux: /gm, '').split('\n');
-  throw new SandmuxError(`\`sandmux ${args.join(' ')}\` failed there: ${cause}`, cure.map((line) => line.trim()).join('\n'));
+  throw new SandmuxError(
+    `\`sandmux ${args.join(' ')}\` failed there: ${cause}`,
+    cure.map((line) => line.trim()).join('\n'),
+  );
 }

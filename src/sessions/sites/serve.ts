@@ -14,7 +14,10 @@ import { watchAtSite } from './watch-at-site.ts';
 const OPERATIONS: AnyOperation[] = [
   watchAtSite,
   launchAtSite,
-  examineSite, ...linkOperations, ...sessionOperations, ...terminalOperations,
+  examineSite,
+  ...linkOperations,
+  ...sessionOperations,
+  ...terminalOperations,
   ...workOperations,
   ...carryOperations,
 ];

@@ -15,7 +15,8 @@ import { wakeSession } from '../hibernation.ts';
 import { shellAtSite, type Size, type TerminalNote } from './terminal-at-site.ts';
 
 /** Undoes what the other end may have left on: scroll region, mouse, paste, focus, keyboard, cursor, colour. */
-const RESET_MODES = '\x1b7\x1b[r\x1b8\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h\x1b[0m';
+const RESET_MODES =
+  '\x1b7\x1b[r\x1b8\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h\x1b[0m';
 
 /** This process's terminal, joined to one at a site for the time of a call. Keys typed at any other time are dropped. */
 export class RemoteTerminal {
@@ -73,7 +74,12 @@ export class RemoteTerminal {
 }
 
 /** `shell` for a session at a site. Gives the command's exit code. */
-export async function shellAt(found: Session, argv: string[], env: Env, onKeys?: (keys: Buffer) => void): Promise<number> {
+export async function shellAt(
+  found: Session,
+  argv: string[],
+  env: Env,
+  onKeys?: (keys: Buffer) => void,
+): Promise<number> {
   if (!found.running) throw new NotRunningError(found.name);
   const session = await wakeSession(found, env);
   if (!isatty(0) || !isatty(1)) return shellOnPipes(session, argv, env);

@@ -74,7 +74,12 @@ export class Contact {
   }
 
   /** A call of the link's own. It goes by the link's socket like any other, so that its report is stored. */
-  call<Args, Result>(id: string, signature: Signature<Args, Result>, args: Args, options?: CallOptions): Promise<Result> {
+  call<Args, Result>(
+    id: string,
+    signature: Signature<Args, Result>,
+    args: Args,
+    options?: CallOptions,
+  ): Promise<Result> {
     return callSite(this.env, { site: this.name, id }, signature, args, options);
   }
 

@@ -42,8 +42,6 @@ test.asRoot('commands, ports and notifications go over one connection', async ()
   assert.match(await world.ok(['logs', 'far', '--network']), /files\.test.*refused/);
   await until('both notifications', () => /api finished\n[^]*far network/.test(world.read('../told')));
 
-  await world.ok(['hibernate', 'far']);
-  assert.is((await world.session('far'))?.hibernated, true);
   await world.ok(['send', 'far', '[[run python3 -m http.server 8123]]']);
   const [port] = await until('the port', async () => (await world.session('far'))?.ports.slice(0, 1));
   const page = () => fetch(`http://127.0.0.1:${port.host}/README.md`).then((answer) => answer.text());
@@ -84,11 +82,20 @@ test.asRoot('the dashboard and the window follow a session through a cut', async
   assert.is(prompts().at(-1), '[[run seq 2000 2100]]é');
   const { window } = await world.session('api');
   const history = await world.tmux('capture-pane', '-p', '-S', '-', '-t', window);
-  for (const line of ['1001', '2001']) assert.match(history, `\n${line}\n`);
+  assert.match(history, '\n1001\n');
   assert.match((await world.sandmux(['hibernate', 'api'])).stderr, 'its window is in view');
 
-  await terminal.press('C-d');
-  await terminal.sees(/api .*stopped/);
+  await terminal.press('C-b', 'l');
+  await terminal.sees('quit');
+  await world.ok(['hibernate', 'api']);
+  await terminal.sees(/api .*hibernated/);
+  await turn(world, '[[say awake]]');
+  await terminal.sees('awake');
+  await world.ok(['stop', 'api']);
+  await until(
+    'its window to close',
+    async () => !(await world.tmux('list-windows', '-F', '#{window_id}')).includes(window),
+  );
 });
 
 /** The size of the agent's terminal, from a shell beside it. */

@@ -23,7 +23,10 @@ export const screenAtSite = operation('screen', nothing(), async (_: null, at) =
   const connection = await connect(sessionAt(at));
   connection.onEvent(({ rows }) => at.note(rows));
   const ended = Promise.race([connection.closed, at.hungUp]);
-  await connection.request('watchScreen', true).then(() => ended).finally(() => connection.close());
+  await connection
+    .request('watchScreen', true)
+    .then(() => ended)
+    .finally(() => connection.close());
 });
 
 /** One connection to a published port of the sandbox. */

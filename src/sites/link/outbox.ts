@@ -13,7 +13,10 @@ export interface KeyedPrompt {
   text: string;
 }
 
-export const SEND: Signature<KeyedPrompt, { queued: boolean }> = { name: 'send', result: object({ queued: boolean() }) };
+export const SEND: Signature<KeyedPrompt, { queued: boolean }> = {
+  name: 'send',
+  result: object({ queued: boolean() }),
+};
 
 /** A remote session's local queue of prompts. Each stays in it until the site has confirmed that it has it. */
 export class Outbox {

@@ -39,7 +39,9 @@ export async function setUpHost(entry: SiteEntry, { onProgress, prompter }: Setu
   const { exitCode, stdout, stderr } = hasSignedIn ? await copy() : first;
   if (stdout.includes(KILLED_AT_LOGOUT)) {
     const cure = 'Run `loginctl enable-linger` there, and then this again.';
-    return [{ level: 'problem', text: 'the host ends all processes of a login with it, so no session would last', cure }];
+    return [
+      { level: 'problem', text: 'the host ends all processes of a login with it, so no session would last', cure },
+    ];
   }
   if (exitCode === 0) return [{ level: 'ok', text: `sandmux ${VERSION} is in ~/${SITE_HOME}` }];
   if (exitCode === NO_NODE) {
