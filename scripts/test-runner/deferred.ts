@@ -25,4 +25,6 @@ export const DEFERRED = [
   'src/supervisor/features/hibernation/losses.test.ts',
   'src/supervisor/features/hibernation/waking.test.ts',
   'src/supervisor/features/interaction/provider-wait.test.ts',
+  'src/supervisor/features/mcp/agents.test.ts',
+  'src/supervisor/features/mcp/servers.test.ts',
 ];

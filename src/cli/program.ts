@@ -4,6 +4,7 @@ import { suggest } from '../config/suggest.ts';
 import { containerCommands } from './containers/commands.ts';
 import { doctorCommands } from './doctor/commands.ts';
 import { launchCommands } from './launch/commands.ts';
+import { mcpCommands } from './mcp/commands.ts';
 import { policyCommands } from './policy/commands.ts';
 import { promptCommands } from './prompts/commands.ts';
 import { reviewCommands } from './review/commands.ts';
@@ -23,6 +24,7 @@ const groups = [
   ['Reviewing and landing work:', reviewCommands],
   ['Reviewing and landing work:', taskCommands],
   ['Settings:', settingsCommands],
+  ['Settings:', mcpCommands],
   ['Network and limits:', policyCommands],
   ['Signing in:', signInCommands],
   ['This machine:', containerCommands],

@@ -3,6 +3,7 @@ import { record, refine, string } from 'zod/mini';
 import { AGENT_NAMES } from '../agents/agent.ts';
 import type { Entry } from '../agents/entry.ts';
 import { keyBytes } from '../agents/keys.ts';
+import { MCP_FORMAT_NAMES } from '../agents/mcp-formats.ts';
 import { compilePattern } from '../agents/pattern.ts';
 import { DEFAULT_STATUS_ROWS } from '../agents/status-rules.ts';
 import { innerPath, line, readDomain } from './entry-types.ts';
@@ -171,7 +172,7 @@ export const AGENT_KEYS = {
   },
 
   mcp_format: {
-    type: choice(['claude', 'codex', 'gemini', 'opencode', 'vibe', 'copilot']),
+    type: choice(MCP_FORMAT_NAMES),
     help: 'The agent in whose format it reads MCP servers.',
   },
   mcp_args: { type: holding(words, 'file'), help: 'Arguments that give it a {file} of MCP servers.' },

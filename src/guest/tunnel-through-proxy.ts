@@ -4,8 +4,18 @@ import { OWN_HOSTS, PROXY_PORT_VARIABLE } from './proxy-names.ts';
 /** Connects from inside a sandbox as a program that honours the proxy variables would. A refusal is the error's message. */
 export function connectFromInside(host: string, port: number): Promise<Socket> {
   const bare = host.replace(/^\[(.*)\]$/, '$1');
-  const proxyPort = Number(process.env[PROXY_PORT_VARIABLE]);
-  return !proxyPort || OWN_HOSTS.includes(bare) ? connectDirectly(bare, port) : tunnel(proxyPort, bare, port);
+  const proxy = sessionProxy();
+  return !proxy || proxy.direct.includes(bare)
+    ? connectDirectly(bare, port)
+    : tunnel(proxy.port, bare, port, proxy.account);
+}
+
+/** Under an open network there is one only for the broker, and it takes a password. */
+export function sessionProxy(): { port: number; direct: string[]; account?: string } | undefined {
+  const { [PROXY_PORT_VARIABLE]: port, https_proxy = '', no_proxy = '' } = process.env;
+  if (Number(port)) return { port: Number(port), direct: OWN_HOSTS };
+  const [, account, openPort] = /^http:\/\/(sandmux:\w+)@127\.0\.0\.1:(\d+)$/.exec(https_proxy) ?? [];
+  return account ? { port: Number(openPort), direct: no_proxy.split(','), account } : undefined;
 }
 
 export function connectDirectly(host: string, port: number): Promise<Socket> {
@@ -14,10 +24,11 @@ export function connectDirectly(host: string, port: number): Promise<Socket> {
   });
 }
 
-export async function tunnel(proxyPort: number, host: string, port: number): Promise<Socket> {
+export async function tunnel(proxyPort: number, host: string, port: number, account?: string): Promise<Socket> {
   const socket = await connectDirectly('127.0.0.1', proxyPort);
   const authority = `${host.includes(':') ? `[${host}]` : host}:${port}`;
-  socket.write(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}\r\n\r\n`);
+  const password = account ? `Proxy-Authorization: Basic ${btoa(account)}\r\n` : '';
+  socket.write(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}\r\n${password}\r\n`);
   const [, status, reason] = /^\S+ (\d+) (.*)/.exec(await readHead(socket)) ?? [];
   if (status === '200') return socket;
   socket.destroy();

@@ -10,6 +10,8 @@ export interface Limits {
   timeoutSeconds: number | null;
   maxTokens: number | null;
   maxCostUsd: number | null;
+  /** How many processes of MCP servers do not count toward `maxProcesses`. Absent without such servers. */
+  serverProcesses?: number;
 }
 
 export const NO_LIMITS: Limits = {
@@ -18,7 +20,7 @@ export const NO_LIMITS: Limits = {
 };
 
 /** The limits that pause a session. `cpus` only slows it. */
-export type WatchedLimit = Exclude<keyof Limits, 'cpus'>;
+export type WatchedLimit = Exclude<keyof Limits, 'cpus' | 'serverProcesses'>;
 
 /** What is in use of each limit that is set and can be measured. */
 export type Readings = Partial<Record<WatchedLimit, number>>;
@@ -134,9 +136,9 @@ export interface KernelLimits {
  * The kernel refuses or kills where the watchdog only pauses. So its limits lie further up, where only what outruns
  * the watchdog meets them.
  */
-export function kernelLimits({ maxProcesses, memoryMb, cpus }: Limits): KernelLimits {
+export function kernelLimits({ maxProcesses, serverProcesses = 0, memoryMb, cpus }: Limits): KernelLimits {
   return {
-    tasks: maxProcesses === null ? null : 256 + 32 * maxProcesses,
+    tasks: maxProcesses === null ? null : 256 + 32 * (maxProcesses + serverProcesses),
     memoryMb: memoryMb === null ? null : Math.ceil(memoryMb * 1.25) + 64,
     cpus,
   };

@@ -12,6 +12,7 @@ import { injectInstruction } from './stages/instruction.ts';
 import { hideKeys, trustBroker } from './stages/keys.ts';
 import { nameLeftOut } from './stages/left-out.ts';
 import { planLimits } from './stages/limits.ts';
+import { addMcpServers } from './stages/mcp.ts';
 import { planNetwork } from './stages/network.ts';
 import { addNotices } from './stages/notices.ts';
 import { protectRepository } from './stages/repository.ts';
@@ -33,6 +34,7 @@ const stages: Stage[] = [
   applyEntry,
   addCredentials,
   hideKeys,
+  addMcpServers,
   bringTools,
   trustBroker,
   planNetwork,

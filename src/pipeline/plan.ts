@@ -1,6 +1,7 @@
 import type { AgentName } from '../agents/agent.ts';
 import type { AgentTable } from '../agents/entry.ts';
 import type { Env } from '../base/env.ts';
+import type { McpSetting } from '../config/mcp.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Source } from '../credentials/cfg.ts';
 import type { Project } from '../git/core/project.ts';
@@ -11,6 +12,7 @@ import type { NetworkPlan } from '../network/network-plan.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
 import type { ToolsPlan } from '../tools/tool.ts';
 import type { ConversationPlan } from './conversation.ts';
+import type { McpPlan } from './mcp/plan.ts';
 import type { LaunchRequest } from './request.ts';
 
 /** All that one launch will do. Plain data: stages add to it, and only the supervisor and the runtime act on it. */
@@ -55,6 +57,9 @@ export interface Plan extends SandboxSpec {
   /** What the credentials stage has given each agent, until the keys stage has hidden it. */
   agentSecrets?: AgentSecrets[];
   broker?: BrokerPlan;
+  /** Every `[mcp.NAME]` of the settings. Those that the agent gets are in `mcp`. */
+  declaredServers?: Record<string, McpSetting>;
+  mcp?: McpPlan;
   /** The agents whose keys are hidden, so that all their requests to a model pass through the broker. */
   brokered?: AgentName[];
   /** The AWS CLI to ask, by profile, for keys that the context lacks. A launch then plans again with them. */

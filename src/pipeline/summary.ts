@@ -2,6 +2,7 @@ import { looksSecret } from '../base/secrets.ts';
 import { holdsPlaceholder } from '../credentials/placeholders.ts';
 import { tokensOf } from '../credentials/token-file.ts';
 import { formatDestination, type Grant, providerAt } from '../network/broker/grants.ts';
+import type { PlannedServer } from './mcp/plan.ts';
 import type { Plan } from './plan.ts';
 
 const MASK = '********';
@@ -20,6 +21,8 @@ export interface PlanSummary extends Pick<
   network: Pick<Plan['network'], 'mode' | 'allowedDomains' | 'allowedPorts'> & { hostPorts: number[] };
   /** The secrets for which the sandbox gets a placeholder, and where the real ones may go. */
   hiddenKeys: { name: string; hosts: string[]; requests: string[] | null }[];
+  /** The MCP servers that the agent gets. */
+  mcp: Pick<PlannedServer, 'name' | 'place'>[];
   warnings: string[];
   leftOut: string[];
 }
@@ -37,6 +40,7 @@ export function summarise(plan: Plan): PlanSummary {
     ...{ mounts, hidden, clipboard: plan.settings.clipboard },
     network: { mode, allowedDomains, allowedPorts, hostPorts: plan.settings.host_ports },
     hiddenKeys: hiddenKeys(plan),
+    mcp: plan.mcp?.servers.map(({ name, place }) => ({ name, place })) ?? [],
     ...{ limits, warnings, leftOut: plan.leftOut },
   };
 }

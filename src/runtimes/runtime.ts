@@ -21,6 +21,8 @@ export interface SandboxSpec {
   env: Record<string, string>;
   /** Folders for the end of PATH, unless `env` sets one. */
   extraPath?: string[];
+  /** Further programs that the command starts, for a runtime that shows those of this machine. */
+  programs?: string[];
   /** Applied shallowest target first. Of two with one target the later wins. */
   mounts: Mount[];
   /** Paths inside that are covered with something empty and read-only. */

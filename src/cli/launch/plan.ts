@@ -48,6 +48,7 @@ function describe(plan: PlanSummary): string {
       ({ name, hosts, requests }) =>
         `${name} for ${hosts.join(', ') || 'no host'}${requests ? `: ${requests.join(', ')}` : ''}`,
     ),
+    'MCP servers': plan.mcp.map(({ name, place }) => `${name} (${place})`),
     limits: [describeLimits(plan.limits)],
     mounts: plan.mounts.map(
       ({ source, target, writable }) =>

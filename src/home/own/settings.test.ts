@@ -218,18 +218,19 @@ test('each agent names what stays behind, without its values', async () => {
     '.gemini/settings.json': { mcpServers: server },
     '.gemini/extensions/one/file': '',
     [OPENCODE]: { mcp: server, plugin: ['a-secret'] },
-    '.vibe/config.toml': '[[mcp_servers]]\ncommand = "a-secret"',
+    '.vibe/config.toml': '[[mcp_servers]]\nname = "docs"\ncommand = "a-secret"',
   });
   const expected = {
-    claude: 'hooks (Stop), env.MINE from ~/.claude/settings.json; mcpServers (docs) from ~/.claude.json',
-    codex: 'mcp_servers (docs) from ~/.codex/config.toml',
-    gemini: 'mcpServers (docs) from ~/.gemini/settings.json; ~/.gemini/extensions',
-    opencode: `mcp (docs), plugin from ~/${OPENCODE}`,
-    vibe: 'mcp_servers from ~/.vibe/config.toml',
+    claude: 'hooks (Stop), env.MINE from ~/.claude/settings.json',
+    codex: '',
+    gemini: '~/.gemini/extensions',
+    opencode: `plugin from ~/${OPENCODE}`,
+    vibe: '',
   };
   for (const [agent, names] of Object.entries(expected)) {
     const plan = await planOf(world, agent);
-    assert.match(plan.leftOut.join(), `starts without ${names}. Set them up again in \`sandmux run -s ${agent}\``);
+    if (names) assert.match(plan.leftOut.join(), `without ${names}. Set them up again in \`sandmux run -s ${agent}\``);
+    assert.match(plan.leftOut.join(), 'starts without your MCP servers (docs). `sandmux mcp import`');
     assert.not.match(allInside(plan) + plan.leftOut.join(), 'a-secret');
   }
 });

@@ -116,7 +116,8 @@ export function withSetUp(
 function leftOutOf({ agent, user, own }: Chosen, plan: Plan): Promise<string[]> | string[] {
   if (!plan.settings.copy_user_settings) return [];
   const weighed = [...agent.signIn.keyVariables, ...Object.keys(KEYS_BESIDE), 'AWS_PROFILE'];
-  return describeLeftOut(user, own.layers, plan.project.root, [...Object.keys(plan.env), ...weighed]);
+  const servers = Object.keys(plan.declaredServers ?? {});
+  return describeLeftOut(user, own.layers, plan.project.root, [...Object.keys(plan.env), ...weighed], servers);
 }
 
 function signInWarnings({ agent, credentials, providers }: Chosen, plan: Plan, source: Source, env: Env): string[] {

@@ -41,6 +41,7 @@ function withProxy(plan: Plan, { env, request }: Context): Plan {
   const implied = [
     ...models,
     ...lent,
+    ...(plan.mcp?.servers.flatMap((server) => ('url' in server && urlTarget(server.url)) || []) ?? []),
     ...registries.filter((target) => isLocal(target) || !isStandardPort(target.port)),
   ];
   const impliedPorts = implied.filter((target) => isLoopback(target) && !denied(target)).map(({ port }) => port);

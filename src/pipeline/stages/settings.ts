@@ -35,6 +35,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     agentSettings: config.agents,
     profile: profile.name,
     settings,
+    declaredServers: Object.fromEntries(config.mcp),
     notifyCommand: config.notifyCommand,
     worktreeDir: config.worktreeDir && realPath(resolve(expandHome(config.worktreeDir, env))),
     project,

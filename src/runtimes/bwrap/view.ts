@@ -52,6 +52,10 @@ export function hostView(spec: SandboxSpec, env: Env): Partial<SandboxSpec> {
   }
   const command = findProgram(spec.argv[0] ?? '', inside, spec.dir);
   if (command) exposeCommand(exposure, command);
+  for (const name of spec.programs ?? []) {
+    const program = findProgram(name, inside, spec.dir);
+    if (program && trustedRealPath(program, writable)) exposeCommand(exposure, program);
+  }
   return {
     env: inside,
     // The plan's own mounts come last, so a `rw` mount can free a folder on PATH.

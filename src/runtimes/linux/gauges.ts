@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { isRelay } from '../../guest/mcp/protocol.ts';
 import type { Limits } from '../../limits/limits.ts';
 import type { Contents, SandboxSpec, SandboxUsage } from '../runtime.ts';
 import { contentsOfSandbox } from './contents.ts';
@@ -35,12 +36,13 @@ export class Gauges {
     return this.view || hasEnded ? [] : [`the watchdog cannot see into this sandbox: ${unseen.join(', and ')}`];
   }
 
-  read({ diskMb, memoryMb, maxProcesses }: Limits, onNews: () => void): SandboxUsage {
+  read({ diskMb, memoryMb, maxProcesses, serverProcesses = 0 }: Limits, onNews: () => void): SandboxUsage {
     const { view, disk, helpers } = this;
     return {
       diskMb: diskMb === null ? undefined : disk?.measure(view, diskMb, onNews),
       memoryMb: memoryMb === null ? undefined : view && measureMemory(view, memoryMb),
-      processes: maxProcesses === null ? undefined : view && countProcesses(view, helpers, maxProcesses),
+      processes:
+        maxProcesses === null ? undefined : view && countProcesses(view, helpers, maxProcesses, serverProcesses),
       isWriting: disk?.growing ?? false,
     };
   }
@@ -73,13 +75,24 @@ function measureMemory(view: InsideView, limitMb: number): number {
 }
 
 /**
- * How many processes the user's command has. `helpers` is how many of the sandbox's are sandmux's own. Zombies are
- * picked out only above the limit, since that takes a read for each process.
+ * How many processes the user's command has. `helpers` is how many of the sandbox's are sandmux's own, and up to `spare`
+ * of the MCP servers' are free. Zombies are picked out only above the limit, since that takes a read for each process.
  */
-function countProcesses(view: InsideView, helpers: number, limit: number): number {
+function countProcesses(view: InsideView, helpers: number, limit: number, spare: number): number {
   const pids = view.pids();
-  const counted = pids.length - helpers > limit ? pids.filter((pid) => isLive(view, pid)) : pids;
+  const free = new Set(spare > 0 ? ofServers(view, pids).slice(0, spare) : []);
+  const others = pids.filter((pid) => !free.has(pid));
+  const counted = others.length - helpers > limit ? others.filter((pid) => isLive(view, pid)) : others;
   return Math.max(0, counted.length - helpers);
+}
+
+/** The relays, and all that is below them. */
+function ofServers(view: InsideView, pids: string[]): string[] {
+  const relays = pids.filter((pid) => isRelay(view.read(pid, 'cmdline') ?? ''));
+  const parents = new Map(pids.map((pid) => [pid, String(sumFields(view.read(pid, 'status') ?? '', 'PPid'))]));
+  const family = new Set(relays);
+  for (const member of family) for (const [pid, parent] of parents) if (parent === member) family.add(pid);
+  return [...family];
 }
 
 /** A process whose first thread has ended shows as a zombie while its other threads go on. */

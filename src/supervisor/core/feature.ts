@@ -64,7 +64,7 @@ export interface Events {
   prompted: [];
   /** The screen has changed, and this is the state of the agent's input box. */
   box: [box: InputBox | undefined];
-  /** `isPreparing` has ended. */
+  /** `isPreparing` or `awaitsServers` has ended. */
   prepared: [];
   renamed: [name: string];
   /** A new inbox item. */
@@ -129,6 +129,8 @@ export interface Supervised {
   readonly isAsleep: boolean;
   /** Set while something that has to come before the next turn is done beside the agent's start. */
   isPreparing: boolean;
+  /** Set while the agent's MCP servers are starting, which its first prompt waits for too. */
+  awaitsServers?: boolean;
   /** Changes the state, and saves it. */
   update(change: Partial<Omit<SessionState, 'status' | 'since'>>): void;
   /** The status is the activity, unless the session is paused or has ended. */

@@ -1,3 +1,4 @@
+import { RELAY_TITLE } from '../../../guest/mcp/protocol.ts';
 import type { RunningProcess } from '../../../runtimes/runtime.ts';
 
 /** How long a launcher such as `npx` may take to start its server. */
@@ -19,7 +20,7 @@ export function leftRunning(processes: RunningProcess[], early: Set<string>, hel
   return processes.filter((one) => {
     const launcher = launchers.get(one.parent);
     const isLaunched = launcher?.group === one.group && one.startedAt - launcher.startedAt < LAUNCH_SECONDS;
-    if (!early.has(one.id) && !isLaunched) return !helpers.includes(one.name);
+    if (!early.has(one.id) && !isLaunched && one.name !== RELAY_TITLE) return !helpers.includes(one.name);
     if (one.readsPipe) launchers.set(one.pid, one);
     return false;
   });

@@ -52,7 +52,7 @@ export const interaction: Feature = (session) => {
   const activity = (): Activity => {
     if (monitor.activity !== 'idle') return monitor.activity;
     if (delivery.busy) return 'working';
-    if (isLoading() || session.isPreparing) return 'starting';
+    if (isLoading() || session.isPreparing || session.awaitsServers) return 'starting';
     return session.state.failedTurn ? 'waiting' : 'idle';
   };
   session.events.on('prepared', () => delivery.wake());
