@@ -12,6 +12,18 @@ export interface ConversationPlan {
   instruction?: string;
   /** The instruction has changed since, and the agent cannot take the new one. */
   staleInstruction?: boolean;
+  /** Set until the conversation has been copied from that one. */
+  copyOf?: ConversationSource;
+}
+
+/** Where an agent keeps its conversations. Only the links in `root` are the user's own. */
+export interface HistoryPlace {
+  root: string;
+  below: string;
+}
+
+export interface ConversationSource extends HistoryPlace {
+  id: string;
 }
 
 /** The folder of the run folder in which an agent notes its conversation, and the note's name. */

@@ -1,8 +1,11 @@
+import { basename } from 'node:path';
 import { at } from '../../usage/tokens.ts';
-import { called, entriesOfLines, type Entry, listOf, said, type TranscriptFormat } from './format.ts';
+import { called, entriesOfLines, type Entry, listOf, replaceValue, said, type TranscriptFormat, wholeLines } from './format.ts';
 
 /** What Claude Code writes in the user's name. */
 const NOT_A_PROMPT = /^(<(command-|local-command-|bash-|task-notification|system-reminder)|\[Request interrupted)/;
+
+const MAX_FOLDER_NAME = 200;
 
 export const claude: TranscriptFormat = {
   find: (id, history) => {
@@ -10,6 +13,10 @@ export const claude: TranscriptFormat = {
     return project && `${project}/${id}.jsonl`;
   },
   entries: (history, path) => entriesOfLines(history, path, read),
+  copying: {
+    path: ({ id, dir }) => `${dir.replace(/[^a-zA-Z0-9]/g, '-').slice(0, MAX_FOLDER_NAME)}/${id}.jsonl`,
+    text: (history, path, { id }) => replaceValue(wholeLines(history, path), basename(path, '.jsonl'), id),
+  },
 };
 
 function read(line: unknown): Entry[] {

@@ -1,6 +1,6 @@
 import { at } from '../../usage/tokens.ts';
 import { inside } from '../transcripts.ts';
-import { called, entriesOfLines, type Entry, parseJson, said, type TranscriptFormat } from './format.ts';
+import { called, entriesOfLines, type Entry, parseJson, replaceValue, said, type TranscriptFormat, wholeLines } from './format.ts';
 
 export const codex: TranscriptFormat = {
   // The folders are year, month and day.
@@ -9,6 +9,18 @@ export const codex: TranscriptFormat = {
       /([\da-f-]{36})\.jsonl$/.exec(path)?.[1]?.startsWith(id),
     ),
   entries: (history, path) => entriesOfLines(history, path, (line) => read(at(line, 'payload'))),
+  copying: {
+    path: ({ id }) => {
+      const time = new Date().toISOString().slice(0, 19).replaceAll(':', '-');
+      return `${time.slice(0, 10).replaceAll('-', '/')}/rollout-${time}-${id}.jsonl`;
+    },
+    text: (history, path, { id, dir }) => {
+      const text = wholeLines(history, path);
+      const head = at(parseJson(text.slice(0, text.indexOf('\n'))), 'payload');
+      // With another directory in it, Codex would ask which of the two to use.
+      return replaceValue(replaceValue(text, at(head, 'id'), id), at(head, 'cwd'), dir);
+    },
+  },
 };
 
 /** Prompts are taken from events, because the messages in the user's name include what Codex adds. */

@@ -21,6 +21,21 @@ export interface TranscriptFormat {
   entries(history: SavedHistory, path: string): Iterable<Entry>;
   /** Set where the agent prints its conversation into the terminal's scrollback, so that the log has it already. */
   isInScrollback?: boolean;
+  /** Absent where sandmux cannot copy a conversation. */
+  copying?: Copying;
+}
+
+/** What a copy of a conversation is to be: its own id, and the directory in which it goes on. */
+export interface CopyTarget {
+  id: string;
+  dir: string;
+}
+
+export interface Copying {
+  /** Where the agent will look for the copy. */
+  path(target: CopyTarget): string;
+  /** The text of the copy of the transcript at that path. It needs nothing of the original. */
+  text(history: SavedHistory, path: string, target: CopyTarget): string;
 }
 
 /** The most that is read of one transcript, from its end. */
@@ -50,6 +65,21 @@ export function* entriesOfLines(
     rest.unshift(piece);
   }
   yield* take(Buffer.alloc(0));
+}
+
+const MAX_COPIED_BYTES = 4 * MAX_BYTES;
+
+/** A transcript as text, without a last line that is still being written. */
+export function wholeLines(history: SavedHistory, path: string): string {
+  if (history.size(path) > MAX_COPIED_BYTES) throw new Error(`it has over ${MAX_COPIED_BYTES / 2 ** 20} MB`);
+  const bytes = history.readPart(path, 0, MAX_COPIED_BYTES);
+  if (!bytes) throw new Error('it is not a file that can be read');
+  return bytes.toString('utf8', 0, bytes.lastIndexOf('\n') + 1);
+}
+
+/** Replaces the JSON strings that are exactly that text. What the model said stays as it is, since it may be signed. */
+export function replaceValue(json: string, old: unknown, value: string): string {
+  return typeof old === 'string' ? json.replaceAll(JSON.stringify(old), () => JSON.stringify(value)) : json;
 }
 
 /** `undefined` for anything but an object, such as a line that is still being written. */

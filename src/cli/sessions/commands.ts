@@ -1,6 +1,6 @@
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG, type JsonOption } from '../output.ts';
-import type { ManyOptions, UsageOptions } from './options.ts';
+import type { ForkOptions, ManyOptions, PruneOptions, UsageOptions } from './options.ts';
 
 const manage = (): Promise<typeof import('./manage.ts')> => import('./manage.ts');
 
@@ -39,6 +39,22 @@ export const sessionCommands: CommandGroup = (program) => {
     .action(async (names: string[], options: ManyOptions) => (await manage()).restart(names, options));
 
   program
+    .command('fork <name> <new>')
+    .description("start a session on the branch <new>, with a copy of that one's files and conversation")
+    .option('--prompt <text>', 'its next prompt')
+    .option('--fresh', 'copy only the files, and begin a new conversation')
+    .option(...JSON_FLAG)
+    .action(async (name: string, to: string, options: ForkOptions) => (await import('./fork.ts')).fork(name, to, options));
+
+  program
+    .command('publish <name> <port>')
+    .description("make a port of a running session reachable on the host's loopback")
+    .option(...JSON_FLAG)
+    .action(async (name: string, port: string, options: JsonOption) =>
+      (await import('./publish.ts')).publish(name, port, options),
+    );
+
+  program
     .command('rename <name> <new>')
     .description('give a session another name')
     .option(...JSON_FLAG)
@@ -50,6 +66,13 @@ export const sessionCommands: CommandGroup = (program) => {
     .option('-f, --force', 'also drop work that exists nowhere else')
     .option(...JSON_FLAG)
     .action(async (names: string[], options: ManyOptions) => (await manage()).remove(names, options));
+
+  program
+    .command('prune')
+    .description('remove stopped sessions that are merged or empty, and caches that no session uses')
+    .option('--dry-run', 'only list them')
+    .option(...JSON_FLAG)
+    .action(async (options: PruneOptions) => (await import('./prune.ts')).pruneAll(options));
 
   program
     .command('logs <name>')

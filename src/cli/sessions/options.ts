@@ -9,3 +9,12 @@ export interface ManyOptions extends JsonOption {
 export interface UsageOptions extends JsonOption {
   since?: string;
 }
+
+export interface ForkOptions extends JsonOption {
+  prompt?: string;
+  fresh?: boolean;
+}
+
+export interface PruneOptions extends JsonOption {
+  dryRun?: boolean;
+}

@@ -8,17 +8,11 @@ import { type Env, pickEnv } from '../../base/env.ts';
 import { Folder } from '../../base/folder.ts';
 import { realPath } from '../../base/paths.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { NOTE } from '../conversation.ts';
+import { type HistoryPlace, NOTE } from '../conversation.ts';
 import { withHomePlan } from '../home-files.ts';
 import { type Plan, withArgs, withEnv, withMounts } from '../plan.ts';
 
 export type { SavedHistory };
-
-/** Where an agent keeps its conversations. Only the links in `root` are the user's own. */
-export interface HistoryPlace {
-  root: string;
-  below: string;
-}
 
 /** Where and how a session's conversations are stored. */
 export interface TranscriptPlace extends HistoryPlace {
@@ -27,16 +21,20 @@ export interface TranscriptPlace extends HistoryPlace {
 
 /** `undefined` where sandmux cannot read the agent's conversations. */
 export function transcriptPlace(plan: Plan, env: Env): TranscriptPlace | undefined {
-  const agent = findAgent(plan.agent);
-  const conversations = agent?.interaction.conversations;
-  return conversations && plan.conversation && { ...historyPlace(plan, conversations, env), format: agent.name };
+  const [conversations, format] = [findAgent(plan.agent)?.interaction.conversations, formatNameOf(plan)];
+  if (!conversations || !format || !plan.conversation) return undefined;
+  return { ...historyPlace(plan, conversations, env), format };
+}
+
+export function formatNameOf(plan: Plan): string | undefined {
+  return findAgent(plan.agent)?.name;
 }
 
 export function historyOf(plan: Plan, conversations: Conversations, env: Env): SavedHistory {
   return historyAt(historyPlace(plan, conversations, env));
 }
 
-function historyPlace(plan: Plan, conversations: Conversations, env: Env): HistoryPlace {
+export function historyPlace(plan: Plan, conversations: Conversations, env: Env): HistoryPlace {
   if (plan.homePlan) return { root: plan.homePlan.dir, below: conversations.historyDir };
   return { root: hostHistoryDir({ ...plan, env: { ...pickEnv(env), ...plan.env } }, conversations), below: '.' };
 }
@@ -51,7 +49,7 @@ export function historyAt({ root, below }: HistoryPlace): SavedHistory {
   };
 }
 
-export function hostHistoryDir({ env, home }: Plan, { historyDir, movedBy }: Conversations): string {
+export function hostHistoryDir({ env, home }: { env: Env; home: string }, { historyDir, movedBy }: Conversations): string {
   const moved = env[movedBy.variable];
   return moved ? join(moved, movedBy.path) : join(home, historyDir);
 }

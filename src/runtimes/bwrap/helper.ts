@@ -46,9 +46,9 @@ function dropEarlyHelper(): void {
 }
 
 export function helperFor({ network, dir }: SandboxSpec, env: Env): Helper {
-  const { mode, bridgedPorts, publishedPorts } = network;
+  const { mode, bridgedPorts } = network;
   const bwrap = requiredProgram('bwrap', env, [dir]);
-  const listens = mode !== 'open' && bridgedPorts.length + publishedPorts.length > 0;
+  const listens = mode !== 'open' && bridgedPorts.length > 0;
   const rights = bridgedPorts.some((port) => port < 1024) ? ['--cap-add', 'CAP_NET_BIND_SERVICE'] : [];
   const isUsable = early?.process.connected && early.process.spawnfile === bwrap;
   const fitting = listens && rights.length === 0 && isUsable ? early : undefined;

@@ -8,14 +8,13 @@ import { startFailure } from './requirements.ts';
 interface OuterNamespaces {
   /** The options with which `nsenter` joins them. */
   nsenterArgs: string[];
-  dial(port: number): Promise<Socket>;
   close(): void;
 }
 
 /**
  * Makes the user namespace that a sandbox is nested in and, unless the network is open, a network with only a loopback.
- * A helper holds them just until the supervisor has opened them; it stays on only to dial published ports. The outer
- * user namespace is also what lets a shell join the sandbox later.
+ * A helper holds them just until the supervisor has opened them. The outer user namespace is also what lets a shell
+ * or the dialler join the sandbox later.
  */
 export async function openOuterNamespaces(
   { process: helper, failure, servers: handedOver }: Helper,
@@ -23,15 +22,11 @@ export async function openOuterNamespaces(
   onConnection: StartOptions['onConnection'],
 ): Promise<OuterNamespaces> {
   const servers: Server[] = [];
-  const dials = new Map<number, (socket?: Socket) => void>();
   const pid = await new Promise<number>((resolve, reject) => {
     helper.stdout?.once('data', (data: Buffer) => resolve(Number(data.toString())));
     void failure.then((output) => reject(startFailure(output)));
     if (helper.connected) helper.send({ type: 'listen', ports: network.bridgedPorts }, () => undefined);
-    helper.on('message', (message: ListenerMessage, handle) => {
-      if (message.type === 'ready') resolve(message.pid);
-      else if (message.type === 'dialled') dials.get(message.id)?.(handle as Socket | undefined);
-    });
+    helper.on('message', (message: ListenerMessage) => message.type === 'ready' && resolve(message.pid));
   });
   for (const [port, server] of handedOver) {
     if (network.bridgedPorts.includes(port)) servers.push(accept(server, (socket) => onConnection(port, socket)));
@@ -39,25 +34,12 @@ export async function openOuterNamespaces(
   }
   const kinds = network.mode === 'open' ? ['user'] : ['user', 'net'];
   const held = kinds.map((kind) => ({ kind, fd: openSync(`/proc/${pid}/ns/${kind}`, 'r') }));
-  const dismiss = (): void => (helper.connected ? helper.disconnect() : void helper.stdin?.destroy());
-  if (network.publishedPorts.length === 0) dismiss();
+  if (helper.connected) helper.disconnect();
+  else helper.stdin?.destroy();
 
-  let lastDial = 0;
   return {
     nsenterArgs: ['--preserve-credentials', ...held.map(({ kind, fd }) => `--${kind}=/proc/${process.pid}/fd/${fd}`)],
-    dial: (port) =>
-      new Promise((resolve, reject) => {
-        const id = ++lastDial;
-        const settle = (socket?: Socket): void => {
-          dials.delete(id);
-          if (socket) resolve(Object.assign(socket, { allowHalfOpen: true }));
-          else reject(new Error(`nothing listens on port ${port} in the sandbox`));
-        };
-        dials.set(id, settle);
-        helper.send({ type: 'dial', id, port }, (error) => error && settle());
-      }),
     close() {
-      dismiss();
       for (const server of servers.splice(0)) server.close();
       for (const { fd } of held.splice(0)) closeSync(fd);
     },

@@ -10,6 +10,7 @@ import { Freezer } from '../linux/freeze.ts';
 import { Gauges } from '../linux/gauges.ts';
 import type { Attached, Sandbox, SandboxSpec, StartOptions } from '../runtime.ts';
 import { enterCommand, GROUP_SIGNALS, startCommand } from './command.ts';
+import { Dialler } from './dialler.ts';
 import { helperFor } from './helper.ts';
 import { openOuterNamespaces } from './namespaces.ts';
 import { startFailure } from './requirements.ts';
@@ -19,12 +20,14 @@ export async function startSandbox(
   { env, attach, onConnection, warn }: StartOptions,
 ): Promise<Sandbox> {
   const namespaces = await openOuterNamespaces(helperFor(spec, env), spec.network, onConnection);
+  const dialler = new Dialler(namespaces.nsenterArgs, env, spec.dir);
   let confinement: Awaited<ReturnType<typeof confine>> | undefined;
   // Its one helper is bubblewrap's init.
   const gauges = new Gauges(spec, 1);
   const destroy = async (): Promise<void> => {
     gauges.close();
     await endProcesses(spec.runDir);
+    dialler.close();
     namespaces.close();
     await confinement?.release();
   };
@@ -43,7 +46,7 @@ export async function startSandbox(
       exited: attached.exited,
       usage: (limits, onNews) => gauges.read(limits, onNews),
       contents: () => gauges.contents(liveRoot(spec.runDir)),
-      dial: namespaces.dial,
+      dial: (port) => dialler.dial(port),
       enter: (argv) => enterCommand(spec, rootPid, surroundings, argv),
       signal: (signal) => (isThere() ? signalCommand(rootPid, signal) : undefined),
       pause: async () => (isThere() ? freezer.pause() : undefined),

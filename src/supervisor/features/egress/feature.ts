@@ -14,6 +14,8 @@ export const egress: Feature = async (session) => {
   if (network.proxy) close = await serveBridge(session, guardEgress(session, network.proxy, running?.broker), places);
   else {
     refuseChanges(session);
+    // An open network is the host's own.
+    session.handle('publish', (_client, port) => port);
     if (running) close = await (await import('./open-network.ts')).serveOpenNetwork(session, running.broker, places);
   }
   return async () => {
@@ -32,22 +34,35 @@ async function serveBridge(session: Supervised, guard: Guard, brokered: Target[]
     else if (opened) guard.proxy.acceptOpened(stream, opened);
     else ports.toHost(port, stream);
   });
-  if (publishedPorts.length > 0) await publish(session, ports);
+  let last: Promise<unknown> = Promise.resolve();
+  // One at a time, so that two requests for a port get one listener.
+  session.handle('publish', (_client, port) => {
+    const published = last.then(() => publish(session, ports, port));
+    last = published.catch(() => undefined);
+    return published;
+  });
+  for (const port of publishedPorts) await publish(session, ports, port);
   return () => {
     ports.close();
     guard.close();
   };
 }
 
-async function publish(session: Supervised, forwarder: PortForwarder): Promise<void> {
-  const ports = [];
-  for (const port of session.plan.network.publishedPorts) {
-    const host = await forwarder.publish(port, () => session.sandbox?.dial(port));
-    ports.push({ sandbox: port, host });
-    // Under `run` there is no list in which to look it up.
-    if (session.name === undefined && host !== port) session.say(`port ${port} is at http://127.0.0.1:${host}`);
+/** Resolves with the host's port. */
+async function publish(session: Supervised, forwarder: PortForwarder, port: number): Promise<number> {
+  const earlier = session.state.ports.find(({ sandbox }) => sandbox === port);
+  if (earlier) return earlier.host;
+  if (session.plan.network.bridgedPorts.includes(port)) {
+    throw new SandmuxError(
+      `port ${port} cannot be published, because inside the sandbox it leads to the host`,
+      'Have the server inside listen on another port.',
+    );
   }
-  session.update({ ports });
+  const host = await forwarder.publish(port, () => session.sandbox?.dial(port));
+  session.update({ ports: [...session.state.ports, { sandbox: port, host }] });
+  // Under `run` there is no list in which to look it up.
+  if (session.name === undefined && host !== port) session.say(`port ${port} is at http://127.0.0.1:${host}`);
+  return host;
 }
 
 function refuseChanges(session: Supervised): void {

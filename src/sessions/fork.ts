@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import { TRANSCRIPT_FORMATS } from '../agents/replies/formats.ts';
+import type { Env } from '../base/env.ts';
+import { SandmuxError, UsageError } from '../base/errors.ts';
+import { withLock } from '../base/lock.ts';
+import { readHead } from '../git/core/head.ts';
+import type { OpenRepository } from '../git/core/run.ts';
+import { refuseUnderWay } from '../git/core/under-way.ts';
+import { isUnfinished } from '../git/core/worktree-note.ts';
+import type { Worktree } from '../git/core/worktree.ts';
+import { openOrigin, startWorktree } from '../git/worktrees/make.ts';
+import { worktreesLock } from '../git/worktrees/place.ts';
+import { removeWorktree } from '../git/worktrees/worktrees.ts';
+import { type ConversationPlan, isConversationId } from '../pipeline/conversation.ts';
+import { planLaunch } from '../pipeline/pipeline.ts';
+import { withWarnings } from '../pipeline/plan.ts';
+import { makeCopy } from '../pipeline/resume/copy.ts';
+import { historyAt } from '../pipeline/resume/history.ts';
+import { listSessions } from '../records/list.ts';
+import { readSession } from '../records/read.ts';
+import type { Session } from '../records/session.ts';
+import { transcriptAt, transcriptPlaceOf } from './conversation.ts';
+import { copyWork } from './fork-files.ts';
+import { restoreVariables } from './kept-variables.ts';
+import { checkName } from './names.ts';
+import { removeSession } from './remove.ts';
+import { followMove } from './review/moved.ts';
+import { openSessionStore } from './review/open.ts';
+import { type Caller, startSession } from './start.ts';
+import { StoppedError } from './supervisor-window.ts';
+
+interface ForkOptions {
+  prompt?: string;
+  /** Copies only the files. */
+  fresh?: boolean;
+  onProgress?(text: string): void;
+}
+
+/** Starts a session on a new branch of that name, with a copy of another's files and conversation. */
+export async function forkSession(
+  found: Session,
+  name: string,
+  { env, prompter }: Caller,
+  { prompt, fresh, onProgress }: ForkOptions = {},
+): Promise<Session> {
+  checkName(name, listSessions(env).sessions);
+  const source = await followMove(found, env);
+  const store = await openSessionStore(source, env);
+  await refuseUnderWay(store.repository);
+  const { commit } = await readHead(store.repository);
+  if (!commit || (source.worktree && isUnfinished(source.worktree.path))) {
+    throw new SandmuxError(`${source.name} has no checked-out commit to copy`, 'Try again once it has one.');
+  }
+  const conversation = fresh ? undefined : await conversationToCopy(source, env);
+  const variables = restoreVariables(env, source.id, source.request.env);
+  const request = { ...source.request, name, worktree: name, prompt, env: variables, adopt: undefined };
+  const previous = { conversation, fresh: conversation === undefined };
+  const planned = await planLaunch({ request, env, prompter, purpose: 'window', previous });
+  if (!planned.worktree?.ownsBranch) {
+    throw new UsageError(`there is already a branch named ${name}`, 'Give the fork another name.');
+  }
+  const worktree = { ...planned.worktree, base: source.worktree?.base ?? planned.worktree.base };
+  const origin = await openOrigin(worktree, env);
+  await withLock(worktreesLock(env), () => startWorktree(worktree, origin, ['--no-track', '-b', name, commit], env));
+  try {
+    const { copy_files: copy, workspace } = planned.settings;
+    const warnings = await copyWork(store, worktree, { commit, copy, onProgress }, env);
+    if (workspace === 'throwaway') warnings.push(`what ${source.name} wrote in its throwaway workspace is not copied`);
+    makeCopy(planned, env);
+    return await startSession({ plan: withWarnings({ ...planned, worktree }, ...warnings), request, env }, onProgress);
+  } catch (error) {
+    // The first error is the one to report.
+    if (!(error instanceof StoppedError)) await discard(planned.id, worktree, origin, commit, env).catch(() => undefined);
+    throw error;
+  }
+}
+
+/** `undefined` where nothing has been said yet. */
+async function conversationToCopy(source: Session, env: Env): Promise<ConversationPlan | undefined> {
+  const { id, used, instruction } = source.state.conversation ?? {};
+  if (!used) return undefined;
+  const place = transcriptPlaceOf(source, env);
+  const format = place && TRANSCRIPT_FORMATS.get(place.format);
+  const cure = 'To copy only its files, add --fresh.';
+  if (!place || !format?.copying) throw new SandmuxError(`sandmux cannot copy a conversation of ${source.program}`, cure);
+  // A turn that has only just ended may not be written yet.
+  if (source.state.status === 'idle') await transcriptAt(place, source)?.replyAfter(Date.parse(source.state.since));
+  if (!isConversationId(id) || !format.find(id, historyAt(place))) {
+    throw new SandmuxError(`${source.program} has not saved the conversation of ${source.name}`, cure);
+  }
+  return { id: randomUUID(), used, instruction, copyOf: { root: place.root, below: place.below, id } };
+}
+
+/** A fork that did not start holds nothing but copies. */
+async function discard(id: string, worktree: Worktree, origin: OpenRepository, commit: string, env: Env): Promise<void> {
+  const left = readSession(env, id);
+  if (left) await removeSession(left, env, { force: true });
+  else await withLock(worktreesLock(env), () => removeWorktree(origin.commonDir, worktree.path));
+  await origin.git.ask(['update-ref', '--no-deref', '-d', `refs/heads/${worktree.branch}`, commit]);
+}

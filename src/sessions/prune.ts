@@ -1,0 +1,79 @@
+import type { Env } from '../base/env.ts';
+import { describeError } from '../base/errors.ts';
+import { changedNames } from '../git/checkpoints/diff.ts';
+import { isAncestor, readBase } from '../git/checkpoints/history.ts';
+import { wholeRange } from '../git/checkpoints/survey.ts';
+import { branchTip } from '../git/core/head.ts';
+import { listSessions } from '../records/list.ts';
+import { readSession } from '../records/read.ts';
+import type { Session } from '../records/session.ts';
+import { unfinishedWork } from './prompts.ts';
+import { removeSession } from './remove.ts';
+import { unsavedWork } from './review/lifecycle.ts';
+import { openSessionStore, repositoryOf } from './review/open.ts';
+import { removeCache, unusedCaches } from './unused-caches.ts';
+
+export interface Prunable {
+  kind: 'session' | 'cache';
+  /** A session's name, or a cache's path. */
+  name: string;
+  reason: string;
+}
+
+/** What `prune` would remove. A session that cannot be examined is left out. */
+export async function planPrune(env: Env): Promise<Prunable[]> {
+  const found: (Session & { reason: string })[] = [];
+  for (const session of listSessions(env).sessions) {
+    const reason = await whyPrunable(session, env).catch(() => undefined);
+    if (reason) found.push({ ...session, reason });
+  }
+  const caches = unusedCaches(env, found.map(({ id }) => id));
+  return [
+    ...found.map(({ name, reason }) => ({ kind: 'session' as const, name, reason })),
+    ...caches.map(({ path, reason }) => ({ kind: 'cache' as const, name: path, reason })),
+  ];
+}
+
+/** Removes those of the items that can still go: the user may have taken a while to agree. */
+export async function prune(items: Prunable[], env: Env): Promise<{ removed: Prunable[]; problems: string[] }> {
+  const [removed, problems]: [Prunable[], string[]] = [[], []];
+  for (const item of items) {
+    try {
+      if (await (item.kind === 'session' ? pruneSession : pruneCache)(item.name, env)) removed.push(item);
+    } catch (error) {
+      problems.push(`${item.name} could not be removed: ${describeError(error)}`);
+    }
+  }
+  return { removed, problems };
+}
+
+async function pruneSession(name: string, env: Env): Promise<boolean> {
+  const session = listSessions(env).sessions.find((other) => other.name === name);
+  if (!session || !(await whyPrunable(session, env)) || readSession(env, session.id)?.running) return false;
+  await removeSession(session, env);
+  return true;
+}
+
+async function pruneCache(path: string, env: Env): Promise<boolean> {
+  const isUnused = unusedCaches(env).some((cache) => cache.path === path);
+  if (isUnused) await removeCache(path);
+  return isUnused;
+}
+
+/** It asks git, since the figures in the state are from when the session was last looked at. */
+async function whyPrunable(session: Session, env: Env): Promise<'merged' | 'empty' | undefined> {
+  const { running, state, worktree, agent } = session;
+  if (running || unfinishedWork(session, env)) return undefined;
+  // Outside a repository, only an agent that was never spoken to is known to have done nothing.
+  if (!repositoryOf(session)) return agent && !worktree && state.conversation && !state.conversation.used ? 'empty' : undefined;
+  const store = await openSessionStore(session, env);
+  if ((await changedNames(store, await wholeRange(store))).length > 0) return undefined;
+  if (worktree) {
+    const [tip, base] = await Promise.all([branchTip(store.repository, worktree.branch), readBase(store)]);
+    if (!tip || !base || !(await isAncestor(store.normal, tip, base.history))) return undefined;
+    if ((await unsavedWork(session, env, [])).length > 0) return undefined;
+  }
+  if (state.merged) return 'merged';
+  // One that went down with the machine was not meant to end.
+  return state.interrupted ? undefined : 'empty';
+}
