@@ -27,7 +27,7 @@ export function setupKey(plan: Plan, files: string, env: Env): string {
 }
 
 /** Tells the sandbox's home from a later one at the same path. It is not in the key, since a first launch has none yet. */
-export function homeIdentity({ homePlan }: Plan): string {
+export function homeIdentity({ homePlan }: { homePlan?: { dir: string } }): string {
   const stat = homePlan && entryAt(homePlan.dir);
   return stat ? `${stat.ino}:${stat.birthtimeMs}` : '';
 }

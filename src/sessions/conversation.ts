@@ -23,8 +23,8 @@ export function transcriptPlaceOf(session: Session, env: Env): TranscriptPlace |
   const homes = join(realPath(dataDir(env)), 'homes');
   const root = summary?.mounts.find(({ source }) => contains(homes, source) && source.endsWith('/home'))?.source;
   const agent = findAgent(session.agent);
-  const below = agent?.interaction.conversations?.historyDir;
-  return root && below && session.state.conversation ? { root, below, format: agent.name } : undefined;
+  const [below, format] = [agent?.interaction.conversations?.historyDir, agent?.entry.transcript_format];
+  return root && below && format && session.state.conversation ? { root, below, format } : undefined;
 }
 
 /** `undefined` until the session is in a conversation. */

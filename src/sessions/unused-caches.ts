@@ -1,9 +1,12 @@
-import { join } from 'node:path';
+import { renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { contains, dataDir, realPath, runDirsOf } from '../base/paths.ts';
 import { subfolders } from '../git/core/git-folders.ts';
 import { entryAt } from '../git/core/small-file.ts';
-import { projectFolders } from '../git/worktrees/place.ts';
+import { allResults, type KeptResult } from '../git/worktrees/setup-results/store.ts';
+import { removeTree } from '../git/worktrees/worktrees.ts';
+import { homeIdentity } from '../pipeline/setup-key.ts';
 import { listSessions } from '../records/list.ts';
 import type { Session } from '../records/session.ts';
 import { readLaunchSummary } from './launch-summary.ts';
@@ -23,22 +26,29 @@ export function unusedCaches(env: Env, going: string[] = []): Cache[] {
   // Nothing tells what a `run`, a launch under way or an unreadable record uses.
   const isKnown = (runDir: string): boolean => sessions.some(({ id, state }) => runDir.endsWith(id) && state.launched);
   if (problems.length > 0 || !subfolders(runDirsOf(env)).every(isKnown)) return [];
-  const results = projectFolders(env)
-    .filter((folder) => !staying.some(({ worktree }) => worktree && contains(folder, worktree.path)))
-    .flatMap((folder) => subfolders(join(folder, 'setup-results')));
+  const isWanted = ({ dir }: KeptResult): boolean =>
+    staying.some(({ worktree }) => worktree && contains(dirname(worktree.path), dir));
+  const results = allResults(env);
   const used = new Set(staying.flatMap((session) => mountsOf(session, env)));
-  const kept = projectFolders(env)
-    .flatMap((folder) => subfolders(join(folder, 'setup-results')))
-    .filter((result) => !results.includes(result));
+  // A kept result may need what `setup` downloaded into its home.
+  const needed = new Set(results.filter(isWanted).map(({ home }) => home));
   const downloads = subfolders(join(realPath(dataDir(env)), 'homes'))
     .map((folder) => join(folder, 'home'))
-    .filter((home) => !used.has(home) && !kept.some((result) => wasMadeIn(result, home)))
+    .filter((home) => !used.has(home) && !needed.has(homeIdentity({ homePlan: { dir: home } })))
     .flatMap((home) => HOME_CACHES.map((name) => join(home, name)))
     .filter((path) => entryAt(path)?.isDirectory());
   return [
-    ...results.map((path) => ({ path, reason: 'a result of setup for a project with no worktree session' })),
+    ...results.filter((result) => !isWanted(result)).map(({ dir }) => ({ path: dir, reason: 'a result of setup for a project with no worktree session' })),
     ...downloads.map((path) => ({ path, reason: 'downloads in a home that no session has' })),
   ];
+}
+
+/** It is moved first, so that no launch finds half of it. */
+export async function removeCache(path: string): Promise<void> {
+  const dropped = `${path}.dropped`;
+  await removeTree(dropped);
+  renameSync(path, dropped);
+  await removeTree(dropped);
 }
 
 function mountsOf(session: Session, env: Env): string[] {

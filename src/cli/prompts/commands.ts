@@ -21,6 +21,12 @@ export const promptCommands: CommandGroup = (program) => {
     .action(async (name: string, options: WaitFlags) => (await import('./wait.ts')).wait(name, options));
 
   program
+    .command('interrupt <name>')
+    .description("end the agent's turn, as its own key would")
+    .option(...JSON_FLAG)
+    .action(async (name: string, options: JsonOption) => (await import('./interrupt.ts')).interrupt(name, options));
+
+  program
     .command('answer <name>')
     .description("print the agent's last reply, whole, also after the session has ended")
     .option(...JSON_FLAG)

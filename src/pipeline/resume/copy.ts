@@ -5,7 +5,7 @@ import type { Conversations } from '../../agents/conversations.ts';
 import { hasOption } from '../../agents/options.ts';
 import type { Copying, TranscriptFormat } from '../../agents/replies/format.ts';
 import { TRANSCRIPT_FORMATS } from '../../agents/replies/formats.ts';
-import { findAgent } from '../../agents/table.ts';
+import { agentOf } from '../../agents/table.ts';
 import type { History } from '../../agents/transcripts.ts';
 import type { Env } from '../../base/env.ts';
 import { describeError, SandmuxError, UsageError } from '../../base/errors.ts';
@@ -76,7 +76,7 @@ function adopted(plan: Plan, { conversations, format }: Copier, { request, env, 
 }
 
 function copierOf(plan: Plan): Copier {
-  const conversations = findAgent(plan.agent)?.interaction.conversations;
+  const conversations = agentOf(plan)?.interaction.conversations;
   const format = TRANSCRIPT_FORMATS.get(formatNameOf(plan) ?? '');
   if (conversations && format?.copying) return { conversations, format, copying: format.copying };
   throw new UsageError(

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conversations } from '../../agents/conversations.ts';
 import type { SavedHistory } from '../../agents/replies/format.ts';
-import { findAgent } from '../../agents/table.ts';
+import { agentOf } from '../../agents/table.ts';
 import { merged } from '../../agents/tree.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { Folder } from '../../base/folder.ts';
@@ -21,13 +21,13 @@ export interface TranscriptPlace extends HistoryPlace {
 
 /** `undefined` where sandmux cannot read the agent's conversations. */
 export function transcriptPlace(plan: Plan, env: Env): TranscriptPlace | undefined {
-  const [conversations, format] = [findAgent(plan.agent)?.interaction.conversations, formatNameOf(plan)];
+  const [conversations, format] = [agentOf(plan)?.interaction.conversations, formatNameOf(plan)];
   if (!conversations || !format || !plan.conversation) return undefined;
   return { ...historyPlace(plan, conversations, env), format };
 }
 
 export function formatNameOf(plan: Plan): string | undefined {
-  return findAgent(plan.agent)?.name;
+  return agentOf(plan)?.entry.transcript_format;
 }
 
 export function historyOf(plan: Plan, conversations: Conversations, env: Env): SavedHistory {

@@ -1,0 +1,71 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { keyBytes } from '../../../agents/from-entry/keys.ts';
+import type { View } from '../../../agents/status-rules.ts';
+import { agentOf } from '../../../agents/table.ts';
+import { SandmuxError } from '../../../base/errors.ts';
+import type { Supervised } from '../../core/feature.ts';
+import type { Delivery } from '../interaction/delivery.ts';
+import type { Monitor } from '../interaction/monitor.ts';
+
+/** Two Escapes that come closer together are read as one key. */
+const KEY_GAP_MS = 300;
+/** A key that comes just as the turn begins may be lost, and is then pressed again. */
+const PRESSES = { attempts: 3, takenMs: 5000 };
+const DELIVERY_MS = 30_000;
+/** How long after the turn's end an agent may still put the prompt back into its input box. */
+const RESTORED_MS = 300;
+const CLEAR_INPUT = '\x03';
+
+/** Answers `interrupt`: presses the agent's own keys until its screen shows that the turn has ended. */
+export function serveInterrupts(session: Supervised, monitor: Monitor, delivery: Pick<Delivery, 'busy'>): void {
+  const { plan, terminal, events } = session;
+  const keys = agentOf(plan)?.entry.interrupt_keys?.map(keyBytes) ?? [];
+  const box = (view: View): string | undefined => monitor.rules?.inputBox?.(view);
+  /** A dialog outside a turn is left alone: Escape at a first-run question may end the agent. */
+  let inTurn = false;
+  let underWay: Promise<boolean> | undefined;
+  monitor.on('view', () => {
+    if (monitor.activity !== 'waiting') inTurn = monitor.activity === 'working';
+  });
+
+  const press = async (hasEnded: () => boolean): Promise<void> => {
+    for (const [index, key] of keys.entries()) {
+      if (index > 0 && (await monitor.until(hasEnded, KEY_GAP_MS))) return;
+      await terminal?.type(key);
+    }
+  };
+  const endTurn = async (): Promise<boolean> => {
+    let hasEnded = false;
+    // The next queued prompt may begin before this function looks again.
+    const look = (): boolean => (hasEnded ||= !inTurn);
+    monitor.on('view', look);
+    for (let attempt = 0; attempt < PRESSES.attempts && !look(); attempt++) {
+      await press(look);
+      await monitor.until(look, PRESSES.takenMs);
+    }
+    monitor.off('view', look);
+    return hasEnded;
+  };
+  /** The prompt of a turn that had no answer yet comes back into the input box, where it would hold up the queue. */
+  const clearRestoredPrompt = async (began: number): Promise<void> => {
+    await delay(RESTORED_MS);
+    if (box(await monitor.look()) !== 'filled' || delivery.busy || inTurn || monitor.lastKeyAt > began) return;
+    await terminal?.type(CLEAR_INPUT);
+    await monitor.until((view) => box(view) === 'empty', PRESSES.takenMs);
+  };
+  const interrupt = async (): Promise<boolean> => {
+    const inWindow = `Go to its window with \`sandmux attach ${session.name}\`, or stop it.`;
+    if (session.state.status === 'paused') {
+      throw new SandmuxError(`${session.name} is paused, so it takes no key`, 'Let it continue first, or stop it.');
+    }
+    await monitor.until(() => !delivery.busy, DELIVERY_MS);
+    if (!inTurn) return false;
+    if (keys.length === 0) throw new SandmuxError(`sandmux knows no key that interrupts ${session.name}`, inWindow);
+    const [began, hadDraft] = [performance.now(), monitor.lineLength > 0];
+    events.emit('interrupting');
+    if (!(await endTurn())) throw new SandmuxError(`${session.name} goes on with its turn despite the key`, inWindow);
+    if (!hadDraft) await clearRestoredPrompt(began);
+    return true;
+  };
+  session.handle('interrupt', () => (underWay ??= interrupt().finally(() => (underWay = undefined))));
+}
