@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { keyBytes } from '../../../agents/from-entry/keys.ts';
+import { keyBytes } from '../../../agents/keys.ts';
 import type { View } from '../../../agents/status-rules.ts';
 import { agentOf } from '../../../agents/table.ts';
 import { SandmuxError } from '../../../base/errors.ts';
@@ -19,7 +19,7 @@ const CLEAR_INPUT = '\x03';
 /** Answers `interrupt`: presses the agent's own keys until its screen shows that the turn has ended. */
 export function serveInterrupts(session: Supervised, monitor: Monitor, delivery: Pick<Delivery, 'busy'>): void {
   const { plan, terminal, events } = session;
-  const keys = agentOf(plan)?.entry.interrupt_keys?.map(keyBytes) ?? [];
+  const keys = agentOf(plan)?.entry.interrupt_keys?.flatMap((name) => keyBytes(name) ?? []) ?? [];
   const box = (view: View): string | undefined => monitor.rules?.inputBox?.(view);
   /** A dialog outside a turn is left alone: Escape at a first-run question may end the agent. */
   let inTurn = false;
