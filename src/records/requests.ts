@@ -29,6 +29,10 @@ export interface Requests {
   retry(): void;
   allow(host: string, port?: number): void;
   deny(host: string): void;
+  /** Makes a port of the sandbox reachable on the host's loopback, and gives the host's port. */
+  publish(port: number): number;
+  /** Ends the agent's turn, and says whether there was one. */
+  interrupt(): boolean;
   /** Raises limits, and lets a paused session go on. */
   continue(limits: Partial<Limits>): void;
   /** Looks at the workspace again, after a commit, a merge or an undo. */

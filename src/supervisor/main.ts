@@ -24,6 +24,7 @@ import { withCommonFeatures } from './features/common.ts';
 import { hibernation } from './features/hibernation/feature.ts';
 import { Sleep } from './features/hibernation/sleep.ts';
 import { interaction } from './features/interaction/feature.ts';
+import { conversationCopy } from './features/reply/copy.ts';
 import { reply } from './features/reply/feature.ts';
 import { windowName } from './features/window-name/feature.ts';
 import { attachToTerminal } from './terminal/on-terminal.ts';
@@ -77,6 +78,7 @@ async function run(): Promise<number> {
       () => claimed,
       windowName,
       ...features,
+      conversationCopy,
       reply,
       interaction,
       besideStart(checkpoints, relay),

@@ -25,6 +25,7 @@ export function withLaunchOptions(command: Command): Command {
     .option('--no-yolo', "keep the agent's permission prompts (default on the host)")
     .option('--prompt <text>', 'the first prompt')
     .option('--model <name>', "the model, by the agent's own name for it")
+    .option('--adopt <id>', 'go on with a copy of a conversation that was begun outside sandmux')
     .option('-w, --worktree <branch>', 'work in a git worktree of its own, on that branch')
     .option('--credentials <name>', 'which saved sign-in or cfg profile to use')
     .option('-e, --env <name[=value]>', 'pass or set a variable; repeatable', collect(String))

@@ -62,6 +62,8 @@ export interface Events {
   pausing: [];
   /** A queued prompt is about to be submitted. */
   prompted: [];
+  /** The turn is about to be ended by `interrupt`. */
+  interrupting: [];
   /** The screen has changed, and this is the state of the agent's input box. */
   box: [box: InputBox | undefined];
   /** `isPreparing` or `awaitsServers` has ended. */

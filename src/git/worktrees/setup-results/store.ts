@@ -44,6 +44,11 @@ export function findResults(worktreePath: string, key: string): KeptResult[] {
   return readResults(subfolders(join(dirname(worktreePath), FOLDER))).filter((result) => result.key === key);
 }
 
+/** Those of all projects. */
+export function allResults(env: Env): KeptResult[] {
+  return readResults(projectFolders(env).flatMap((folder) => subfolders(join(folder, FOLDER))));
+}
+
 export function filesOf({ dir }: KeptResult): string {
   return join(dir, 'files');
 }

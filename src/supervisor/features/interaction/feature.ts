@@ -1,5 +1,6 @@
 import { agentOf } from '../../../agents/table.ts';
 import type { Activity, Feature } from '../../core/feature.ts';
+import { serveInterrupts } from '../interrupt/handler.ts';
 import { followConversation, watchLoading } from './conversation.ts';
 import { Delivery } from './delivery.ts';
 import { Failures } from './failures.ts';
@@ -42,6 +43,7 @@ export const interaction: Feature = (session) => {
     showTime: () => failures.show(),
   });
   session.handle('retry', () => void (providerWait.tryNow() || failures.retry()));
+  serveInterrupts(session, monitor, delivery);
   followSetup(session, monitor);
   guardUnfinished(session, monitor, queue);
   const saveScreen = serveScreen(session, monitor, filesDir);
