@@ -23,7 +23,10 @@ for (const agent of REAL_AGENTS) {
     assert.is((await world.session('a'))?.status, 'idle');
 
     await world.ok(['send', 'a', '[[run touch begun; sleep 600]]']);
-    await until(() => world.logs('a'), async () => (await world.sh('ls')).includes('begun'));
+    await until(
+      () => world.logs('a'),
+      async () => (await world.sh('ls')).includes('begun'),
+    );
     const prompt = `go on ${model.script({ run: 'echo hi' }, { say: LONG })}`;
     await world.ok(['send', 'a', prompt]);
     assert.is(await interrupt(), true);

@@ -28,7 +28,10 @@ export function copyWork(store: Store, worktree: Worktree, { commit, ...contents
       const { tree, modes, leftOut } = await capture(store);
       // git writes the files, because it follows no link that the commit has put in their way.
       await withScratch(store, async (scratch) => {
-        const git = store.exact.with({ cwd: path, env: { GIT_WORK_TREE: path, GIT_INDEX_FILE: join(scratch, 'index') } });
+        const git = store.exact.with({
+          cwd: path,
+          env: { GIT_WORK_TREE: path, GIT_INDEX_FILE: join(scratch, 'index') },
+        });
         await git.text(['read-tree', commit]);
         await git.text(['update-index', '-q', '--refresh']);
         await git.text(['read-tree', '--reset', '-u', tree]);
@@ -39,7 +42,9 @@ export function copyWork(store: Store, worktree: Worktree, { commit, ...contents
       const submodules = store.worktree ? await alteredSubmodules(store.worktree, store.normal, tree, env) : [];
       return [
         ...warnings,
-        ...leftOut.map((name) => `${readableName(name)} is not copied: it is a nested repository, unreadable or too large`),
+        ...leftOut.map(
+          (name) => `${readableName(name)} is not copied: it is a nested repository, unreadable or too large`,
+        ),
         ...submodules.map((name) => `the changes in the submodule ${name} are not copied`),
       ];
     });

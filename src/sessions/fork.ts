@@ -70,7 +70,8 @@ export async function forkSession(
     return await startSession({ plan: withWarnings({ ...planned, worktree }, ...warnings), request, env }, onProgress);
   } catch (error) {
     // The first error is the one to report.
-    if (!(error instanceof StoppedError)) await discard(planned.id, worktree, origin, commit, env).catch(() => undefined);
+    if (!(error instanceof StoppedError))
+      await discard(planned.id, worktree, origin, commit, env).catch(() => undefined);
     throw error;
   }
 }
@@ -82,7 +83,8 @@ async function conversationToCopy(source: Session, env: Env): Promise<Conversati
   const place = transcriptPlaceOf(source, env);
   const format = place && TRANSCRIPT_FORMATS.get(place.format);
   const cure = 'To copy only its files, add --fresh.';
-  if (!place || !format?.copying) throw new SandmuxError(`sandmux cannot copy a conversation of ${source.program}`, cure);
+  if (!place || !format?.copying)
+    throw new SandmuxError(`sandmux cannot copy a conversation of ${source.program}`, cure);
   // A turn that has only just ended may not be written yet.
   if (source.state.status === 'idle') await transcriptAt(place, source)?.replyAfter(Date.parse(source.state.since));
   if (!isConversationId(id) || !format.find(id, historyAt(place))) {
@@ -92,7 +94,13 @@ async function conversationToCopy(source: Session, env: Env): Promise<Conversati
 }
 
 /** A fork that did not start holds nothing but copies. */
-async function discard(id: string, worktree: Worktree, origin: OpenRepository, commit: string, env: Env): Promise<void> {
+async function discard(
+  id: string,
+  worktree: Worktree,
+  origin: OpenRepository,
+  commit: string,
+  env: Env,
+): Promise<void> {
   const left = readSession(env, id);
   if (left) await removeSession(left, env, { force: true });
   else await withLock(worktreesLock(env), () => removeWorktree(origin.commonDir, worktree.path));

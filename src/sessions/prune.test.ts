@@ -31,7 +31,10 @@ test('it removes merged and empty stopped sessions, and none with work of its ow
   const all = await names();
 
   const planned = await world.json<Prunable[]>(['prune', '--dry-run', '--json']);
-  assert.equal(planned.map(({ name, reason }) => `${name} is ${reason}`).sort(), ['empty is empty', 'merged is merged']);
+  assert.equal(planned.map(({ name, reason }) => `${name} is ${reason}`).sort(), [
+    'empty is empty',
+    'merged is merged',
+  ]);
   assert.equal(await names(), all);
   assert.equal(await world.json(['prune', '--json']), planned);
   assert.equal(await names(), ['committed', 'edited-since', 'reverted', 'running', 'staged', 'uncommitted']);
@@ -45,8 +48,14 @@ test("a home's downloads and a kept result of setup go with their last session, 
   await world.ok(['wait', 'a']);
   assert.equal(await world.json(['prune', '--json']), []);
   await world.ok(['stop', 'a']);
-  assert.match(await world.ok(['prune']), /^removed a +empty\nremoved \S+setup-results\S+ .*\nremoved \S+home\/\.cache .*$/);
-  assert.is(await world.sh(`cd ${world.dataDir}/homes/*/home; ls -d .cache* .npm notes 2>/dev/null || true`), '.npm\nnotes');
+  assert.match(
+    await world.ok(['prune']),
+    /^removed a +empty\nremoved \S+setup-results\S+ .*\nremoved \S+home\/\.cache .*$/,
+  );
+  assert.is(
+    await world.sh(`cd ${world.dataDir}/homes/*/home; ls -d .cache* .npm notes 2>/dev/null || true`),
+    '.npm\nnotes',
+  );
   assert.match((await world.sandmux(['prune'])).stderr, 'nothing to prune');
 });
 

@@ -9,6 +9,7 @@ import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { unfinishedWork } from './prompts.ts';
 import { removeSession } from './remove.ts';
+import { withCurrentBases } from './review/bases.ts';
 import { unsavedWork } from './review/lifecycle.ts';
 import { openSessionStore, repositoryOf } from './review/open.ts';
 import { removeCache, unusedCaches } from './unused-caches.ts';
@@ -23,11 +24,14 @@ export interface Prunable {
 /** What `prune` would remove. A session that cannot be examined is left out. */
 export async function planPrune(env: Env): Promise<Prunable[]> {
   const found: (Session & { reason: string })[] = [];
-  for (const session of listSessions(env).sessions) {
+  for (const session of await withCurrentBases(listSessions(env).sessions, env)) {
     const reason = await whyPrunable(session, env).catch(() => undefined);
     if (reason) found.push({ ...session, reason });
   }
-  const caches = unusedCaches(env, found.map(({ id }) => id));
+  const caches = unusedCaches(
+    env,
+    found.map(({ id }) => id),
+  );
   return [
     ...found.map(({ name, reason }) => ({ kind: 'session' as const, name, reason })),
     ...caches.map(({ path, reason }) => ({ kind: 'cache' as const, name: path, reason })),
@@ -48,7 +52,8 @@ export async function prune(items: Prunable[], env: Env): Promise<{ removed: Pru
 }
 
 async function pruneSession(name: string, env: Env): Promise<boolean> {
-  const session = listSessions(env).sessions.find((other) => other.name === name);
+  const named = listSessions(env).sessions.filter((other) => other.name === name);
+  const [session] = await withCurrentBases(named, env);
   if (!session || !(await whyPrunable(session, env)) || readSession(env, session.id)?.running) return false;
   await removeSession(session, env);
   return true;
@@ -65,7 +70,8 @@ async function whyPrunable(session: Session, env: Env): Promise<'merged' | 'empt
   const { running, state, worktree, agent } = session;
   if (running || unfinishedWork(session, env)) return undefined;
   // Outside a repository, only an agent that was never spoken to is known to have done nothing.
-  if (!repositoryOf(session)) return agent && !worktree && state.conversation && !state.conversation.used ? 'empty' : undefined;
+  if (!repositoryOf(session))
+    return agent && !worktree && state.conversation && !state.conversation.used ? 'empty' : undefined;
   const store = await openSessionStore(session, env);
   if ((await changedNames(store, await wholeRange(store))).length > 0) return undefined;
   if (worktree) {

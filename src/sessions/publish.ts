@@ -10,7 +10,10 @@ import { withRecordsLock } from './names.ts';
 /** Makes a port of a running session reachable on the host's loopback, now and after each restart. */
 export async function publishPort(found: Session, port: number, env: Env): Promise<{ sandbox: number; host: number }> {
   if (!Number.isInteger(port) || port < 1 || port > 65535) {
-    throw new UsageError('that is not a port', "Give the sandbox's port, from 1 to 65535. The host's is chosen for you.");
+    throw new UsageError(
+      'that is not a port',
+      "Give the sandbox's port, from 1 to 65535. The host's is chosen for you.",
+    );
   }
   const host = await whileAwake(found, env, (session) => request(session, 'publish', port));
   await withRecordsLock(env, () => {

@@ -38,7 +38,9 @@ export function unusedCaches(env: Env, going: string[] = []): Cache[] {
     .flatMap((home) => HOME_CACHES.map((name) => join(home, name)))
     .filter((path) => entryAt(path)?.isDirectory());
   return [
-    ...results.filter((result) => !isWanted(result)).map(({ dir }) => ({ path: dir, reason: 'a result of setup for a project with no worktree session' })),
+    ...results
+      .filter((result) => !isWanted(result))
+      .map(({ dir }) => ({ path: dir, reason: 'a result of setup for a project with no worktree session' })),
     ...downloads.map((path) => ({ path, reason: 'downloads in a home that no session has' })),
   ];
 }

@@ -1,6 +1,15 @@
 import { basename } from 'node:path';
 import { at } from '../../usage/tokens.ts';
-import { called, entriesOfLines, type Entry, listOf, replaceValue, said, type TranscriptFormat, wholeLines } from './format.ts';
+import {
+  called,
+  entriesOfLines,
+  type Entry,
+  listOf,
+  replaceValue,
+  said,
+  type TranscriptFormat,
+  wholeLines,
+} from './format.ts';
 
 /** What Claude Code writes in the user's name. */
 const NOT_A_PROMPT = /^(<(command-|local-command-|bash-|task-notification|system-reminder)|\[Request interrupted)/;

@@ -1,6 +1,15 @@
 import { at } from '../../usage/tokens.ts';
 import { inside } from '../transcripts.ts';
-import { called, entriesOfLines, type Entry, parseJson, replaceValue, said, type TranscriptFormat, wholeLines } from './format.ts';
+import {
+  called,
+  entriesOfLines,
+  type Entry,
+  parseJson,
+  replaceValue,
+  said,
+  type TranscriptFormat,
+  wholeLines,
+} from './format.ts';
 
 export const codex: TranscriptFormat = {
   // The folders are year, month and day.

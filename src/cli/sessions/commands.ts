@@ -44,7 +44,9 @@ export const sessionCommands: CommandGroup = (program) => {
     .option('--prompt <text>', 'its next prompt')
     .option('--fresh', 'copy only the files, and begin a new conversation')
     .option(...JSON_FLAG)
-    .action(async (name: string, to: string, options: ForkOptions) => (await import('./fork.ts')).fork(name, to, options));
+    .action(async (name: string, to: string, options: ForkOptions) =>
+      (await import('./fork.ts')).fork(name, to, options),
+    );
 
   program
     .command('publish <name> <port>')

@@ -49,7 +49,10 @@ export function historyAt({ root, below }: HistoryPlace): SavedHistory {
   };
 }
 
-export function hostHistoryDir({ env, home }: { env: Env; home: string }, { historyDir, movedBy }: Conversations): string {
+export function hostHistoryDir(
+  { env, home }: { env: Env; home: string },
+  { historyDir, movedBy }: Conversations,
+): string {
   const moved = env[movedBy.variable];
   return moved ? join(moved, movedBy.path) : join(home, historyDir);
 }

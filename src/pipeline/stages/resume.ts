@@ -54,7 +54,12 @@ function begin(plan: Plan, conversations: Conversations, pickedByUser: boolean):
   return { ...steer(plan, conversations.begin(id)), conversation: { ...conversation, id } };
 }
 
-function resume(plan: Plan, conversations: Conversations, history: History, earlier: ConversationPlan = {}): Plan | undefined {
+function resume(
+  plan: Plan,
+  conversations: Conversations,
+  history: History,
+  earlier: ConversationPlan = {},
+): Plan | undefined {
   const { id, used, instruction, copyOf } = earlier;
   const steering = used && isConversationId(id) && conversations.resume(id, history);
   if (!steering) return undefined;
