@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG } from '../output.ts';
 
@@ -20,10 +20,33 @@ export const reviewCommands: CommandGroup = (program) => {
     .action(async (name, options) => (await import('./check.ts')).check(name, options));
 
   program
+    .command('review')
+    .description("start an agent that reads and tests a session's work in a copy, and print its name")
+    .argument('<name>')
+    .option('--agent <agent>', "the reviewer, in place of the session's own agent")
+    .option('--model <model>', "the reviewer's model")
+    .option('-f, --force', 'review a session even if it is in a turn or has prompts queued')
+    .addOption(
+      new Option('--send', "start none, and send a finished review's findings to the author").conflicts(['agent', 'model']),
+    )
+    .option(...JSON_FLAG)
+    .action(async (name, options) => (await import('./review.ts')).review(name, options));
+
+  program
+    .command('sync')
+    .description("bring the base's new commits into sessions' worktrees, and keep their uncommitted work")
+    .argument('[name...]')
+    .option('--all', 'all sessions that have a worktree')
+    .option('--mend', 'send a conflict to the agent to mend, and start it if it has stopped')
+    .option('-f, --force', 'sync a session even if it is in a turn or has prompts queued')
+    .option(...JSON_FLAG)
+    .action(async (names, options) => (await import('./sync.ts')).sync(names, options));
+
+  program
     .command('commit')
     .description("commit a session's work, with the project's hooks run in a sandbox")
     .argument('<name>')
-    .requiredOption('-m, --message <text>', 'the commit message')
+    .option('-m, --message <text>', "the commit message, in place of one made from the task and the agent's reply")
     .option(...JSON_FLAG)
     .action(async (name, options) => (await import('./commit.ts')).commit(name, options));
 

@@ -88,7 +88,7 @@ export async function readBaseFor(store: Store, commit: string, git = store.norm
   return { ...base, history, lostStart: start };
 }
 
-/** Notes where the session's branch leaves its base, before the session has done anything. */
+/** Notes where the session's branch leaves its base, before the session has done anything, and after a sync. */
 export async function noteStart({ dir, repository, worktree }: Store): Promise<void> {
   if (!worktree) return;
   const branches = [worktree.base, worktree.branch].map((name) => `refs/heads/${name}`);

@@ -58,7 +58,7 @@ export async function restore(store: Store, { to, written, remoded, spared }: Re
 }
 
 /** No checkpoint holds an ignored file, and git would overwrite one without a word. */
-async function refuseToOverwrite({ exact, repository: { checkout } }: Store, added: string[]): Promise<void> {
+export async function refuseToOverwrite({ exact, repository: { checkout } }: Store, added: string[]): Promise<void> {
   const isTaken = (path: string, wanted: string): boolean => {
     const stat = entryAt(pathOf(checkout, path));
     return stat !== undefined && (path === wanted || !stat.isDirectory());
@@ -70,7 +70,7 @@ async function refuseToOverwrite({ exact, repository: { checkout } }: Store, add
   if (unsaved === undefined) return;
   throw new SandmuxError(
     `${readableName(unsaved)} is in the way, and no checkpoint holds it`,
-    'Nothing was undone. Move it away, then try again.',
+    'Nothing was changed. Move it away, then try again.',
   );
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { object, string, type ZodMiniType } from 'zod/mini';
@@ -136,6 +136,14 @@ export async function withScratch<T>(store: Store, work: (dir: string) => Promis
   } finally {
     await rm(dir, { recursive: true, force: true });
   }
+}
+
+/** Lends a copy of the git folder of `normal` and `writer`, for work that needs refs. */
+export function withGitFolder<T>(store: Store, work: (gitDir: string) => Promise<T>): Promise<T> {
+  return withScratch(store, (scratch) => {
+    cpSync(join(store.dir, 'normal'), scratch, { recursive: true, verbatimSymlinks: true });
+    return work(scratch);
+  });
 }
 
 interface StoreNote<T> {

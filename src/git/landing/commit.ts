@@ -1,10 +1,11 @@
 import { SandmuxError } from '../../base/errors.ts';
-import { makeCommit, unresolvedIn } from '../checkpoints/history.ts';
+import { isAncestor, makeCommit, unresolvedIn } from '../checkpoints/history.ts';
 import { stageAll, type Staged } from '../checkpoints/staging.ts';
 import type { Store } from '../checkpoints/store.ts';
 import { type Head, parentsOf, readHead, setMerging } from '../core/head.ts';
 import { refuseLinks } from '../core/open-repository.ts';
 import { refuseUnderWay } from '../core/under-way.ts';
+import type { Worktree } from '../core/worktree.ts';
 
 /** What is open in a workspace. */
 export interface OpenWork extends Staged {
@@ -31,7 +32,7 @@ export async function findOpenWork(store: Store): Promise<OpenWork> {
 export async function recordCommit(store: Store, head: Head, { tree, message }: CommitDraft): Promise<string> {
   const { repository } = store;
   refuseLinks(repository, head.branch ?? 'HEAD');
-  const commit = await makeCommit(store, tree, parentsOf(head), message);
+  const commit = await makeCommit(store, tree, await parentsFor(store, head), message);
   await refuseUnderWay(repository, { exceptMerge: true });
   const now = await readHead(repository);
   if (now.commit !== head.commit || now.branch !== head.branch || now.merging !== head.merging) {
@@ -43,4 +44,19 @@ export async function recordCommit(store: Store, head: Head, { tree, message }: 
   await repository.git.text(['update-ref', '-m', `commit: ${subject}`, 'HEAD', commit, head.commit ?? '']);
   if (head.merging) setMerging(repository, undefined);
   return commit;
+}
+
+/** A branch that has no commit of its own concludes a merge with an ordinary commit, on top of what it merged. */
+export async function parentsFor({ writer }: Store, head: Head): Promise<string[]> {
+  const { commit, merging } = head;
+  return commit && merging && (await isAncestor(writer, commit, merging)) ? [merging] : parentsOf(head);
+}
+
+/** What another branch or a detached HEAD holds may be more than the session's work, or less. */
+export function refuseOtherHead(name: string, { branch, path }: Worktree, head: Head): void {
+  if (head.branch === branch) return;
+  throw new SandmuxError(
+    `${name} is on ${head.branch ?? 'a detached HEAD'}, and not on its own branch ${branch}`,
+    `In ${path}, go back with \`git switch ${branch}\`, or move the branch here with \`git switch -C ${branch}\`.`,
+  );
 }

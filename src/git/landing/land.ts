@@ -9,11 +9,10 @@ import {
   makeCommit,
   mergeThreeWay,
   noteSquash,
-  readBaseFor,
 } from '../checkpoints/history.ts';
 import type { Store } from '../checkpoints/store.ts';
 import { unfilteredWarnings } from '../core/filters.ts';
-import { branchTip, checkoutOf, readHead, setMerging } from '../core/head.ts';
+import { branchTip, checkoutOf, readHead } from '../core/head.ts';
 import { openRepository, refuseLinks } from '../core/open-repository.ts';
 import { findProject } from '../core/project.ts';
 import type { OpenRepository } from '../core/run.ts';
@@ -105,23 +104,6 @@ export async function land(
   }
   const written = await changedNames(store, { from: onto, to: commit }, '--diff-filter=d');
   return unfilteredWarnings(holder, written);
-}
-
-/**
- * Begins a merge of the base in the session's own worktree, with markers where it conflicts. An agent that cannot write
- * `.git` has no other way to see the base, and the next commit concludes the merge.
- */
-export async function bringInBase(store: Store): Promise<void> {
-  const { repository, writer } = store;
-  await refuseUnderWay(repository, { exceptMerge: true });
-  const head = await readHead(repository);
-  const base = head.commit && (await readBaseFor(store, head.commit, writer));
-  if (!head.commit || !base || head.merging || (await isAncestor(writer, base.tip, head.commit))) return;
-  refuseLinks(repository, head.branch ?? 'HEAD');
-  const { tree } = await mergeThreeWay(writer, head.commit, base.history);
-  await repository.git.run(['update-index', '-q', '--ignore-submodules', '--refresh'], { accept: [0, 1] });
-  await repository.git.text(['read-tree', '-m', '-u', head.commit, tree]);
-  setMerging(repository, base.tip);
 }
 
 async function openHolder(repository: OpenRepository, branch: string, env: Env): Promise<OpenRepository | undefined> {

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { realPath } from '../../base/paths.ts';
-import { SUBMODULE } from '../checkpoints/diff.ts';
+import { type Range, SUBMODULE } from '../checkpoints/diff.ts';
 import { entriesOf } from '../core/git-folders.ts';
 import { resolveCommit } from '../core/head.ts';
 import { openRepository } from '../core/open-repository.ts';
@@ -27,6 +27,24 @@ export async function fillSubmodules(worktree: Worktree, git: Git, env: Env): Pr
   for await (const { dir, commit, source } of submodulesIn(worktree, worktree.path, git, 'HEAD', env)) {
     if (source) await source.text(['read-tree', '--reset', '-u', commit]);
     else warnings.push(`The submodule ${relative(worktree.path, dir)} is empty: ${worktree.origin} lacks its commit.`);
+  }
+  return warnings;
+}
+
+/** Brings the submodules from one tree's commits to another's, but for those that have been edited. Returns warnings. */
+export async function updateSubmodules(worktree: Worktree, git: Git, { from, to }: Range, env: Env): Promise<string[]> {
+  const earlier = new Map<string, string>();
+  for await (const { dir, commit } of submodulesIn(worktree, worktree.path, git, from, env)) earlier.set(dir, commit);
+  const warnings: string[] = [];
+  for await (const { dir, commit, source } of submodulesIn(worktree, worktree.path, git, to, env)) {
+    const old = earlier.get(dir);
+    if (old === commit) continue;
+    const isUntouched = entriesOf(dir).length === 0 || (old && (await isAsCommitted({ dir, commit: old, source })));
+    if (source && isUntouched) await source.text(['read-tree', '--reset', '-u', commit]);
+    else {
+      const why = source ? 'it has been edited' : `${worktree.origin} lacks its commit`;
+      warnings.push(`The submodule ${relative(worktree.path, dir)} was not updated: ${why}.`);
+    }
   }
   return warnings;
 }

@@ -7,11 +7,12 @@ import { importLfsObjects } from '../../git/core/lfs.ts';
 import { readableName } from '../../git/core/run.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
 import { isUnfinished, readWorktreeNote } from '../../git/core/worktree-note.ts';
-import { type CommitDraft, findOpenWork, type OpenWork, recordCommit } from '../../git/landing/commit.ts';
+import { type CommitDraft, findOpenWork, type OpenWork, parentsFor, recordCommit } from '../../git/landing/commit.ts';
 import { COMMIT_SCRIPT, receiveCommit, runsConfiguredPrograms } from '../../git/landing/hooked-commit.ts';
 import { adoptWorktree, openOrigin } from '../../git/worktrees/make.ts';
 import type { Session } from '../../records/session.ts';
 import { findHooks, type Hooks, runHooks } from './hooks.ts';
+import { defaultMessage } from './message.ts';
 import { openSessionStore, refresh, settingsOf } from './open.ts';
 
 interface Committed {
@@ -25,20 +26,23 @@ const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-co
 const MOST_LISTED = 10;
 
 /** Commits all that is open in the session's workspace. */
-export async function commitSession(session: Session, env: Env, message: string): Promise<Committed> {
-  checkMessage(message);
+export async function commitSession(session: Session, env: Env, message?: string): Promise<Committed> {
+  if (message !== undefined) checkMessage(message);
   const store = await openSessionStore(session, env);
   await refuseUnderWay(store.repository, { exceptMerge: true });
   const work = await findOpenWork(store);
-  if (work.unresolved.length > 0) {
-    throw new SandmuxError(
-      `${session.name} still has conflict markers in ${work.unresolved.join(', ')}`,
-      'Have the agent resolve them, then try again.',
-    );
-  }
+  refuseMarkers(session, work);
   const committed = await commitOpenWork(session, env, store, work, message);
   await refresh(session, env);
   return committed;
+}
+
+export function refuseMarkers({ name }: Session, { unresolved }: OpenWork): void {
+  if (unresolved.length === 0) return;
+  throw new SandmuxError(
+    `${name} still has conflict markers in ${unresolved.join(', ')}`,
+    'Have the agent resolve them, then try again.',
+  );
 }
 
 export function checkMessage(message: string): void {
@@ -51,7 +55,7 @@ export async function commitOpenWork(
   env: Env,
   store: Store,
   found: OpenWork,
-  text: string,
+  text?: string,
 ): Promise<Committed> {
   const work = await withCopiesKnown(session, env, store, found);
   const branch = work.head.branch ?? null;
@@ -60,7 +64,7 @@ export async function commitOpenWork(
     ...leftOut(work.copies, 'it was copied from your checkout, where git does not track it'),
   ];
   if (work.isEmpty) return { commit: null, branch, warnings };
-  const message = `${text.trim()}\n`;
+  const message = `${(text ?? (await usualMessage(session, env, store, work))).trim()}\n`;
   const hooks = findHooks(store, COMMIT_HOOKS, env);
   const runsPrograms = ({ changed }: Staged): Promise<boolean> => runsConfiguredPrograms(store.repository, changed);
   const staged = hooks.files.length > 0 || (await runsPrograms(work)) ? undefined : await stageAll(store, 'writer');
@@ -73,14 +77,23 @@ export async function commitOpenWork(
   return { commit, branch, warnings: [...warnings, ...hooks.warnings, ...draft.warnings] };
 }
 
+export function refuseUnfilled({ name, worktree }: Session): void {
+  if (!worktree || !isUnfinished(worktree.path)) return;
+  throw new SandmuxError(
+    `the worktree of ${name} does not have all its files yet`,
+    `Let it start, or run \`sandmux restart ${name}\`.`,
+  );
+}
+
+async function usualMessage(session: Session, env: Env, store: Store, { head }: OpenWork): Promise<string> {
+  const { worktree } = session;
+  const isMerge = worktree && (await parentsFor(store, head)).length > 1;
+  return isMerge ? `Merge branch '${worktree.base}' into ${worktree.branch}` : defaultMessage(session, env, store);
+}
+
 async function withCopiesKnown(session: Session, env: Env, store: Store, work: OpenWork): Promise<OpenWork> {
-  const { name, worktree } = session;
-  if (worktree && isUnfinished(worktree.path)) {
-    throw new SandmuxError(
-      `the worktree of ${name} does not have all its files yet`,
-      `Let it start, or run \`sandmux restart ${name}\`.`,
-    );
-  }
+  const { worktree } = session;
+  refuseUnfilled(session);
   if (!worktree || readWorktreeNote(worktree.path)) return work;
   await adoptWorktree(worktree, await openOrigin(worktree, env), settingsOf(session, env).copy_files);
   return findOpenWork(store);

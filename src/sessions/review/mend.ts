@@ -1,15 +1,14 @@
 import type { Env } from '../../base/env.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
 import { printable } from '../../base/text.ts';
-import { takeCheckpoint } from '../../git/checkpoints/checkpoints.ts';
-import { bringInBase } from '../../git/landing/land.ts';
-import { queuePrompt, sendPrompt } from '../prompts.ts';
-import { tailOf } from './in-sandbox.ts';
+import { bringInBase } from '../../git/landing/sync.ts';
+import { queuePrompt } from '../prompts.ts';
+import type { Caller } from '../start.ts';
+import { mendPrompt } from './check.ts';
+import { deliver } from './deliver.ts';
 import type { BranchSession, MergeFailure } from './merge.ts';
-import { openSessionStore } from './open.ts';
+import { openSessionStore, refresh } from './open.ts';
 import { recordConflictRequest } from './unfinished.ts';
-
-const PROMPT_LINES = 60;
 
 /** Why a merge stopped, in a sentence. */
 export function describeFailure({ name, worktree: { base, path } }: BranchSession, failure: MergeFailure): string {
@@ -22,25 +21,29 @@ export function describeFailure({ name, worktree: { base, path } }: BranchSessio
 }
 
 /**
- * Merges the base into the session's worktree, so that the agent sees what failed, and asks it to mend that. Returns
- * what to tell the user.
+ * After a merge has failed: merges the base into the session's worktree, so that the agent sees what failed, and asks it
+ * to mend that. Returns what to tell the user.
  */
 export async function askToResolveConflicts(session: BranchSession, env: Env, failure: MergeFailure): Promise<string> {
-  const { name, id, worktree } = session;
   if (failure.outcome !== 'hook-failed') {
-    const store = await openSessionStore(session, env);
-    await takeCheckpoint(store, 'edits');
-    await bringInBase(store);
-    await takeCheckpoint(store, 'edits');
+    const { name, worktree } = session;
+    await bringInBase(await openSessionStore(session, env), { name, worktree, withMarkers: true }, env);
+    await refresh(session, env);
   }
+  return `${await askToMend(session, { env }, failure)} Merge again when it is done.`;
+}
+
+/** A stopped agent is started for it. Any other command would only run again, so that is left to the user. */
+export async function askToMend(session: BranchSession, caller: Caller, failure: MergeFailure): Promise<string> {
+  const { name, id, worktree, running, agent } = session;
   const prompt = normalizePrompt(printable(promptFor(worktree.base, failure)));
-  if (!session.running) {
-    recordConflictRequest(session, env, prompt);
-    queuePrompt(env, id, prompt);
-    return `${name} will be asked to mend it once it is restarted. Merge again when it is done.`;
+  if (!running) recordConflictRequest(session, caller.env, prompt);
+  if (running || agent) {
+    const { started } = await deliver(session, caller, prompt);
+    return started ? `Started ${name}, and asked it to mend that.` : `Asked ${name} to mend it.`;
   }
-  await sendPrompt(env, session, prompt);
-  return `Asked ${name} to mend it. Merge again when it is done.`;
+  queuePrompt(caller.env, id, prompt);
+  return `${name} will be asked to mend it once it is restarted.`;
 }
 
 function promptFor(base: string, failure: MergeFailure): string {
@@ -56,10 +59,5 @@ function promptFor(base: string, failure: MergeFailure): string {
     failure.outcome === 'hook-failed'
       ? 'A commit hook refused your work.'
       : `Merged with ${base}, which your files now include, your work fails this check: ${failure.command}`;
-  return [
-    cause,
-    'Please mend that. There is no need to commit. The output ends:',
-    '',
-    tailOf(failure.output, PROMPT_LINES),
-  ].join('\n');
+  return mendPrompt(cause, failure.output);
 }

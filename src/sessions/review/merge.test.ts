@@ -44,7 +44,7 @@ test('committed and open work conflict on both sessions, and after a merge with 
   assert.equal(await conflictsOf(world, 'b'), [{ with: 'main', files: ['list.txt'] }]);
 
   assert.match((await world.sandmux(['merge', '--mend', 'b'])).stderr, 'will be asked to mend it once it is restarted');
-  assert.match(world.read(join(dir, 'list.txt')), /from b\n=======\nfrom a/);
+  assert.match(world.read(join(dir, 'list.txt')), /<<<<<<< b\nfrom b\n=======\nfrom a\n>>>>>>> main/);
   assert.match((await world.sandmux(['commit', 'b', '-m', 'x'])).stderr, 'still has conflict markers in list.txt');
   assert.match((await world.sandmux(['merge', 'b'])).stderr, `conflict markers are still there, in ${dir}`);
   await world.ok(['undo', 'b', '--to', '2']);

@@ -7,11 +7,11 @@ import { refuseCopiedFiles } from '../../git/checkpoints/copied-files.ts';
 import { readBaseFor } from '../../git/checkpoints/history.ts';
 import { checkNote } from '../../git/checkpoints/standing.ts';
 import { mergeLock, type Store } from '../../git/checkpoints/store.ts';
-import type { Head } from '../../git/core/head.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
 import type { Worktree } from '../../git/core/worktree.ts';
-import { findOpenWork } from '../../git/landing/commit.ts';
+import { findOpenWork, refuseOtherHead } from '../../git/landing/commit.ts';
 import { land, openBaseCheckout, prepareMerge } from '../../git/landing/land.ts';
+import { baseIsGone } from '../../git/landing/sync.ts';
 import { worktreesLock } from '../../git/worktrees/place.ts';
 import { findSession, listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
@@ -20,6 +20,7 @@ import { checkResult, runCheck } from './check.ts';
 import { checkMessage, commitOpenWork } from './commit.ts';
 import { HookError } from './hooks.ts';
 import { passCommitMsg, passPreMergeCommit } from './merge-hooks.ts';
+import { format, summarise } from './message.ts';
 import { openSessionStore, refresh } from './open.ts';
 import { refuseUnfinished } from './unfinished.ts';
 
@@ -49,11 +50,11 @@ export type MergeResult =
 /** How often to start over because the base moved during the check. */
 const ATTEMPTS = 3;
 
-export function withBranch(session: Session): BranchSession {
+export function withBranch(session: Session, verb = 'merge'): BranchSession {
   const { name, worktree } = session;
   if (worktree) return { ...session, worktree };
   throw new SandmuxError(
-    `${name} has no branch of its own to merge: that needs a worktree in a git repository`,
+    `${name} has no branch of its own to ${verb}: that needs a worktree in a git repository`,
     `Commit its work with \`sandmux commit ${name} -m TEXT\`. Next time start it with --worktree BRANCH.`,
   );
 }
@@ -100,10 +101,9 @@ async function commitAndMerge(
   // Asked again when the base moves. Asking now spares the user a commit and a check that would be in vain.
   await openBaseCheckout(store.repository, baseName, env);
   const work = await findOpenWork(store);
-  refuseOtherHead(session, work.head);
+  refuseOtherHead(session.name, session.worktree, work.head);
   if (work.unresolved.length > 0) return { outcome: 'conflict', files: work.unresolved, marked: true };
-  const usual = work.head.merging ? `Merge branch '${baseName}' into ${branch}` : `Work on ${branch}`;
-  const committed = await commitOpenWork(session, env, store, work, options.message ?? usual);
+  const committed = await commitOpenWork(session, env, store, work, options.message);
   // A turn that began while the files were read may have some of its changes in that commit.
   if (!force) await refuseUnfinished(session, env);
   const tip = committed.commit ?? work.head.commit;
@@ -111,12 +111,11 @@ async function commitAndMerge(
 
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const base = await readBaseFor(store, tip, store.writer);
-    if (!base)
-      throw new SandmuxError(`the base branch ${baseName} is gone`, `Make it again, or merge ${branch} with git.`);
+    if (!base) throw baseIsGone(session.worktree);
     await refuseCopiedFiles(store, base.history, tip, squash);
     const message = async (): Promise<string> => {
       if (!squash) return `Merge branch '${branch}' into ${baseName}\n`;
-      const title = options.message ?? (await squashMessage(store, branch, base.history, tip));
+      const title = options.message ?? format(await summarise(session, store, base.history, tip));
       return passCommitMsg(session, env, store, { commit: tip, branch }, `${title.trim()}\n`);
     };
     const candidate = await prepareMerge(store, tip, base, { squash, message });
@@ -145,22 +144,4 @@ async function commitAndMerge(
     `${baseName} kept moving while ${session.name} was being merged`,
     'Nothing was lost. Try again.',
   );
-}
-
-/** What another branch or a detached HEAD holds may be more than the session's work, or less. */
-function refuseOtherHead({ name, worktree: { branch, path } }: BranchSession, head: Head): void {
-  if (head.branch === branch) return;
-  throw new SandmuxError(
-    `${name} is on ${head.branch ?? 'a detached HEAD'}, and not on its own branch ${branch}`,
-    `In ${path}, go back with \`git switch ${branch}\`, or move the branch here with \`git switch -C ${branch}\`.`,
-  );
-}
-
-/** One commit keeps its message, and several are listed by their subjects. */
-async function squashMessage({ writer }: Store, branch: string, base: string, tip: string): Promise<string> {
-  const log = await writer.text(['log', '-z', '--reverse', '--no-merges', '--format=%B', tip, `^${base}`, '--']);
-  const [first, ...others] = log.split('\0').filter((message) => message.trim());
-  if (first && others.length === 0) return first;
-  const subjects = [first ?? [], others].flat().map((message) => `- ${message.split('\n')[0]}`);
-  return [`Work on ${branch}`, '', ...subjects].join('\n');
 }

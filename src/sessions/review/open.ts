@@ -17,6 +17,13 @@ import type { Session } from '../../records/session.ts';
 import { updateEndedSession } from '../ended.ts';
 
 export async function openSessionStore(session: Session, env: Env): Promise<Store> {
+  // Its store follows the author's files.
+  if (session.reviewOf) {
+    throw new SandmuxError(
+      `${session.name} is a review, and has no work of its own`,
+      `Read its findings with \`sandmux answer ${session.name}\`, or name the session that it reviews.`,
+    );
+  }
   const repository = repositoryOf(session);
   if (!repository) throw whyNoRepository(session);
   const store = await openStore(session, repository, env);

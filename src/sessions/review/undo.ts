@@ -21,6 +21,7 @@ import {
 } from '../../git/checkpoints/restore.ts';
 import { revertStep } from '../../git/checkpoints/revert.ts';
 import { type Store, withStoreLock } from '../../git/checkpoints/store.ts';
+import { withLaterSyncs } from '../../git/checkpoints/syncs.ts';
 import { branchIn, readHead, setMerging } from '../../git/core/head.ts';
 import { readableName } from '../../git/core/run.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
@@ -60,7 +61,10 @@ export async function planUndo(session: Session, env: Env, number?: number): Pro
   const now = await withStoreLock(store, () => capture(store));
   const step = stepOf(session, store, now, number);
   const { before, after } = step;
-  const { result, kept, overlaps } = await revertStep(store, before, after, now);
+  const { result, kept, overlaps } =
+    number === undefined
+      ? await revertStep(store, before, after, now)
+      : { ...(await withLaterSyncs(store, before)), overlaps: [] };
   const restoresMerge = isSame(after, now) || before.merge?.merging !== after.merge?.merging;
   if (overlaps.length > 0 && !restoresMerge && (await readHead(store.repository)).merging) {
     throw new SandmuxError(
@@ -147,7 +151,7 @@ function switchCaution({ repository }: Store, { before, after }: Step): string |
 function cautionFor({ id, name, worktree, agent, state }: Session, env: Env): string | undefined {
   if (!worktree)
     return `${name} shares its checkout, so what you or another session changed meanwhile would be undone too`;
-  const guest = listSessions(env).sessions.find((other) => other.id !== id && contains(worktree.path, other.dir));
+  const guest = listSessions(env).sessions.find((other) => other.id !== id && !other.reviewOf && contains(worktree.path, other.dir));
   if (guest) return `${name} shares its worktree with ${guest.name}, whose changes would be undone too`;
   return agent && ['working', 'waiting'].includes(state.status) ? `${name} is in the middle of a turn` : undefined;
 }

@@ -1,0 +1,70 @@
+import type { Env } from '../../base/env.ts';
+import type { Store } from '../../git/checkpoints/store.ts';
+import type { Session } from '../../records/session.ts';
+import { findAnswer } from '../answer.ts';
+import { bodyOf, subjectOf, wrap } from './message-text.ts';
+import { openSessionStore } from './open.ts';
+
+export interface Message {
+  subject: string;
+  body: string;
+}
+
+/** What `commit` and `merge` say of the session's uncommitted work, unless the user gives a message. */
+export async function defaultMessage(session: Session, env: Env, given?: Store): Promise<string> {
+  const { repository } = given ?? (await openSessionStore(session, env));
+  // git counts whole seconds.
+  const since = `--since=${Math.floor(Date.parse(session.createdAt) / 1000) - 1}`;
+  const log = ['log', '-z', '-n100', '--no-show-signature', '--format=%B', since, 'HEAD', '--'];
+  const earlier = (await repository.git.run(log, { accept: [0, 128] })).stdout.toString().split('\0').map(wordsOf);
+  const isUsed = (text: string): boolean => earlier.some((message) => message.includes(wordsOf(text)));
+  const { task = '', name, worktree } = session;
+  const reply = bodyOf((await findAnswer(session, env)) ?? '');
+  const title = subjectOf(task);
+  if (title && !earlier.some((message) => message.startsWith(wordsOf(title)))) {
+    return format({ subject: title, body: wrap(describeWork(title, task, reply)) });
+  }
+  // The task has had its commit, so this one is about the last turn.
+  const subject = subjectOf(reply);
+  if (subject && !isUsed(subject)) return format({ subject, body: isAllOf(subject, reply) ? '' : wrap(reply) });
+  return `${title ? 'More work' : 'Work'} on ${worktree?.branch ?? name}`;
+}
+
+/** One message for a branch's commits. A single commit keeps its own, and several are listed below the first one's. */
+export async function summarise(session: Session, { writer }: Store, base: string, tip: string): Promise<Message> {
+  const log = await writer.text(['log', '-z', '--reverse', '--no-merges', '--format=%B', tip, `^${base}`, '--']);
+  const commits = log
+    .split('\0')
+    .filter((message) => message.trim())
+    .map(parse);
+  const [first, ...others] = commits;
+  if (first && others.length === 0) return first;
+  const subject = subjectOf(session.task ?? '') || first?.subject || `Work on ${session.worktree?.branch}`;
+  const list = commits.filter((commit) => commit.subject !== subject).map((commit) => `- ${commit.subject}`);
+  return { subject, body: [first?.body, list.join('\n')].filter(Boolean).join('\n\n') };
+}
+
+/** The task, where the subject is not all of it, and then the reply. */
+export function describeWork(subject: string, task: string, reply: string): string {
+  return [!task || isAllOf(subject, task) ? '' : `Task: ${bodyOf(task)}`, reply].filter(Boolean).join('\n\n');
+}
+
+export function format({ subject, body }: Message): string {
+  return body ? `${subject}\n\n${body}` : subject;
+}
+
+/** Whether the text says no more than the subject, but for a "please" or the like before it. */
+function isAllOf(subject: string, text: string): boolean {
+  const [short, whole] = [wordsOf(subject), wordsOf(text)];
+  return whole.endsWith(short) && whole.length - short.length <= 'i would like you to '.length;
+}
+
+function parse(message: string): Message {
+  const [subject = '', ...rest] = message.trim().split('\n');
+  return { subject, body: rest.join('\n').trim() };
+}
+
+/** For comparing texts, whatever their case, punctuation and line breaks. */
+function wordsOf(text: string): string {
+  return (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ');
+}
