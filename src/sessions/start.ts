@@ -132,7 +132,7 @@ function register(
       worktree,
       task: earlier?.task ?? (request.prompt && normalizePrompt(request.prompt)),
       group: earlier?.group ?? group,
-      reviewOf: earlier?.reviewOf,
+      reviewOf: request.reviewOf,
       request: {
         ...request,
         // A change of the default agent or profile must not turn the session into another.
