@@ -27,7 +27,10 @@ export const reviewCommands: CommandGroup = (program) => {
     .option('--model <model>', "the reviewer's model")
     .option('-f, --force', 'review a session even if it is in a turn or has prompts queued')
     .addOption(
-      new Option('--send', "start none, and send a finished review's findings to the author").conflicts(['agent', 'model']),
+      new Option('--send', "start none, and send a finished review's findings to the author").conflicts([
+        'agent',
+        'model',
+      ]),
     )
     .option(...JSON_FLAG)
     .action(async (name, options) => (await import('./review.ts')).review(name, options));
@@ -61,6 +64,24 @@ export const reviewCommands: CommandGroup = (program) => {
     .option('-f, --force', 'merge a session even if it is in a turn or has prompts queued')
     .option(...JSON_FLAG)
     .action(async (names, options) => (await import('./merge.ts')).merge(names, options));
+
+  const proposing = ['draft', 'title', 'message', 'force'];
+  program
+    .command('pr')
+    .description("commit and push a session's branch, open or update its pull request, and print the address")
+    .argument('<name>')
+    .option('--draft', 'open it as a draft')
+    .option('--title <text>', 'its title, in place of one made from the task')
+    .option('-m, --message <text>', 'the message for what is not committed yet')
+    .option('-f, --force', 'take the work even if it is in a turn or has prompts queued; this forces no push')
+    .addOption(
+      new Option('--status', 'push nothing, and ask for its state and checks').conflicts([...proposing, 'mend']),
+    )
+    .addOption(
+      new Option('--mend', 'push nothing, and send failed checks and new comments to the agent').conflicts(proposing),
+    )
+    .option(...JSON_FLAG)
+    .action(async (name, options) => (await import('./pr.ts')).pr(name, options));
 
   program
     .command('undo')

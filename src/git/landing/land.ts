@@ -2,14 +2,7 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { realPath } from '../../base/paths.ts';
 import { changedNames } from '../checkpoints/diff.ts';
-import {
-  type Base,
-  continues,
-  isAncestor,
-  makeCommit,
-  mergeThreeWay,
-  noteSquash,
-} from '../checkpoints/history.ts';
+import { type Base, continues, isAncestor, makeCommit, mergeThreeWay, noteSquash } from '../checkpoints/history.ts';
 import type { Store } from '../checkpoints/store.ts';
 import { unfilteredWarnings } from '../core/filters.ts';
 import { branchTip, checkoutOf, readHead } from '../core/head.ts';

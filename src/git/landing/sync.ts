@@ -31,7 +31,11 @@ import { replayCommits } from './replay.ts';
 export type SyncOutcome =
   | { outcome: 'synced'; commits: number; warnings: string[] }
   | { outcome: 'up-to-date' }
-  | { outcome: 'conflict'; files: string[]; /** They still have the markers of an earlier attempt. */ marked?: boolean };
+  | {
+      outcome: 'conflict';
+      files: string[];
+      /** They still have the markers of an earlier attempt. */ marked?: boolean;
+    };
 
 interface Sync {
   name: string;
@@ -114,7 +118,10 @@ async function nextCommit(
   const replayed = base.lostStart && (await replayCommits(store, commit, base));
   if (replayed && tree === (await writer.text(['rev-parse', `${replayed}^{tree}`]))) return { commit: replayed };
   const message = `Merge branch '${baseName}' into ${branch}\n`;
-  return { commit: await makeCommit(store, tree, [commit, base.tip], message), keepsLostStart: Boolean(base.lostStart) };
+  return {
+    commit: await makeCommit(store, tree, [commit, base.tip], message),
+    keepsLostStart: Boolean(base.lostStart),
+  };
 }
 
 /** Through a copy of the index that has all the work, so that git refuses a file that has been edited meanwhile. */

@@ -6,6 +6,7 @@ import { linksOnTheWayTo } from '../../base/links.ts';
 import type { Mount } from '../../base/mounts.ts';
 import { contains, expandHome, realPath, userHome } from '../../base/paths.ts';
 import type { MountSetting } from '../../config/settings.ts';
+import { worktreeFolders } from '../../git/worktrees/place.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { privatePlaces } from '../own-places.ts';
 import { type Plan, type Stage, withEnv, withMounts } from '../plan.ts';
@@ -17,13 +18,29 @@ const ALLOWED_VARIABLES =
 const SYSTEM_FOLDER = /^\/((usr|etc|bin|sbin|lib\w*|var|run|boot|home|run\/user(\/\d+)?)$|(proc|sys)(\/|$)|dev$)/;
 
 /** Gives the sandbox its workspace, the user's mounts, and an environment built from an allow-list. */
-export const shareWorkspace: Stage = (plan, { env }) => {
+export const shareWorkspace: Stage = (plan, { env, request }) => {
+  if (request.reviewOf) refuseWritingReviewer(plan);
   if (!isSandboxed(plan)) return withUserVariables(plan, env);
-  if (!plan.worktree) refuseWideWorkspace(plan.dir, env);
+  const isAuthorsWorktree = request.reviewOf && isLinkedWorktree(plan, env);
+  if (!plan.worktree && !isAuthorsWorktree) refuseWideWorkspace(plan.dir, env);
   const workspace = { source: plan.dir, target: plan.dir, writable: plan.settings.workspace === 'read-write' };
   const base = { ...pickEnv(env, (name) => ALLOWED_VARIABLES.test(name)), HOME: plan.home };
   return withUserVariables(withEnv(withMounts(plan, workspace, ...userMounts(plan, env)), base), env);
 };
+
+/** A reviewer works in the place of another session's files. */
+function refuseWritingReviewer(plan: Plan): void {
+  if (isSandboxed(plan) && plan.settings.workspace !== 'read-write') return;
+  throw new UsageError(
+    `under the profile ${plan.profile}, a reviewer could change the work that it reviews`,
+    'Give that profile workspace = "throwaway", and a runtime other than host.',
+  );
+}
+
+function isLinkedWorktree({ project: { repository } }: Plan, env: Env): boolean {
+  if (!repository || repository.gitDir === repository.commonDir) return false;
+  return worktreeFolders(env).some((folder) => contains(folder, repository.checkout));
+}
 
 function refuseWideWorkspace(dir: string, env: Env): void {
   const why = reasonToRefuse(dir, env);

@@ -15,8 +15,8 @@ export async function deliver({ id }: Session, caller: Caller, prompt: string): 
   }
   if (!session.agent) {
     throw new SandmuxError(
-      `${session.name} has ended, and is no agent that could be started to read this`,
-      `Start one on its work with \`sandmux new -C ${session.dir}\`.`,
+      `${session.name} has ended, and runs no agent that could be started for this`,
+      `Start it with \`sandmux restart ${session.name}\`, then try again.`,
     );
   }
   const queue = queueOf(env, id);

@@ -18,7 +18,12 @@ export function subjectOf(text: string): string {
     clean(text)
       .replace(/^\s*```[^]*?(^\s*```|$(?![^]))/gm, '')
       .split(/\n|(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.) +|(?<=[。！？])/)
-      .map((part) => part.replace(/^[\s#>]+|\*\*/g, '').replace(LIST_MARK, '').replace(LEAD_IN, ''))
+      .map((part) =>
+        part
+          .replace(/^[\s#>]+|\*\*/g, '')
+          .replace(LIST_MARK, '')
+          .replace(LEAD_IN, ''),
+      )
       .find((part) => /[\p{L}\p{N}]/u.test(part) && !EMPTY_SENTENCE.test(part)) ?? '';
   const plain = sentence.replace(/\s+/g, ' ').replace(/(, please)?[\s.!?:。！？]*$/i, '');
   // A name from the code, or a prefix such as `fix:`, keeps its case.
@@ -27,10 +32,16 @@ export function subjectOf(text: string): string {
 
 /** A task or a reply as part of a message: of a bounded length, and without a closing offer to do more. */
 export function bodyOf(text: string): string {
-  const whole = clean(text).replace(/\n\n(?:Would you like|Do you want|Want me to|Shall I|Should I|Let me know)[^\n]*$/, '');
+  const whole = clean(text).replace(
+    /\n\n(?:Would you like|Do you want|Want me to|Shall I|Should I|Let me know)[^\n]*$/,
+    '',
+  );
   const characters = [...whole];
   if (characters.length <= MOST_BODY_CHARACTERS) return whole;
-  const start = characters.slice(0, MOST_BODY_CHARACTERS).join('').replace(/\n[^\n]*$/, '');
+  const start = characters
+    .slice(0, MOST_BODY_CHARACTERS)
+    .join('')
+    .replace(/\n[^\n]*$/, '');
   const isInCode = start.split('\n').filter((line) => FENCE.test(line)).length % 2 === 1;
   return `${start}${isInCode ? '\n```' : ''}\n\n[…]`;
 }

@@ -24,17 +24,28 @@ test('a reviewer gets the task and the diff, works in a copy, and its findings r
   assert.equal([typo.code, /Did you mean "claude"/.test(typo.stderr)], [2, true], typo.stderr);
   assert.match((await world.sandmux(['review', '--send', 'a'])).stderr, 'nobody has reviewed a');
 
+  const settings = world.read(world.settingsFile);
+  world.write(world.settingsFile, `${settings}[profiles.inspect]\nworkspace = "read-write"\n`);
+  assert.match((await world.sandmux(['review', 'a'])).stderr, 'a reviewer could change the work');
+  world.write(world.settingsFile, settings);
+
   const before = describeFiles(dir);
   assert.is(await world.ok(['review', 'a', '--agent', 'claude']), 'a-review');
   const prompt = await until('the request', () => agent.prompts().find((text) => text.startsWith('Review')));
   assert.match(prompt, /with: sh test.sh[^]*Add a greeting[^]*\+\+\+ b\/greeting[^]*\+helo/);
-  await say(world, 'a-review', `[[run sh test.sh; rm greeting; git commit -am x]] ${replying('greeting:1 has a typo')}`);
+  await say(
+    world,
+    'a-review',
+    `[[run sh test.sh; rm greeting; git commit -am x]] ${replying('greeting:1 has a typo')}`,
+  );
   assert.match(await world.logs('a-review'), 'tested helo');
   assert.equal([describeFiles(dir), await world.sh('git log -1 --format=%s a')], [before, 'Files']);
   assert.match((await world.sandmux(['commit', 'a-review'])).stderr, 'has no work of its own');
 
   assert.is(await world.ok(['review', '--send', 'a']), 'Sent the findings of a-review to a.');
-  await until('the findings', () => agent.prompts().some((text) => /^Another[^]*\n\ngreeting:1 has a typo$/.test(text)));
+  await until('the findings', () =>
+    agent.prompts().some((text) => /^Another[^]*\n\ngreeting:1 has a typo$/.test(text)),
+  );
   await world.ok(['wait', 'a', '--for', 'idle']);
   await world.ok(['merge', '--rm', 'a']);
   assert.match((await world.sandmux(['review', '--send', 'a-review'])).stderr, 'has been removed');

@@ -55,14 +55,7 @@ export async function planReview(author: Session, caller: Caller, options: Revie
     env: restoreVariables(env, id, own.env),
     credentials: own.credentials,
   };
-  const launch = await planSession(request, caller);
-  if (launch.plan.settings.workspace === 'read-write') {
-    throw new UsageError(
-      `your ${PROFILE} profile has workspace = "read-write", so a reviewer could change the work of ${name}`,
-      `Take that line out of [profiles.${PROFILE}].`,
-    );
-  }
-  return launch;
+  return planSession(request, caller);
 }
 
 /** Sends a reviewer's last reply to the author. Given the author, it takes the latest of its reviewers. */
@@ -73,7 +66,10 @@ export async function sendFindings(session: Session, caller: Caller): Promise<{ 
     ? findSession(env, session.id, sessions)
     : sessions.findLast(({ reviewOf }) => reviewOf === session.id);
   if (!reviewer) {
-    throw new SandmuxError(`nobody has reviewed ${session.name}`, `Start a review with \`sandmux review ${session.name}\`.`);
+    throw new SandmuxError(
+      `nobody has reviewed ${session.name}`,
+      `Start a review with \`sandmux review ${session.name}\`.`,
+    );
   }
   const author = sessions.find(({ id }) => id === reviewer.reviewOf);
   if (!author) {
@@ -100,7 +96,8 @@ export async function sendFindings(session: Session, caller: Caller): Promise<{ 
 async function reviewPrompt(author: Session, env: Env): Promise<string> {
   const { name, task } = author;
   const changes = await describeChanges(await openSessionStore(author, env));
-  if (!changes) throw new SandmuxError(`${name} has no changes to review`, `See its work with \`sandmux diff ${name}\`.`);
+  if (!changes)
+    throw new SandmuxError(`${name} has no changes to review`, `See its work with \`sandmux diff ${name}\`.`);
   const { check } = settingsOf(author, env);
   const parts = [
     `Review the work of ${name}.`,
@@ -126,7 +123,9 @@ async function describeChanges(store: Store): Promise<string | undefined> {
   let room = MOST_DIFF_CHARACTERS;
   const shown = patches.filter(({ length }) => length <= room && (room -= length) >= 0);
   if (shown.length === patches.length) return `The diff:\n\n${shown.join('')}`;
-  const compare = store.worktree ? ` Compare them with \`git diff ${range.from.slice(0, 12)}\`, which omits new files.` : '';
+  const compare = store.worktree
+    ? ` Compare them with \`git diff ${range.from.slice(0, 12)}\`, which omits new files.`
+    : '';
   return [
     `These files changed, and not all of them fit in the diff below.${compare}`,
     ...files.slice(0, MOST_LISTED).map(({ path, status }) => `- ${path} (${status})`),

@@ -44,7 +44,8 @@ export async function syncSession(session: BranchSession, caller: Caller, option
 export function describeSync(session: BranchSession, result: SyncResult): string {
   const { name, worktree } = session;
   if (result.outcome === 'up-to-date') return `${name} has all of ${worktree.base} already.`;
-  if (result.outcome === 'conflict') return `${describeFailure(session, result)}. ${result.asked ?? 'Nothing was changed.'}`;
+  if (result.outcome === 'conflict')
+    return `${describeFailure(session, result)}. ${result.asked ?? 'Nothing was changed.'}`;
   return `Brought ${result.commits} ${result.commits === 1 ? 'commit' : 'commits'} of ${worktree.base} into ${name}.`;
 }
 

@@ -151,7 +151,9 @@ function switchCaution({ repository }: Store, { before, after }: Step): string |
 function cautionFor({ id, name, worktree, agent, state }: Session, env: Env): string | undefined {
   if (!worktree)
     return `${name} shares its checkout, so what you or another session changed meanwhile would be undone too`;
-  const guest = listSessions(env).sessions.find((other) => other.id !== id && !other.reviewOf && contains(worktree.path, other.dir));
+  const guest = listSessions(env).sessions.find(
+    (other) => other.id !== id && !other.reviewOf && contains(worktree.path, other.dir),
+  );
   if (guest) return `${name} shares its worktree with ${guest.name}, whose changes would be undone too`;
   return agent && ['working', 'waiting'].includes(state.status) ? `${name} is in the middle of a turn` : undefined;
 }
