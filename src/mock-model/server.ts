@@ -39,6 +39,8 @@ export interface Reply {
 
 const TOKENS = { inputTokens: 100, outputTokens: 20, cacheReadTokens: 0, cacheWriteTokens: 0 };
 const ADDED_BY_AGENT = /^\s*(<[a-z_-]+>|\[Request interrupted|# AGENTS\.md|This is the Gemini CLI)/;
+/** Some agents put the time or a reminder into the same message as the prompt. */
+const AROUND_PROMPT = /\s*<(current_datetime|system[_-]reminder|reminder)>[^]*?<\/\1>\s*/g;
 /** Codex offers tools even in its side call. */
 const TITLE_REQUEST = /^Generate a concise, single-line task title/;
 
@@ -95,6 +97,10 @@ export class MockModel {
     this.releases.emit(name);
   }
 
+  protected isTurn({ tools, prompt }: Turn): boolean {
+    return tools.length > 0 && !TITLE_REQUEST.test(prompt);
+  }
+
   protected reply({ api, action, call }: Reply, response: ServerResponse): void {
     send(response, api.answer(action, { ...call, tokens: TOKENS }));
   }
@@ -113,7 +119,7 @@ export class MockModel {
     const body = JSON.parse(request.body) as { model?: string };
     const turn = readTurn(request, api.read(body));
     const number = this.requests.length;
-    const isTurn = turn.tools.length > 0 && !TITLE_REQUEST.test(turn.prompt);
+    const isTurn = this.isTurn(turn);
     const action = isTurn ? await this.act(turn, response) : { say: 'Mock title' };
     if (this.failure) return fail(response, this.failure, api.errors);
     const model = body.model ?? /models\/(.+):/.exec(request.path)?.[1] ?? '';
@@ -139,8 +145,9 @@ function readTurn(request: ModelRequest, conversation: Conversation): Turn {
   let results: string[] = [];
   for (const { role, text } of conversation.messages) {
     if (role === 'tool') results.push(text);
-    if (role !== 'user' || ADDED_BY_AGENT.test(text)) continue;
-    prompts.push(text);
+    const prompt = text.replace(AROUND_PROMPT, '');
+    if (role !== 'user' || !prompt || ADDED_BY_AGENT.test(prompt)) continue;
+    prompts.push(prompt);
     results = [];
   }
   const tools = conversation.offered.map(({ name }) => name);

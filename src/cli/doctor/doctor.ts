@@ -1,11 +1,9 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { dirname } from 'node:path';
-import { agents } from '../../agents/table.ts';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
-import { dataDir, ensureRuntimeDir, expandHome, stateDir } from '../../base/paths.ts';
-import { findProgram } from '../../base/programs.ts';
+import { dataDir, ensureRuntimeDir, stateDir } from '../../base/paths.ts';
 import { inspectConfig } from '../../config/load.ts';
 import { listSessions } from '../../records/list.ts';
 import { readKernelFile } from '../../runtimes/linux/cgroup-places.ts';
@@ -14,6 +12,7 @@ import { askTmux, tmux } from '../../tmux/tmux.ts';
 import { type JsonOption, report } from '../output.ts';
 import { formatTable } from '../table.ts';
 import { workingDirectory } from '../working-directory.ts';
+import { checkAgents } from './agents.ts';
 import { check, checkVersion, type Finding, type Result } from './finding.ts';
 import { checkRuntimes } from './runtimes.ts';
 
@@ -45,9 +44,7 @@ async function runChecks(env: Env, cwd: string): Promise<Finding[]> {
     check('settings', () => checkSettings(env, cwd)),
     check('folders', () => checkFolders(env)),
     checkLogout(env).catch(() => []),
-    ...Object.values(agents).map(({ name, command, install }) =>
-      check(name, () => checkProgram(configuredCommand(env, cwd, name) ?? command, env, `To use it: ${install}`)),
-    ),
+    checkAgents(env, cwd),
   ]);
   const records = listSessions(env).problems.map((detail): Finding => ({ name: 'records', status: 'warning', detail }));
   return [...findings.flat(), ...records];
@@ -94,20 +91,6 @@ async function checkLogout(env: Env): Promise<Finding[]> {
   if (!underUserManager || existsSync(`/var/lib/systemd/linger/${userInfo().username}`)) return [];
   const detail = 'sessions end when you log out, since tmux runs under your own systemd';
   return [{ name: 'logout', status: 'note', detail, cure: 'To keep them, run: loginctl enable-linger' }];
-}
-
-function checkProgram(command: string, env: Env, cure: string): Result {
-  const file = findProgram(expandHome(command, env), env);
-  return file ? { status: 'ok', detail: file } : { status: 'note', detail: `${command} is not on PATH`, cure };
-}
-
-function configuredCommand(env: Env, cwd: string, agent: string): string | undefined {
-  try {
-    return inspectConfig(env, cwd).config.agents[agent]?.command;
-  } catch {
-    // The check of the settings reports it.
-    return undefined;
-  }
 }
 
 function checkSettings(env: Env, cwd: string): Result {
