@@ -5,7 +5,7 @@ import ts from 'typescript-eslint';
 
 /** The folders of `src`, top to bottom. A folder imports only from those after it. */
 const layers = [
-  ...['cli', 'dashboard', 'sessions', 'supervisor', 'records', 'pipeline'],
+  ...['cli', 'dashboard', 'sessions', 'mock-model', 'supervisor', 'records', 'pipeline'],
   ...['runtimes', 'network', 'home', 'credentials', 'limits', 'image'],
   ...['config', 'tools', 'git', 'tmux', 'agents', 'usage', 'guest', 'base', 'boot'],
 ];

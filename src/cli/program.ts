@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { UsageError } from '../base/errors.ts';
 import { suggest } from '../config/suggest.ts';
+import { agentCommands } from './agents/commands.ts';
 import { containerCommands } from './containers/commands.ts';
 import { doctorCommands } from './doctor/commands.ts';
 import { launchCommands } from './launch/commands.ts';
@@ -25,6 +26,7 @@ const groups = [
   ['Reviewing and landing work:', taskCommands],
   ['Settings:', settingsCommands],
   ['Settings:', mcpCommands],
+  ['Settings:', agentCommands],
   ['Network and limits:', policyCommands],
   ['Signing in:', signInCommands],
   ['This machine:', containerCommands],

@@ -79,11 +79,9 @@ function checkKey({ plan }: Trial, { headers }: Turn): Verdict {
 
 async function checkYolo(trial: Trial): Promise<Verdict> {
   if (!hasShell(trial)) return notTried(NO_SHELL);
-  const hasRun = await askForCommand(trial, 'unasked');
-  await trial.until(() => hasRun() || isAsking(trial.state));
-  if (!hasRun()) return failed(`the model's command did not run, and ${describe(trial.state)}`);
-  await trial.until(() => trial.isIdle);
-  return passed("the model's command ran");
+  return (await askForCommand(trial, 'unasked')) === 'ran'
+    ? passed("the model's command ran")
+    : failed(`the model's command did not run, and ${describe(trial.state)}`);
 }
 
 /** A repeat would be a later message of the conversation, or stand twice in one. */
@@ -117,12 +115,15 @@ async function checkFailure(trial: Trial): Promise<Verdict> {
 
 async function checkWaiting(trial: Trial): Promise<Verdict> {
   if (!hasShell(trial)) return notTried(NO_SHELL);
-  const hasRun = await askForCommand(trial, 'asked');
-  await trial.until(() => hasRun() || isAsking(trial.state));
-  if (hasRun()) return failed("without yolo it ran the model's command and did not ask");
-  return isAsking(trial.state)
-    ? passed('when it asked to run a command')
-    : failed(`when it should have asked to run a command, ${describe(trial.state)}`);
+  let outcome = await askForCommand(trial, 'asked', true);
+  // A resumed conversation may have kept the permissions that it began with.
+  if (outcome !== 'asked' && trial.plan.conversation?.used && (await trial.until(() => trial.isIdle, STEADY_MS))) {
+    await trial.restart({ fresh: true, yolo: false });
+    outcome = await askForCommand(trial, 'asked-afresh', true);
+  }
+  if (outcome === 'asked') return passed('when it asked to run a command');
+  if (outcome === 'ran') return failed("without yolo it ran the model's command and did not ask");
+  return failed(`when it should have asked to run a command, ${describe(trial.state)}`);
 }
 
 /** An earlier check may have left the agent stuck, or ended. */
@@ -138,10 +139,14 @@ function hasShell(trial: Trial): boolean {
   return trial.turnsWith(FIRST).some(({ offered }) => findShell(offered) !== undefined);
 }
 
-/** Has the model call for a command. The function that it resolves with says whether that has run. */
-async function askForCommand(trial: Trial, file: string): Promise<() => boolean> {
-  await trial.ask(`Make the file ${file}.`, trial.model.script({ run: `touch ${file}`, escalate: file === 'asked' }));
-  return () => existsSync(join(trial.dir, file));
+/** Has the model call for a command that makes a file, and says what came of that. */
+async function askForCommand(trial: Trial, file: string, escalate = false): Promise<'ran' | 'asked' | undefined> {
+  const mark = `Make the file ${file}.`;
+  if (!(await trial.ask(mark, trial.model.script({ run: `touch ${file}`, escalate })))) return undefined;
+  const isOver = (): boolean => trial.isIdle && trial.turnsWith(mark).some(({ results }) => results.length > 0);
+  await trial.until(() => isOver() || isAsking(trial.state));
+  if (existsSync(join(trial.dir, file))) return 'ran';
+  return isAsking(trial.state) ? 'asked' : undefined;
 }
 
 function isAsking({ status, failedTurn, inbox }: SessionState): boolean {

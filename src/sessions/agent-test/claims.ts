@@ -26,7 +26,7 @@ export const CLAIMS = {
   working: {
     text: 'working is seen',
     keys: ['working_pattern', 'working_title_pattern'],
-    isMade: ({ interaction: { status } }) => Boolean(status.working ?? status.workingTitle),
+    isMade: ({ entry, interaction: { status } }) => Boolean(entry.reports_status || status.working || status.workingTitle),
   },
   idle: { text: 'idle is seen', keys: ['working_pattern', 'waiting_pattern', 'failed_pattern'] },
   yolo: {
@@ -42,14 +42,14 @@ export const CLAIMS = {
   failed: {
     text: 'a failed turn is seen',
     keys: ['failed_pattern', 'sent_pattern'],
-    isMade: ({ interaction: { status } }) => status.failure !== undefined,
+    isMade: ({ entry, interaction: { status } }) => Boolean(entry.reports_status || status.failure),
   },
   waiting: {
     text: 'waiting is seen',
     keys: ['waiting_pattern', 'waiting_title_pattern', 'no_yolo_args'],
     // A built-in agent that reads its screen in code has no pattern for it.
     isMade: ({ entry, interaction: { status } }) =>
-      Boolean(entry.waiting_pattern ?? entry.waiting_title_pattern ?? status.dialogTop ?? status.choices),
+      Boolean(entry.reports_status || entry.waiting_pattern || entry.waiting_title_pattern || status.dialogTop),
   },
 } satisfies Record<string, Claim>;
 
