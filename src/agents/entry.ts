@@ -62,6 +62,7 @@ export interface Entry {
   input_pattern?: string;
   sent_pattern?: string;
   status_rows?: number;
+  reports_status?: boolean;
 
   mcp_format?: string;
   mcp_args?: string[];

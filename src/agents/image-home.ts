@@ -9,7 +9,7 @@ import { agents } from './table.ts';
 export function imageHomeDefaults(home: string): { files: Record<string, string>; env: Record<string, string> } {
   const files: Record<string, string> = {};
   const env: Record<string, string> = {};
-  for (const agent of Object.values(agents)) {
+  for (const agent of [agents.claude, agents.codex, agents.gemini, agents.opencode, agents.vibe]) {
     const setUp = agent.setUp({
       home,
       lastingHome: home,

@@ -1,15 +1,18 @@
 import type { Agent } from './agent.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
+import { copilot } from './copilot/index.ts';
 import type { AgentSettings, AgentTable } from './entry.ts';
 import { makeAgent } from './from-entry/agent.ts';
 import { gemini } from './gemini/index.ts';
 import { opencode } from './opencode/index.ts';
+import { pi } from './pi/index.ts';
 import type { Quirks } from './quirks.ts';
+import { qwen } from './qwen/index.ts';
 import { SHIPPED } from './shipped.ts';
 import { vibe } from './vibe/index.ts';
 
-const QUIRKS = new Map<string, Quirks>(Object.entries({ claude, codex, gemini, opencode, vibe }));
+const QUIRKS = new Map<string, Quirks>(Object.entries({ claude, codex, gemini, opencode, vibe, copilot, qwen, pi }));
 
 /** The built-in agents as they are shipped. What starts or follows a session uses `agentOf` instead. */
 export const agents = Object.fromEntries(

@@ -10,7 +10,7 @@ import { innerPath, line, readDomain } from './entry-types.ts';
 import type { Key } from './schema.ts';
 import { VARIABLE_NAME } from './secrets.ts';
 import { fold } from './suggest.ts';
-import { argument, choice, count, listOf, matching, prose, type ValueType, word } from './value-types.ts';
+import { argument, choice, count, flag, listOf, matching, prose, type ValueType, word } from './value-types.ts';
 
 /** Such a name is typed as a command, and becomes part of a file's name. */
 export const AGENT_NAME = /^[A-Za-z0-9][\w-]{0,31}$/;
@@ -164,6 +164,10 @@ export const AGENT_KEYS = {
   sent_pattern: {
     type: pattern,
     help: 'The start of a prompt that was sent. An error above the last one is old. Without this key, input_pattern.',
+  },
+  reports_status: {
+    type: flag,
+    help: 'Whether it tells its terminal its state (OSC 7501), so that `agent test` expects every state without patterns.',
   },
   status_rows: {
     type: count,
