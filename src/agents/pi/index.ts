@@ -11,7 +11,14 @@ const providers = 'anthropic openai google mistral openrouter groq xai deepseek 
   .split(' ')
   .map((id): Provider => {
     const { variables = [], hosts = [], tokenUrls, address } = known[id] ?? {};
-    return { id, keyVariables: variables.slice(-1), hosts, tokenUrls, urlVariable: address?.variable, usesSignIn: true };
+    return {
+      id,
+      keyVariables: variables.slice(-1),
+      hosts,
+      tokenUrls,
+      urlVariable: address?.variable,
+      usesSignIn: true,
+    };
   });
 
 /** It takes a base URL only from a file. */
@@ -46,7 +53,12 @@ export const pi: Quirks = {
       const above = view.rows.slice(0, boxRows(view)?.[0]);
       const top = above.findLastIndex((row, y) => row.trim() && !above[y - 1]?.trim());
       const isError = patterns.get('failed_pattern').test(above[top] ?? '') && view.colourAt(1, top) !== undefined;
-      return isError ? paragraphAt(above.map((row) => ` ${row}`), top) : undefined;
+      return isError
+        ? paragraphAt(
+            above.map((row) => ` ${row}`),
+            top,
+          )
+        : undefined;
     },
   }),
 };

@@ -22,7 +22,11 @@ export function listAgents(options: JsonOption): void {
       ...agents.map((agent) => [
         agent.default ? `${agent.name} *` : agent.name,
         agent.title,
-        agent.builtIn ? `built-in${agent.changed ? ', changed' : ''}` : agent.extends ? `extends ${agent.extends}` : 'own',
+        agent.builtIn
+          ? `built-in${agent.changed ? ', changed' : ''}`
+          : agent.extends
+            ? `extends ${agent.extends}`
+            : 'own',
         agent.testedVersion ?? '',
         agent.path ? shortenHome(agent.path, process.env) : 'not installed',
       ]),
@@ -44,7 +48,9 @@ export function showAgent(given: string | undefined, options: JsonOption): void 
   report(options, { name, entry, sources }, () =>
     [
       `[${formatPath(['agents', name])}]`,
-      ...rows.map(({ key, value, source }) => `${key} = ${formatValue(value)}${source === 'built-in' ? '' : `  # ${source}`}`),
+      ...rows.map(
+        ({ key, value, source }) => `${key} = ${formatValue(value)}${source === 'built-in' ? '' : `  # ${source}`}`,
+      ),
     ].join('\n'),
   );
 }

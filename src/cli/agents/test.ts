@@ -41,6 +41,8 @@ function describe(title: string, { agent, runtime, findings }: AgentReport): str
 }
 
 function explain(agent: string, { text, keys, screen }: Finding): string {
-  const shown = screen?.length ? ['Its screen was:', ...screen.map((row) => `| ${row}`.trimEnd())] : ['Its screen was empty.'];
+  const shown = screen?.length
+    ? ['Its screen was:', ...screen.map((row) => `| ${row}`.trimEnd())]
+    : ['Its screen was empty.'];
   return [`Failed: ${text}. In [agents.${agent}], look at ${keys.join(', ')}.`, ...shown].join('\n');
 }

@@ -95,7 +95,8 @@ async function checkResume(trial: Trial): Promise<Verdict> {
   const mark = 'A prompt after the restart.';
   if (!trial.plan.conversation?.used) return failed('no saved conversation was found, so it started afresh');
   if (!trial.isIdle) return failed(`after the restart ${describe(trial.state)}`);
-  if (!(await trial.ask(mark))) return failed(`after the restart the model got no prompt, and ${describe(trial.state)}`);
+  if (!(await trial.ask(mark)))
+    return failed(`after the restart the model got no prompt, and ${describe(trial.state)}`);
   await trial.until(() => trial.isIdle);
   return trial.turnsWith(mark).some((turn) => trial.turnsWith(FIRST).includes(turn))
     ? passed('after a restart the model got the earlier prompts too')

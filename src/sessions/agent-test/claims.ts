@@ -26,7 +26,8 @@ export const CLAIMS = {
   working: {
     text: 'working is seen',
     keys: ['working_pattern', 'working_title_pattern'],
-    isMade: ({ entry, interaction: { status } }) => Boolean(entry.reports_status || status.working || status.workingTitle),
+    isMade: ({ entry, interaction: { status } }) =>
+      Boolean(entry.reports_status || status.working || status.workingTitle),
   },
   idle: { text: 'idle is seen', keys: ['working_pattern', 'waiting_pattern', 'failed_pattern'] },
   yolo: {

@@ -21,7 +21,11 @@ export interface MockSetUp {
 /** Points the agent at the mock in the way that a user points it at a gateway, so its key goes through the broker. */
 export function pointAtMock({ name, base, entry }: Agent, written: AgentSettings, url: string, user: Env): MockSetUp {
   const { base_url: ownUrl, base_url_variable: urlVariable, key_variables: keyVariables = [] } = entry;
-  if (!ownUrl && !urlVariable && !JSON.stringify([entry.mock_args, entry.mock_env, entry.mock_files]).includes('{url}')) {
+  if (
+    !ownUrl &&
+    !urlVariable &&
+    !JSON.stringify([entry.mock_args, entry.mock_env, entry.mock_files]).includes('{url}')
+  ) {
     throw new SandmuxError(
       `sandmux does not know how to point ${name} at a mock model`,
       `In [agents.${name}] set base_url_variable, or put {url} in mock_args, mock_env or mock_files.`,
@@ -47,7 +51,10 @@ export function pointAtMock({ name, base, entry }: Agent, written: AgentSettings
       env: fill(variables, { url }).filter((one) => !isAddress(one) && !isSecret(one)),
       files: { ...own.files, ...Object.fromEntries(files) },
       // Where no variable carries the address, this is how the network policy and the broker learn of it.
-      base_url: ownUrl || (!urlVariable && !Object.values(mockEnv).some((value) => value.startsWith(url))) ? address : undefined,
+      base_url:
+        ownUrl || (!urlVariable && !Object.values(mockEnv).some((value) => value.startsWith(url)))
+          ? address
+          : undefined,
     },
     env: {
       ...Object.fromEntries(keyVariables.map((variable) => [variable, FAKE_KEY])),

@@ -42,7 +42,13 @@ export class ScratchMachine {
     this.env = {
       ...pickEnv(user, (name) => PASSED.test(name)),
       ...toolVariables(user),
-      ...{ HOME: home, PATH: `${this.engines}:${user.PATH}`, XDG_RUNTIME_DIR: ram, TMUX_TMPDIR: ram, TERM: 'xterm-256color' },
+      ...{
+        HOME: home,
+        PATH: `${this.engines}:${user.PATH}`,
+        XDG_RUNTIME_DIR: ram,
+        TMUX_TMPDIR: ram,
+        TERM: 'xterm-256color',
+      },
     };
     const args = ['-c', JANITOR, 'sh', process.execPath, distFile('sandmux.js'), tmuxFile, root, ram];
     const janitor = run('/bin/sh', args, { env: this.env, stdio: ['pipe', 'ignore', 'ignore'], detached: true });
@@ -77,7 +83,9 @@ export class ScratchMachine {
 
   /** An engine finds its images and its daemon through the user's own home and variables. */
   private wrapEngines(user: Env): void {
-    const variables = Object.entries(pickEnv(user, (name) => ENGINE_VARIABLES.test(name))).map((pair) => pair.join('='));
+    const variables = Object.entries(pickEnv(user, (name) => ENGINE_VARIABLES.test(name))).map((pair) =>
+      pair.join('='),
+    );
     for (const engine of ENGINES) {
       const file = findHostProgram(engine, user);
       const command = file && quote(['/usr/bin/env', '-u', 'XDG_RUNTIME_DIR', ...variables, file]);

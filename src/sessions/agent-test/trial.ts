@@ -55,7 +55,9 @@ export class Trial {
 
   async restart({ fresh = false, yolo = true } = {}): Promise<void> {
     const { session } = this;
-    await this.launch(await planRestart({ ...session, request: { ...session.request, yolo } }, { env: this.env }, { fresh }));
+    await this.launch(
+      await planRestart({ ...session, request: { ...session.request, yolo } }, { env: this.env }, { fresh }),
+    );
   }
 
   /** Resolves with the first request that has the prompt, if one comes. */
