@@ -21,6 +21,7 @@ const LIBRARIES = {
   '@xterm/headless': 'xterm',
   '@decimalturn/toml-patch': 'toml-patch',
   yaml: 'yaml',
+  re2js: 're2js',
   asn1js: 'asn1js',
 };
 

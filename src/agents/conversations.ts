@@ -1,5 +1,6 @@
 import type { Tree } from './home.ts';
 import type { Pattern } from './pattern.ts';
+import { fill, fillText } from './templates.ts';
 import type { History, Transcripts } from './transcripts.ts';
 
 export interface Steering {
@@ -7,6 +8,12 @@ export interface Steering {
   env?: Record<string, string>;
   /** Goes before all other arguments. */
   subcommand?: string[];
+}
+
+/** Fills in `{home}`, which only a plan knows. */
+export function inHome({ args, env = {}, subcommand }: Steering, home: string): Steering {
+  const variables = Object.entries(env).map(([name, value]) => [name, fillText(value, { home })] as const);
+  return { args: fill(args, { home }), env: Object.fromEntries(variables), subcommand };
 }
 
 /** Makes an agent write JSON with a `session_id` to the note whenever it moves to another conversation. */
@@ -32,6 +39,8 @@ export interface Conversations {
   begin(id: string): Steering;
   /** `undefined` where the history does not have that conversation. */
   resume(id: string, history: History): Steering | undefined;
+  /** It has no id to go by, and resumes the home's latest conversation, which may be another session's. */
+  takesLatest?: boolean;
   /** What a resumed conversation looks like, for an agent that shows its input box before it has loaded one. */
   loaded?: Pattern;
   /** For an agent that chooses the id itself. Its start is enough. */

@@ -1,57 +1,42 @@
-import type { Context, Script } from 'node:vm';
+import type { RE2JS } from 're2js';
 
-/** Far more than a pattern needs for one screen, unless it backtracks without end. */
-const LIMIT_MS = 200;
+/** Matching takes time in proportion to this, times the length of the text. A usual pattern has fewer than 100. */
+const MAX_INSTRUCTIONS = 1000;
 
-export type Pattern = Pick<RegExp, 'exec' | 'test'>;
+/** The whole match, then its first group. */
+export type Match = { index: number; 0: string; 1?: string };
 
-/** JavaScript's syntax, where `^` and `$` match at each row and `(?i)` in front ignores case. Throws for a bad one. */
-export function compilePattern(written: string): RegExp {
-  const [source, flags] = written.startsWith('(?i)') ? [written.slice(4), 'im'] : [written, 'm'];
-  try {
-    return new RegExp(source, `${flags}u`);
-  } catch {
-    // Unicode mode refuses needless escapes such as `\-`, which are common.
-    return new RegExp(source, flags);
-  }
+/** What both a `RegExp` and a pattern from a settings file can do. */
+export interface Pattern {
+  test(text: string): boolean;
+  exec(text: string): Match | null;
 }
 
-let runner: { script: Script; context: Context } | undefined;
+/** For the shipped entries, which are known to be fast, and spare a session the loading of a second engine. */
+export function shippedPattern(written: string): Pattern {
+  return written.startsWith('(?i)') ? new RegExp(written.slice(4), 'imu') : new RegExp(written, 'mu');
+}
 
-/** A pattern from a settings file. One that runs out of time is given up, and matches nothing from then on. */
-export class BoundedPattern implements Pattern {
-  private isGivenUp = false;
-  private readonly pattern: RegExp;
-  private last?: { text: string; match: RegExpExecArray | null };
+/**
+ * For a settings file. RE2 never backtracks. A time limit on V8's own engine would not do, since it cannot stop the
+ * compiling of a pattern such as `(|)(|)(|)…x`. Throws for a bad pattern.
+ */
+export function safePattern(written: string): Pattern {
+  const engine = loadEngine();
+  const compiled = engine.compile(engine.translateRegExp(written), engine.MULTILINE);
+  if (compiled.programSize() > MAX_INSTRUCTIONS) throw new Error('it is too large');
+  const exec = (text: string): Match | null => {
+    const matcher = compiled.matcher(text);
+    if (!matcher.find()) return null;
+    const group = compiled.groupCount() > 0 ? matcher.group(1) : null;
+    return { index: matcher.start(), 0: matcher.group() ?? '', 1: group ?? undefined };
+  };
+  return { exec, test: (text) => compiled.matcher(text).find() };
+}
 
-  constructor(
-    written: string,
-    private readonly onGivenUp: () => void,
-  ) {
-    this.pattern = compilePattern(written);
-  }
-
-  test(text: string): boolean {
-    return this.exec(text) !== null;
-  }
-
-  exec(text: string): RegExpExecArray | null {
-    while (!this.isGivenUp && this.last?.text !== text) this.attempt(text);
-    return this.isGivenUp ? null : (this.last?.match ?? null);
-  }
-
-  private attempt(text: string): void {
-    const vm = process.getBuiltinModule('node:vm');
-    runner ??= { script: new vm.Script('run()'), context: vm.createContext() };
-    runner.context.run = () => (this.last = { text, match: this.pattern.exec(text) });
-    const before = process.cpuUsage();
-    try {
-      runner.script.runInContext(runner.context, { timeout: LIMIT_MS });
-    } catch (error) {
-      // Time also runs out on a busy machine, which is no fault of the pattern.
-      const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-      this.isGivenUp = !timedOut || process.cpuUsage(before).user / 1000 > LIMIT_MS / 10;
-      if (this.isGivenUp) this.onGivenUp();
-    }
-  }
+/** Only a bundle has `require`, and there it uses the code cache. */
+function loadEngine(): typeof RE2JS {
+  const load =
+    typeof require === 'function' ? require : process.getBuiltinModule('node:module').createRequire(import.meta.url);
+  return (load('re2js') as { RE2JS: typeof RE2JS }).RE2JS;
 }

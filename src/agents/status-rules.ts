@@ -61,8 +61,6 @@ export interface StatusRules {
   lastPrompt?(log: string): string | undefined;
   /** Its command for a full context, where that is not `/compact`. */
   compactCommand?: string;
-  /** Warnings about the patterns that have been given up since the last call. */
-  newFaults?(): string[];
 }
 
 export const DEFAULT_STATUS_ROWS = 12;

@@ -26,6 +26,10 @@ export function optionOf(words: string[] = []): string | undefined {
   return /^(--?[\w-]+)[= ]\{\w+\}$/.exec(words.join(' '))?.[1];
 }
 
+export function hasId(...lists: (string[] | undefined)[]): boolean {
+  return /\{(short_)?id\}/.test(lists.join());
+}
+
 /** `*` stands for any text. */
 export function wildcard(...patterns: string[]): RegExp {
   const sources = patterns.map((pattern) => pattern.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*'));

@@ -4,13 +4,24 @@ import { AGENT_NAMES } from '../agents/agent.ts';
 import type { Entry } from '../agents/entry.ts';
 import { keyBytes } from '../agents/keys.ts';
 import { MCP_FORMAT_NAMES } from '../agents/mcp-formats.ts';
-import { compilePattern } from '../agents/pattern.ts';
+import { safePattern } from '../agents/pattern.ts';
 import { DEFAULT_STATUS_ROWS } from '../agents/status-rules.ts';
 import { innerPath, line, readDomain } from './entry-types.ts';
 import type { Key } from './schema.ts';
 import { VARIABLE_NAME } from './secrets.ts';
 import { fold } from './suggest.ts';
-import { argument, choice, count, flag, listOf, matching, prose, type ValueType, word } from './value-types.ts';
+import {
+  argument,
+  choice,
+  count,
+  flag,
+  listOf,
+  listOrTable,
+  matching,
+  prose,
+  type ValueType,
+  word,
+} from './value-types.ts';
 
 /** Such a name is typed as a command, and becomes part of a file's name. */
 export const AGENT_NAME = /^[A-Za-z0-9][\w-]{0,31}$/;
@@ -27,9 +38,14 @@ export const agentName: ValueType<string> = {
   choices: AGENT_NAMES,
 };
 
+const MAX_PATTERN_LENGTH = 1000;
+
 const words = listOf(argument);
 const variableName = matching("a variable's name, without its value", VARIABLE_NAME);
-const assignments = listOf(word('"NAME=value"', (text) => (/^[A-Za-z_]\w*=/.test(text) ? text : undefined)));
+const assignments = listOrTable(
+  word('"NAME=value"', (text) => (/^[A-Za-z_]\w*=/.test(text) ? text : undefined)),
+  '=',
+);
 const host = word('a host with no scheme, port or path, or "*.host"', (text) =>
   text.includes('@') ? undefined : readDomain(text),
 );
@@ -136,7 +152,8 @@ export const AGENT_KEYS = {
   resume_env: { type: assignments, help: 'Variables that do the same.' },
   history_dir: { type: homePath, help: 'The folder of its conversations.' },
   history_file: {
-    type: innerPath,
+    // More would make a match as slow as a bad pattern.
+    type: matching('a relative path with at most three * in each name', /^(?!\/|(.*\/)?([^/*]*\*){4})[^\r\n]+$/),
     help: 'The file in history_dir that shows that a conversation was saved, with {id}, {short_id} and *.',
   },
   transcript_format: {
@@ -210,11 +227,12 @@ function readKey(text: string): string | undefined {
 }
 
 function patternFault(text: string): string | undefined {
+  if (text.length > MAX_PATTERN_LENGTH) return `A pattern has at most ${MAX_PATTERN_LENGTH} characters.`;
   try {
-    compilePattern(text);
-    return undefined;
+    return safePattern(text).test('') ? 'That matches any screen. Make it need some text.' : undefined;
   } catch (error) {
-    const why = (error as Error).message.replace(/.*: /s, '').toLowerCase();
-    return `That is not a regular expression: ${why}. Put a backslash before a ( [ * + or ? that is meant as text.`;
+    if (/\(\?<?[=!]|\\[1-9]/.test(text)) return 'A pattern cannot look ahead, look behind or refer to a group.';
+    const why = (error as Error).message.replace(/^error parsing regexp: |: `.*/gs, '');
+    return `That is not a usable regular expression: ${why}. Put a backslash before a ( [ * + or ? that is meant as text.`;
   }
 }

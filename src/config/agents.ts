@@ -2,6 +2,7 @@ import { AGENT_NAMES } from '../agents/agent.ts';
 import { type AgentSettings, type AgentTable, type Entry, entryOf, layOver } from '../agents/entry.ts';
 import { isInStateDir, isSettingsFile, parseFile } from '../agents/from-entry/home.ts';
 import { shippedEntry } from '../agents/shipped.ts';
+import { hasId } from '../agents/templates.ts';
 import { findName } from './key-names.ts';
 import type { Layer } from './layer.ts';
 import { errorAt, type KeyPath } from './source.ts';
@@ -71,7 +72,6 @@ function faultOf(entry: Entry, shipped: Entry): [keyof Entry, string, string] | 
   const stateless = (['history_paths', 'volatile_paths'] as const).find((key) => entry[key]?.length);
   if (stateless && !entry.state_dir) return [stateless, 'needs state_dir', 'Set that too.'];
   if (entry.history_file && !entry.history_dir) return ['history_file', 'needs history_dir', 'Set that too.'];
-  const hasId = (...lists: (string[] | undefined)[]): boolean => /\{(short_)?id\}/.test(lists.join());
   if (hasId(entry.resume_args, entry.resume_env) && !hasId(entry.session_args, entry.session_env) && !shipped.command) {
     const cure = 'Put {id} in session_args or session_env too, so that a conversation begins with that id.';
     return [hasId(entry.resume_args) ? 'resume_args' : 'resume_env', 'has an {id} that the agent is never given', cure];

@@ -66,6 +66,11 @@ export async function saveProfiles(target: Target, profiles: Map<string, Record<
 function withSetting(source: Source, { path, key, secret }: Address, value: unknown): string {
   const checked = checkValue(key.type, value);
   if ('problem' in checked) throw new UsageError(`${formatPath(path)} ${checked.problem}`, checked.cure);
+  if (isTable(value)) {
+    const withEntry = (text: string, [name, entry]: [string, unknown]): string =>
+      editDocument({ ...source, text }, [...path, name], entry);
+    return Object.entries(value).reduce(withEntry, editDocument(source, path, undefined));
+  }
   if (!secret) return editDocument(source, path, value);
   // A table and `false` are written in different places, so one has to go before the other comes.
   const whole = secret.field ? path.slice(0, -1) : path;

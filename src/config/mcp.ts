@@ -1,10 +1,8 @@
-import { pipe, transform } from 'zod/mini';
 import { SandmuxError, UsageError } from '../base/errors.ts';
 import { line, variable } from './entry-types.ts';
 import type { KeyTable, Values } from './schema.ts';
-import { isTable } from './source.ts';
 import { suggest } from './suggest.ts';
-import { argument, flag, listOf, matching, type ValueType } from './value-types.ts';
+import { argument, flag, listOf, listOrTable, matching } from './value-types.ts';
 
 /** The keys of `[mcp.NAME]`. */
 export const MCP_KEYS = {
@@ -81,16 +79,4 @@ export function expandVariables(text: string, valueOf: (name: string) => string 
 export function splitHeader(header: string): [name: string, value: string] {
   const at = header.indexOf(':');
   return [header.slice(0, at), header.slice(at + 1).trim()];
-}
-
-/** Other programs' settings write such pairs as a table, so that form is read too. */
-function listOrTable(item: ValueType<string>, separator: string): ValueType<string[]> {
-  const list = listOf(item);
-  const toList = (value: unknown): unknown =>
-    isTable(value) ? Object.entries(value).map((pair) => pair.join(separator)) : value;
-  return {
-    ...list,
-    schema: pipe(transform(toList), list.schema),
-    takes: `${list.takes}, or a table of names and values`,
-  };
 }

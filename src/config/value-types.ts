@@ -17,6 +17,7 @@ import {
   union,
   type ZodMiniType,
 } from 'zod/mini';
+import { isTable } from './source.ts';
 import { fold, inWords } from './suggest.ts';
 import { DURATION_FORMS, formatDuration, formatSize, readDuration, readSize, SIZE_FORMS } from './units.ts';
 
@@ -73,6 +74,18 @@ export function matching(takes: string, pattern: RegExp): ValueType<string> {
 
 export function listOf<T>(item: ValueType<T>): ValueType<T[]> {
   return { schema: array(item.schema), takes: `a list, each entry ${item.takes}`, form: 'list', item };
+}
+
+/** Other programs' settings write such pairs as a table, so that form is read too. */
+export function listOrTable(item: ValueType<string>, separator: string): ValueType<string[]> {
+  const list = listOf(item);
+  const toList = (value: unknown): unknown =>
+    isTable(value) ? Object.entries(value).map((pair) => pair.join(separator)) : value;
+  return {
+    ...list,
+    schema: pipe(transform(toList), list.schema),
+    takes: `${list.takes}, or a table of names and values`,
+  };
 }
 
 /** A list that may not be empty. `cure` says what to write instead. */

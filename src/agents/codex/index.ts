@@ -77,7 +77,8 @@ const status: Quirks['status'] = (patterns) => ({
 /** The last entry of the conversation above that row, if it is an error. */
 function errorAbove(rows: string[], end: number, failed: Pattern): string | undefined {
   const last = rows.findLastIndex((row, y) => y < end && /^([■•] |› (?!\d\. ))/.test(row));
-  return failed.test(rows[last] ?? '') ? paragraphAt(rows, last) : undefined;
+  const row = rows[last] ?? '';
+  return failed.test(row) && !row.includes('Conversation interrupted') ? paragraphAt(rows, last) : undefined;
 }
 
 export const codex: Quirks = {

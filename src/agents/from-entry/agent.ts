@@ -35,7 +35,7 @@ export function makeAgent(name: string, settings: AgentSettings = {}, quirks: Qu
     ungated: quirks.ungated,
     instruction: instructionOf(entry, quirks),
     interaction: {
-      status: statusOf(name, entry, patterns, quirks),
+      status: statusOf(entry, patterns, quirks),
       conversations: conversationsOf(entry, patterns, quirks),
       helpers: quirks.helpers,
       firstPrompt: promptArgs.length > 0 ? (text) => fill(promptArgs, { text }) : undefined,

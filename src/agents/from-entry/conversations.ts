@@ -1,7 +1,7 @@
 import type { Conversations, Steering } from '../conversations.ts';
 import type { Entry } from '../entry.ts';
 import type { Quirks } from '../quirks.ts';
-import { fill, fillEnv, fillText, type Placeholders, wildcard } from '../templates.ts';
+import { fill, fillEnv, fillText, hasId, type Placeholders, wildcard } from '../templates.ts';
 import type { History } from '../transcripts.ts';
 import type { Patterns } from './patterns.ts';
 
@@ -18,6 +18,7 @@ export function conversationsOf(entry: Entry, patterns: Patterns, quirks: Quirks
     begin: (id) => steering(entry.session_args, entry.session_env, forms(id)),
     resume: (id, history) =>
       isSaved(id, history) ? steering(entry.resume_args, entry.resume_env, forms(wholeId(id, history))) : undefined,
+    takesLatest: !hasId(entry.resume_args, entry.resume_env),
     ...(patterns.has('loaded_pattern') && { loaded: patterns.get('loaded_pattern') }),
     ...special,
   };

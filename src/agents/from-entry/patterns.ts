@@ -1,12 +1,10 @@
 import type { Entry } from '../entry.ts';
-import { BoundedPattern, compilePattern, type Pattern } from '../pattern.ts';
+import { type Pattern, safePattern, shippedPattern } from '../pattern.ts';
 
 export type PatternKey = Extract<keyof Entry, `${string}_pattern`>;
 
 /** An entry's patterns, each compiled when it is first used. */
 export class Patterns {
-  /** The keys of those that have run out of time. */
-  readonly givenUp: PatternKey[] = [];
   private readonly compiled = new Map<PatternKey, Pattern>();
 
   constructor(
@@ -30,9 +28,7 @@ export class Patterns {
 
   private compile(key: PatternKey): Pattern {
     const source = this.entry[key] ?? '(?!)';
-    const pattern =
-      this.compiled.get(key) ??
-      (this.isOwn(key) ? new BoundedPattern(source, () => this.givenUp.push(key)) : compilePattern(source));
+    const pattern = this.compiled.get(key) ?? (this.isOwn(key) ? safePattern : shippedPattern)(source);
     this.compiled.set(key, pattern);
     return pattern;
   }

@@ -11,7 +11,7 @@ const DECORATION = /[\s\u2500-\u259f]/g;
  * A built-in agent's quirks say where on the screen each of its patterns counts. A pattern from a settings file is read
  * in the plain way, since it is there because the screen has changed.
  */
-export function statusOf(name: string, entry: Entry, patterns: Patterns, quirks: Quirks): StatusRules {
+export function statusOf(entry: Entry, patterns: Patterns, quirks: Quirks): StatusRules {
   const plain = plainRules(entry, patterns);
   const special = quirks.status?.(patterns) ?? {};
   return {
@@ -22,10 +22,6 @@ export function statusOf(name: string, entry: Entry, patterns: Patterns, quirks:
     ...(patterns.isOwn('failed_pattern') && { failure: plain.failure, undecided: undefined }),
     asking: (view) => plain.asking(view) || (special.asking?.(view) ?? false),
     askingAtWork: (view) => [plain, special].some((rules) => rules.askingAtWork?.(view)),
-    newFaults: () =>
-      patterns.givenUp
-        .splice(0)
-        .map((key) => `agents.${name}.${key} takes too long to match, so it is no longer used. Simplify it.`),
   };
 }
 

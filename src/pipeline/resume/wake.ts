@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Conversations, Steering } from '../../agents/conversations.ts';
+import { type Conversations, inHome, type Steering } from '../../agents/conversations.ts';
 import type { Env } from '../../base/env.ts';
 import { type ConversationPlan, isConversationId } from '../conversation.ts';
 import { ownArgs, type Plan, withArgs, withEnv } from '../plan.ts';
@@ -32,7 +32,8 @@ export function planToWake(
   if (!earlier) return undefined;
   const plan = withoutSetup(launched);
   const own = argsForResume(ownArgs(plan), conversations.picks);
-  const steered = (steering: Steering): Plan => steerAgain(plan, earlier, steering, own);
+  const steered = (steering: Steering): Plan =>
+    steerAgain(plan, inHome(earlier, plan.home), inHome(steering, plan.home), own);
   if (!wasUsed && !first.used && own.length === ownArgs(plan).length) {
     const id = randomUUID();
     return { ...steered(conversations.begin(id)), conversation: { ...first, id: first.id && id } };

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Conversations, Steering } from '../../agents/conversations.ts';
+import { type Conversations, inHome, type Steering } from '../../agents/conversations.ts';
 import { hasOption } from '../../agents/options.ts';
 import { agentOf } from '../../agents/table.ts';
 import type { History } from '../../agents/transcripts.ts';
@@ -37,7 +37,9 @@ function steerConversation(plan: Plan, { request, env, purpose, previous }: Cont
   if (hasOption(ownArgs(plan), conversations.otherUses)) return plan;
 
   const resumed = wanted && resume(plan, conversations, findHistory(plan, conversations, env), previous.conversation);
-  if (resumed) return withFollower(resumed, conversations);
+  const latest = `${agent.name} resumes its latest conversation in this home, which may be another session's.`;
+  if (resumed)
+    return withWarnings(withFollower(resumed, conversations), ...(conversations.takesLatest ? [latest] : []));
   const picked = hasOption(ownArgs(plan), [...conversations.picks.flags, ...conversations.picks.withValue]);
   const start = previous?.fresh && picked ? withOwnArgs(plan, argsForResume(ownArgs(plan), conversations.picks)) : plan;
   const begun = withFollower(begin(start, conversations, picked && !previous?.fresh), conversations);
@@ -79,7 +81,8 @@ function presentInstruction(plan: Plan): string | undefined {
   return isPassed ? instructionDigest(plan.settings.custom_instruction) : undefined;
 }
 
-function steer(plan: Plan, { args, env, subcommand = [] }: Steering): Plan {
+function steer(plan: Plan, steering: Steering): Plan {
+  const { args, env, subcommand = [] } = inHome(steering, plan.home);
   const argv = plan.argv.toSpliced(1, 0, ...subcommand);
   return withEnv(withArgs({ ...plan, argv, ownArgsAt: plan.ownArgsAt + subcommand.length }, args), env);
 }

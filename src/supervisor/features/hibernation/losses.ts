@@ -60,6 +60,7 @@ export class Losses {
     const conversations = agent?.interaction.conversations;
     if (!conversations) return `sandmux cannot resume ${agent?.name ?? 'its command'}`;
     if (!agent.interaction.status.inputBox) return `sandmux cannot tell whether ${agent.name} holds unsent text`;
+    if (conversations.takesLatest) return `${agent.name} could wake in another session's conversation`;
     if (!launch.isHeld) return 'its window would close';
     const reason = this.openBusiness() ?? this.busyProcesses() ?? whyPlacesDiffer(plan, session.carried.places);
     if (reason) return reason;

@@ -59,7 +59,6 @@ export const interaction: Feature = (session) => {
   };
   session.events.on('prepared', () => delivery.wake());
   monitor.on('view', (view) => {
-    for (const fault of monitor.rules?.newFaults?.() ?? []) session.warn(fault);
     failures.update(view, delivery.busy);
     questions.update(view);
     session.setActivity(activity());
