@@ -1,14 +1,19 @@
-// The process in a window that sandmux opens for the dashboard or a shell. Its one argument is a folder with the job.
+// The process in a window that is no session's. Its one argument is `queue`, or a folder with the job of a dashboard or a shell.
 import { adoptEnv, pickEnv } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { takeWindowJob } from '../sessions/command-window.ts';
 import { note } from './output.ts';
 
-const job = takeWindowJob(process.argv[2] ?? '');
-adoptEnv({ ...job.env, ...pickEnv(process.env, (name) => /^(TERM|TERM_PROGRAM\w*|TMUX|TMUX_PANE)$/.test(name)) });
-show().then(() => process.exit(), showFailure);
+const [, , argument = ''] = process.argv;
+if (argument === 'queue') void import('./tasks/queue-window.ts').then(({ runQueue }) => runQueue()).then(exit);
+else show(takeWindowJob(argument)).then(exit, showFailure);
 
-async function show(): Promise<unknown> {
+function exit(): never {
+  return process.exit();
+}
+
+async function show(job: ReturnType<typeof takeWindowJob>): Promise<unknown> {
+  adoptEnv({ ...job.env, ...pickEnv(process.env, (name) => /^(TERM|TERM_PROGRAM\w*|TMUX|TMUX_PANE)$/.test(name)) });
   if (job.show === 'shell') return (await import('./sessions/shell.ts')).shellInWindow(job.session, process.env);
   return (await import('./dashboard.ts')).showDashboard(process.env, job.cwd, { detachAfter: !job.env.TMUX });
 }

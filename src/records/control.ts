@@ -17,8 +17,15 @@ export interface Connection {
 }
 
 export class NotRunningError extends SandmuxError {
+  constructor(name: string, what = 'is not running', cure = `Start it again with \`sandmux restart ${name}\`.`) {
+    super(`${name} ${what}`, cure);
+  }
+}
+
+export class QueuedError extends NotRunningError {
   constructor(name: string) {
-    super(`${name} is not running`, `Start it again with \`sandmux restart ${name}\`.`);
+    const cure = `It starts when max_working has a place for it. \`sandmux wait ${name} --for working\` returns then.`;
+    super(name, 'is queued, and has no sandbox yet', cure);
   }
 }
 
@@ -91,6 +98,7 @@ export async function connect(
   { background = false, patience = PING.patience } = {},
 ): Promise<Connection> {
   const { name, running, state } = session;
+  if (state.queued) throw new QueuedError(name);
   if (!running || !state.socket) throw new NotRunningError(name);
   const socket = await open(state.socket).catch(() => Promise.reject(new NotRunningError(name)));
   if (background) socket.unref();

@@ -5,6 +5,7 @@ import type { OnFault } from '../base/stored.ts';
 import { isCalledOff } from './call-off.ts';
 import { filesIn, recordsDir } from './paths.ts';
 import { initialState, recordFormat, type Session, type SessionState, stateFormat } from './session.ts';
+import { hasTicket } from './tickets.ts';
 
 /** Reads one session. What is wrong with its files goes to `problems`, so that one bad file hides no other session. */
 export function readSession(env: Env, id: string, problems: string[] = [], dir = recordsDir(env)): Session | undefined {
@@ -24,6 +25,9 @@ export function readSession(env: Env, id: string, problems: string[] = [], dir =
   if (!state.supervisor && !hasEnded(state) && isCalledOff(env, id)) {
     return { ...record, state: { ...state, status: 'stopped', progress: undefined }, running: false };
   }
+  if (!running && mayStartAgain(state) && hasTicket(env, id) && !isCalledOff(env, id)) {
+    return { ...record, state: { ...state, ...QUEUED }, running: true };
+  }
   // What was just read is completed in place: over a thousand sessions, copies take as long as the parsing.
   return Object.assign(record, { state: running ? state : atRest(state), running });
 }
@@ -37,6 +41,13 @@ function isRunning(state: SessionState | undefined): boolean {
   return state !== undefined && owner !== undefined && !hasEnded(state) && isAlive(owner);
 }
 
+/** A command that has ended by itself, as after a failed `setup`, would only do so again. One that was killed may not. */
+function mayStartAgain(state: SessionState): boolean {
+  const { beforeFirstTurn, interrupted, status, exitCode } = state;
+  if (!beforeFirstTurn) return false;
+  return !hasEnded(state) || interrupted === true || (status === 'failed' && (exitCode === null || exitCode > 128));
+}
+
 /** A killed supervisor leaves its last state behind. A hang-up from a server that lives on is a window closed by hand. */
 function atRest(state: SessionState): SessionState {
   const { tmux, interrupted, hibernated } = state;
@@ -48,12 +59,21 @@ function atRest(state: SessionState): SessionState {
 }
 
 const ONLY_WHILE_RUNNING: Partial<SessionState> = {
+  queued: undefined,
   progress: undefined,
   counting: undefined,
   checkpointing: undefined,
   retryAt: undefined,
   hibernated: undefined,
   waking: undefined,
+};
+
+/** It hides what an earlier start has left. */
+const QUEUED: Partial<SessionState> = {
+  ...ONLY_WHILE_RUNNING,
+  ...{ status: 'starting', queued: true, exitCode: null, ports: [], inbox: [] },
+  ...{ launcher: undefined, supervisor: undefined, socket: undefined, tmux: undefined, launched: undefined },
+  ...{ inSetup: undefined, interrupted: undefined, error: undefined, cure: undefined },
 };
 
 function leaveAlone(file: string): string {

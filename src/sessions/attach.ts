@@ -1,6 +1,6 @@
 import type { Env } from '../base/env.ts';
 import { poll } from '../base/poll.ts';
-import { NotRunningError } from '../records/control.ts';
+import { NotRunningError, QueuedError } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { goToPane } from '../tmux/go-to.ts';
@@ -10,6 +10,7 @@ import { wakeSession } from './hibernation.ts';
 export async function attachSession({ id, name }: Session, env: Env): Promise<void> {
   const found = await poll(() => {
     const session = readSession(env, id);
+    if (session?.state.queued) throw new QueuedError(name);
     return session?.running ? session.state.tmux && { session, place: session.state.tmux } : { place: undefined };
   });
   if (!found?.place) throw new NotRunningError(name);

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
+import { NODE } from '../base/node-command.ts';
 import { distFile, newSessionId, runDirOf } from '../base/paths.ts';
 import { poll } from '../base/poll.ts';
 import { identify, isAlive } from '../base/process-identity.ts';
@@ -9,7 +10,6 @@ import type { Session } from '../records/session.ts';
 import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { goToPane } from '../tmux/go-to.ts';
 import { openWindow } from '../tmux/windows.ts';
-import { NODE } from './supervisor-process.ts';
 
 /** What a window of sandmux's own is to show. The caller's environment goes with it, privately. */
 type WindowJob = { env: Env; cwd: string } & ({ show: 'dashboard' } | { show: 'shell'; session: string });

@@ -1,18 +1,21 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Env } from '../base/env.ts';
-import { SandmuxError } from '../base/errors.ts';
+import { SandmuxError, UsageError } from '../base/errors.ts';
 import { identify } from '../base/process-identity.ts';
 import { normalizePrompt } from '../base/prompt-text.ts';
 import type { Prompter } from '../base/prompter.ts';
+import { loadConfig } from '../config/load.ts';
 import { planLaunch } from '../pipeline/pipeline.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
 import { allowStart, isCalledOff } from '../records/call-off.ts';
 import { listSessions } from '../records/list.ts';
+import { reviveQueue } from '../records/queue.ts';
 import { readSession } from '../records/read.ts';
 import { initialState, type Session, type SessionRecord, type SessionState } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
+import { dropTicket, type Ticket, writeTicket } from '../records/tickets.ts';
 import { writeRecord, writeState } from '../records/write.ts';
 import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { tmuxProgram } from '../tmux/tmux.ts';
@@ -23,6 +26,7 @@ import { queuePrompt } from './prompts.ts';
 import { closeStandbyWindow, type Standby } from './standby.ts';
 import { stopSession } from './stop.ts';
 import { startSupervisor, StoppedError } from './supervisor-window.ts';
+import { hasPlace } from './tasks/places.ts';
 
 export interface Caller {
   env: Env;
@@ -41,7 +45,19 @@ export interface Launch {
   fresh?: boolean;
   /** `startSession` uses it or dismisses it. Until then it is the caller's. */
   standby?: Standby;
+  /** Set where the queue starts it. */
+  fromQueue?: boolean;
 }
+
+interface Registration {
+  name: string;
+  state: SessionState;
+  /** Set where it starts under `max_working`, and has no ticket yet. */
+  ticket?: Ticket;
+}
+
+/** The place was taken, or the session stopped, while its start from the queue was being planned. */
+export class NoPlaceError extends Error {}
 
 export async function planSession(
   request: LaunchRequest,
@@ -51,6 +67,7 @@ export async function planSession(
   if (request.name !== undefined) checkName(request.name, listSessions(env).sessions);
   tmuxProgram(env);
   const plan = await planLaunch({ id: standby?.id, request, env, prompter, purpose: 'window' });
+  if (request.untilCheck) refuseUncheckable(plan);
   return { plan, request, env, standby };
 }
 
@@ -70,20 +87,30 @@ export async function planRestart(found: Session, { env, prompter }: Caller, { f
   return { plan, request, env, session, fresh };
 }
 
-/** Carries a launch out, and resolves once the command runs. A new session that could not start leaves nothing. */
+/** Plans anew, since keys expire and files change while a session waits. Its worktree's base stays the one chosen then. */
+export async function planQueued({ id, worktree }: Session, { request, env, conversation }: Ticket): Promise<Launch> {
+  const previous = conversation && { conversation, worktree, fresh: false };
+  const plan = await planLaunch({ id, request, env, purpose: 'window', worktree, previous });
+  return { plan, request, env, fromQueue: true };
+}
+
+/**
+ * Carries a launch out, and resolves once the command runs, or at once if it has to wait for a place under `max_working`.
+ * A new session that could not start leaves nothing.
+ */
 export async function startSession(launch: Launch, onProgress?: (text: string) => void): Promise<Session> {
   const { env, request, session, standby } = launch;
   const { id } = launch.plan;
   if (session) await stopSession(session, env);
   await sweep(env);
   if (!standby) claimRunDir(env, launch.plan);
-  let registered: { name: string; state: SessionState } | undefined;
+  let registered: Registration | undefined;
   try {
     const worktrees = launch.plan.worktree && (await import('./review/lifecycle.ts'));
     // Before all slow work, so that the session is listed, and can be stopped, from here on.
     registered = await register(launch, (sessions) => worktrees?.refuseTakenWorktree(launch.plan, sessions));
-    const { name, state } = registered;
-    if (request.prompt !== undefined) queuePrompt(env, id, request.prompt);
+    const { name, state, ticket } = registered;
+    if (!state.launcher) return await leaveInQueue(launch, name);
     const showProgress = (progress: string): void => {
       onProgress?.(progress);
       if (!isCalledOff(env, id)) writeState(env, id, { ...state, progress }, { durable: false });
@@ -92,7 +119,10 @@ export async function startSession(launch: Launch, onProgress?: (text: string) =
     const plan = making ? await closingIfCalledOff(standby, env, making) : launch.plan;
     if (isCalledOff(env, id)) throw new StoppedError(name);
     saveLaunchSummary(plan, request, env);
-    const handover = { plan, env, name, state: { ...state, warnings: plan.warnings } };
+    // Not sooner: a command that is interrupted while it checks out must not be taken up by the queue.
+    if (ticket) writeTicket(id, ticket);
+    const { untilCheck } = request;
+    const handover = { plan: { ...plan, untilCheck }, env, name, state: { ...state, warnings: plan.warnings } };
     return await startSupervisor(handover, onProgress, standby);
   } catch (error) {
     if (ownerOf(launch.plan.runDir)?.pid === process.pid) {
@@ -104,6 +134,28 @@ export async function startSession(launch: Launch, onProgress?: (text: string) =
   }
 }
 
+async function leaveInQueue({ plan, env, standby }: Launch, name: string): Promise<Session> {
+  const session = readSession(env, plan.id);
+  if (!session?.running) throw new StoppedError(name);
+  // First, because tmux ends with its last window.
+  await reviveQueue(env);
+  await closeStandbyWindow(standby, env);
+  releaseRunDir(plan.runDir);
+  return session;
+}
+
+function refuseUncheckable({ agent, settings }: Plan): void {
+  if (!agent) throw new UsageError('--until-check needs an agent to send a failure to', 'Name one, or leave it out.');
+  if (settings.workspace === 'throwaway') {
+    throw new UsageError("the check cannot see a throwaway workspace's files", 'Use another profile with --until-check.');
+  }
+  if (settings.check) return;
+  throw new UsageError(
+    '--until-check needs a check to run',
+    'Put a command such as check = "npm test" under [sandbox] in the project\'s sandbox.toml.',
+  );
+}
+
 /** Waits for slow work of the launch. `stop` knows of no supervisor yet, so this closes the window on its behalf. */
 function closingIfCalledOff<T>(standby: Standby | undefined, env: Env, work: Promise<T>): Promise<T> {
   if (!standby) return work;
@@ -111,13 +163,18 @@ function closingIfCalledOff<T>(standby: Standby | undefined, env: Env, work: Pro
   return work.finally(() => clearInterval(timer));
 }
 
+/** The state of a session that has to wait for a place has no launcher. */
 function register(
-  { plan, request, env, session, fresh, group }: Launch,
+  { plan, request, env, session, fresh, group, fromQueue }: Launch,
   check: (others: Session[]) => void,
-): Promise<{ name: string; state: SessionState }> {
+): Promise<Registration> {
   return withRecords(env, (sessions) => {
     const earlier = sessions.find(({ id }) => id === plan.id);
     if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
+    const beforeFirstTurn = (plan.agent && request.prompt !== undefined) || earlier?.state.beforeFirstTurn || undefined;
+    const maxWorking = beforeFirstTurn && loadConfig(env).maxWorking;
+    const mustWait = maxWorking && !hasPlace(plan.id, sessions, maxWorking, env);
+    if (fromQueue && (mustWait || !earlier?.state.queued)) throw new NoPlaceError();
     check(sessions);
     const program = plan.agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
     const name =
@@ -153,22 +210,31 @@ function register(
       ...{ spent, workedSeconds, behind, merged, check: checked, pr, reply: fresh ? undefined : reply },
       // The key may be another now, so only a turn that waits for its limit keeps it.
       provider: failedTurn && !fresh ? provider : undefined,
-      launcher: identify(process.pid),
+      beforeFirstTurn,
+      launcher: mustWait ? undefined : identify(process.pid),
     };
-    allowStart(env, id);
+    const ticket: Ticket = {
+      ...{ env: { ...env }, request: { ...record.request, env: request.env }, starts: 0 },
+      conversation: plan.conversation?.used ? plan.conversation : undefined,
+    };
+    // The record comes last, so that a kill leaves all or nothing.
+    if (request.prompt !== undefined) queuePrompt(env, id, request.prompt);
+    if (!fromQueue) allowStart(env, id);
+    if (mustWait) writeTicket(id, ticket);
     writeState(env, id, state);
     writeRecord(env, record);
-    return { name, state };
+    return { name, state, ticket: maxWorking && !fromQueue ? ticket : undefined };
   });
 }
 
-async function abandon({ plan, env, session }: Launch, error: unknown): Promise<void> {
+async function abandon({ plan, env, session, fromQueue }: Launch, error: unknown): Promise<void> {
   try {
+    if (!fromQueue) dropTicket(env, plan.id);
     const left = readSession(env, plan.id);
     if (left?.running && !left.state.supervisor) {
       writeState(env, plan.id, { ...left.state, status: 'failed', error: (error as Error).message });
     }
-    if (left && !session) await (await import('./remove.ts')).removeSession(left, env);
+    if (left && !session && !fromQueue) await (await import('./remove.ts')).removeSession(left, env);
   } catch {
     // The first error is the one to report. What could not be removed stays listed as failed.
   }

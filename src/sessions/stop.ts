@@ -8,6 +8,7 @@ import { request, UnresponsiveError } from '../records/control.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
+import { dropTicket } from '../records/tickets.ts';
 import { updateEndedSession } from './ended.ts';
 
 /** Time for the command's own end, the last checkpoint, and a container engine on a busy machine. */
@@ -18,6 +19,7 @@ const KILL_MS = 5000;
 export async function stopSession({ id }: Session, env: Env): Promise<void> {
   const before = readSession(env, id);
   if (before?.running && !before.state.supervisor) callOffStart(env, id);
+  if (before?.state.beforeFirstTurn) dropTicket(env, id);
   let session = readSession(env, id);
   if (session?.state.supervisor && !session.state.hibernated) await endSupervisor(session, session.state.supervisor);
   // Also one that was falling asleep just now.

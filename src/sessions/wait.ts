@@ -3,6 +3,7 @@ import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
 import { livenessChecker } from '../records/control.ts';
 import { nudgeHolder } from '../records/holder.ts';
+import { reviveQueue } from '../records/queue.ts';
 import { hasEnded, readSession } from '../records/read.ts';
 import type { Session, Status } from '../records/session.ts';
 import { WakeError } from './hibernation.ts';
@@ -54,6 +55,7 @@ export async function waitForStatus(
     // The command that queued the prompt may have been killed before it woke the session.
     if (hibernated && queued > 0 && !nudged) nudgeHolder(session.state);
     nudged = hibernated !== undefined && queued > 0;
+    if (session.state.queued) await reviveQueue(env);
     checkPulse(session);
     onLook?.(session);
     if (!told && !reached && !retryAt && (failedTurn ? isHeld && ahead === 0 : queued > 0 && inbox.length > 0)) {

@@ -22,6 +22,6 @@ export async function newGroup(request: LaunchRequest, shape: GroupShape, option
   } finally {
     report(options, started.map(toJson), () => started.map(({ name }) => name).join('\n'));
   }
-  if (options.attach && started[0]) return attachSession(started[0], process.env);
+  if (options.attach && started[0] && !started[0].state.queued) return attachSession(started[0], process.env);
   for (const session of started) await followSetup(session);
 }

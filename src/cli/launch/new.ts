@@ -18,7 +18,7 @@ export async function newSession(request: LaunchRequest, options: LaunchOptions,
   );
   const session = await startWithWarnings(launch);
   report(options, toJson(session), () => session.name);
-  if (options.attach) await attachSession(session, process.env);
+  if (options.attach && !session.state.queued) await attachSession(session, process.env);
   else await followSetup(session);
 }
 
@@ -46,6 +46,7 @@ export async function startWithWarnings(launch: Launch, told = new Set<string>()
   tell(launch.plan.warnings);
   const session = await startSession(launch, note);
   tell(session.state.warnings);
+  if (session.state.queued) note(`${session.name} is queued, and starts when max_working has a place for it`);
   for (const { sandbox, host } of session.state.ports) note(`port ${sandbox} is at http://localhost:${host}`);
   return session;
 }

@@ -6,7 +6,7 @@ import { defaultWorktreeDir, worktreeRepository } from '../../git/worktrees/plac
 import type { Plan, Stage } from '../plan.ts';
 
 /** Moves the launch into a worktree of its own. It only decides: the worktree is made when the launch goes ahead. */
-export const useWorktree: Stage = async (plan, { request, previous, env }) => {
+export const useWorktree: Stage = async (plan, { request, previous, worktree: chosen, env }) => {
   const branch = previous?.worktree?.branch ?? request.worktree;
   if (branch === undefined) return plan;
   const { root, repository } = plan.project;
@@ -23,6 +23,7 @@ export const useWorktree: Stage = async (plan, { request, previous, env }) => {
   checkCopyPatterns(plan.settings.copy_files);
   const worktree =
     previous?.worktree ??
+    chosen ??
     (await chooseWorktree(
       { root, dir: plan.dir, branch, worktreeDir: checkedWorktreeDir(plan, env) },
       repository,

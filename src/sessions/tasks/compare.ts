@@ -1,6 +1,7 @@
 import type { Env } from '../../base/env.ts';
 import { readSession } from '../../records/read.ts';
 import type { Session } from '../../records/session.ts';
+import { findAnswer } from '../answer.ts';
 import { refresh } from '../review/open.ts';
 import { membersOf } from './group.ts';
 
@@ -30,6 +31,6 @@ async function measure(member: Session, env: Env): Promise<Attempt> {
     added: changes?.added ?? 0,
     removed: changes?.removed ?? 0,
     seconds: Math.ceil(workedSeconds + inThisTurn),
-    answer: session.state.reply ?? null,
+    answer: (await findAnswer(session, env)) ?? null,
   };
 }

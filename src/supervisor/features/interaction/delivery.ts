@@ -3,9 +3,11 @@ import { describeError } from '../../../base/errors.ts';
 import { printable } from '../../../base/text.ts';
 import { maskSecrets } from '../../../home/mask.ts';
 import type { Supervised } from '../../core/feature.ts';
+import { CalledOffError } from '../../core/lifecycle.ts';
 import { isCommand } from './keys.ts';
 import type { Monitor } from './monitor.ts';
 import type { PromptQueue, QueuedPrompt } from './prompt-queue.ts';
+import { leaveTaskQueue } from './task-queue.ts';
 import type { Typist } from './typist.ts';
 
 /** The screen lags behind the keys, so an input box that looks empty is trusted only this long after one. */
@@ -101,11 +103,18 @@ export class Delivery {
         session.warn('A prompt had a line of over 4095 bytes. A program without line editing of its own gets less.');
       }
       const knownBox = this.monitor.rules?.inputBox?.(view) !== undefined;
-      const beforeEnter = (): void => queue.markSent((this.entered = prompt));
+      const beforeEnter = (): void => {
+        if (session.endedBy) throw new CalledOffError();
+        leaveTaskQueue(session);
+        queue.markSent((this.entered = prompt));
+      };
       if (text !== undefined && (await this.typist.submit(text, { knownBox, beforeEnter }))) queue.remove(prompt);
       else
         session.warn(`A prompt may not have arrived, and is not sent again. It is kept in ${queue.setAside(prompt)}`);
+      leaveTaskQueue(session);
     } catch (error) {
+      // An agent that is being ended would take the prompt and never work on it. It stays queued.
+      if (error instanceof CalledOffError) return;
       // `busy` stays set: with a queue that cannot be changed, going on would repeat the prompt.
       return session.warn(`Prompts cannot be delivered until a restart: ${describeError(error)}`);
     }

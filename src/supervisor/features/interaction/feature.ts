@@ -11,9 +11,10 @@ import { ProviderWait } from './provider-wait.ts';
 import { Questions } from './questions.ts';
 import { serveScreen } from './screen-service.ts';
 import { followSetup } from './setup-progress.ts';
+import { guardTaskQueue } from './task-queue.ts';
+import { timeTurns } from './turn-time.ts';
 import { Typist } from './typist.ts';
 import { guardUnfinished } from './unfinished.ts';
-import { timeTurns } from './turn-time.ts';
 
 /** All that depends on reading the agent's terminal: status, logs, questions, prompts and notifications. */
 export const interaction: Feature = (session) => {
@@ -45,6 +46,7 @@ export const interaction: Feature = (session) => {
   session.handle('retry', () => void (providerWait.tryNow() || failures.retry()));
   serveInterrupts(session, monitor, delivery);
   followSetup(session, monitor);
+  guardTaskQueue(session);
   guardUnfinished(session, monitor, queue);
   const saveScreen = serveScreen(session, monitor, filesDir);
   const noteConversation = followConversation(session, monitor);
