@@ -202,12 +202,12 @@ function register(
       },
     };
     const { branch, changes, conflicts, failedTurn, spent, provider } = earlier?.state ?? {};
-    const { workedSeconds, behind, merged, check: checked, pr, reply } = earlier?.state ?? {};
+    const { workedSeconds, behind, baseTip, merged, check: checked, pr, reply } = earlier?.state ?? {};
     const state: SessionState = {
       ...initialState(),
       ...{ branch, changes, conflicts, warnings: plan.warnings, limits: plan.limits, conversation: plan.conversation },
       failedTurn: fresh ? undefined : failedTurn,
-      ...{ spent, workedSeconds, behind, merged, check: checked, pr, reply: fresh ? undefined : reply },
+      ...{ spent, workedSeconds, behind, baseTip, merged, check: checked, pr, reply: fresh ? undefined : reply },
       // The key may be another now, so only a turn that waits for its limit keeps it.
       provider: failedTurn && !fresh ? provider : undefined,
       beforeFirstTurn,
