@@ -1,11 +1,11 @@
-// The process in a window that is no session's. Its one argument is `queue`, or a folder with the job of a dashboard or a shell.
+// The process in a window that is no session's. It is given `queue` and a process id, or a folder with the job of a dashboard or a shell.
 import { adoptEnv, pickEnv } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { takeWindowJob } from '../sessions/command-window.ts';
 import { note } from './output.ts';
 
-const [, , argument = ''] = process.argv;
-if (argument === 'queue') void import('./tasks/queue-window.ts').then(({ runQueue }) => runQueue()).then(exit);
+const [, , argument = '', keeper] = process.argv;
+if (argument === 'queue') void import('./tasks/queue-window.ts').then(({ runQueue }) => runQueue(Number(keeper))).then(exit);
 else show(takeWindowJob(argument)).then(exit, showFailure);
 
 function exit(): never {

@@ -15,8 +15,8 @@ import { queueDir, readTicket, ticketIds } from './tickets.ts';
 // Queued sessions are started by the runner, a program in a window of its own that ends with the last ticket. It owns
 // nothing, so whoever finds it missing opens another: any command, `wait`, and each supervisor.
 
-/** The first process of the runner's pane. It starts the runner again after a signal. */
-const KEEPER = 'while "$@"; [ $? -gt 128 ]; do sleep 1; done';
+/** The first process of the runner's pane. It gives the runner its own id, and starts it again after a signal. */
+const KEEPER = 'while "$@" $$; [ $? -gt 128 ]; do sleep 1; done';
 
 const keeperFormat = new StoredFormat(() => object({ pid: number(), started: string() }));
 
@@ -34,13 +34,14 @@ export async function reviveQueue(env: Env): Promise<void> {
 }
 
 /** Returns whether the calling runner may end. One of it and a command that writes a ticket just then sees the other. */
-export function retireRunner(env: Env): Promise<boolean> {
+export function retireRunner(env: Env, ownKeeper: number): Promise<boolean> {
   return withLock(keeperFile(env), () => {
     const keeper = keeperFormat.read(keeperFile(env));
-    if (keeper && keeper.pid !== process.ppid && isAlive(keeper)) return true;
+    if (keeper && keeper.pid !== ownKeeper && isAlive(keeper)) return true;
+    if (ticketIds(env).length > 0) return false;
     rmSync(keeperFile(env), { force: true });
     if (ticketIds(env).length === 0) return true;
-    keeperFormat.write(keeperFile(env), identify(process.ppid));
+    keeperFormat.write(keeperFile(env), identify(ownKeeper));
     return false;
   });
 }

@@ -3,6 +3,7 @@ import { AGENT_NAMES } from '../agents/agent.ts';
 import type { Env } from '../base/env.ts';
 import { newSessionId, runDirOf } from '../base/paths.ts';
 import { isAlive } from '../base/process-identity.ts';
+import { ticketIds } from '../records/tickets.ts';
 import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { answer, askTmux } from '../tmux/tmux.ts';
 import { openSupervisorWindow, type SupervisorWindow } from './supervisor-process.ts';
@@ -25,6 +26,8 @@ export async function openStandby(env: Env, [program = '-']: string[] = []): Pro
   const id = newSessionId();
   const runDir = runDirOf(env, id);
   try {
+    // Behind others, a launch is likely to be queued.
+    if (ticketIds(env).length > 0) return undefined;
     // A server that was started for a launch that then fails could outlast it, by the user's own tmux settings.
     if (!env.TMUX && !(await askTmux({ env }, ['display-message', '-p', answer('#{pid}')]))) return undefined;
     claimRunDir(env, { runDir, runtime: 'host' });

@@ -6,7 +6,7 @@ import { answer, askTmux } from '../../tmux/tmux.ts';
 import { note } from '../output.ts';
 
 /** The runner's program. See `records/queue.ts`. */
-export async function runQueue(): Promise<void> {
+export async function runQueue(keeper: number): Promise<void> {
   const paneEnv = { ...process.env };
   const [ticket] = ticketIds(paneEnv).flatMap((id) => readTicket(paneEnv, id) ?? []);
   if (ticket) adoptEnv(ticket.env);
@@ -20,5 +20,5 @@ export async function runQueue(): Promise<void> {
   process.on('SIGHUP', () => (handingOver ??= handOver().finally(() => process.exit())));
   await askTmux(server, ['set-option', '-p', '-t', paneEnv.TMUX_PANE ?? '', 'remain-on-exit', 'off']);
   note('this window starts queued sessions, and closes after the last. `sandmux stop NAME` takes one out.');
-  await new QueueRunner(process.env, note).run();
+  await new QueueRunner(process.env, note).run(keeper);
 }

@@ -33,7 +33,11 @@ export async function openSessionStore(session: Session, env: Env): Promise<Stor
   return store;
 }
 
-export function whyNoRepository({ name, dir, project, worktree }: Session): SandmuxError {
+export function whyNoRepository({ name, dir, project, worktree, state }: Session): SandmuxError {
+  if (state.beforeFirstTurn && !entryAt(dir)) {
+    const cure = state.queued ? 'It is queued.' : `Start it with \`sandmux restart ${name}\`.`;
+    return new SandmuxError(`${name} has not begun its task, and has no files yet`, cure);
+  }
   if (!entryAt(project)?.isDirectory()) {
     const repair = worktree ? ', after `git worktree repair` if it is on another disk' : '';
     return new SandmuxError(

@@ -36,14 +36,14 @@ export class QueueRunner {
   ) {}
 
   /** Resolves when no ticket is left, or another runner has taken over. */
-  async run(): Promise<void> {
+  async run(keeper: number): Promise<void> {
     let hasChanged = false;
     watchPath(recordsDir(this.env), () => (hasChanged = true));
     for (;;) {
       hasChanged = false;
       const hasStarted = await this.startNext().catch((error: unknown) => this.report(error));
       if (hasStarted) continue;
-      if (this.underWay.size === 0 && (await retireRunner(this.env))) return;
+      if (this.underWay.size === 0 && (await retireRunner(this.env, keeper))) return;
       await delay(LEAST_PAUSE_MS);
       await poll(() => hasChanged, LOOK_EVERY_MS, LEAST_PAUSE_MS);
     }
