@@ -26,10 +26,10 @@ done
 echo $1 >> sixth`;
 
 const isShell = ({ argv }) => argv[0] === '/bin/sh';
-const isOfQueue = ({ argv }) => argv.includes('queue') && argv.some((arg) => arg.endsWith('/window.js'));
+const isOfQueue = ({ argv }) => !argv[0].endsWith('tmux') && argv.includes('queue');
 /** Every process here was started by the test, which has a process namespace of its own. */
 const VICTIMS = {
-  runner: (process) => isOfQueue(process) && !isShell(process) && process.argv[0] !== 'tmux',
+  runner: (process) => isOfQueue(process) && !isShell(process),
   "runner's shell": (process) => isOfQueue(process) && isShell(process),
   supervisor: isSupervisor,
   holder: (process) => isShell(process) && process.argv.some((arg) => arg.endsWith('/supervisor.js')),
@@ -55,11 +55,11 @@ test('with room for five and random kills, each runs exactly once, and never mor
     const tasks = processes().flatMap(({ argv }) => (argv[1] === 'task.sh' ? argv[2] : []));
     return [...new Set(tasks)].filter((task) => !isEnded(task));
   };
+  const killed = [];
   const untilFull = () =>
     until(
-      () => `five tasks at work: ${atWork()}; ${JSON.stringify(listSessions(world.env).sessions.map(summary))}`,
+      () => `five tasks at work after killing ${killed}: ${listSessions(world.env).sessions.map(summary)}`,
       () => atWork().length >= PLACES || begun().length >= TASKS.length,
-      180_000,
     );
 
   for (const task of TASKS) {
@@ -81,7 +81,6 @@ test('with room for five and random kills, each runs exactly once, and never mor
     });
   /** The queue gives a task up after five starts. */
   const isWornOut = () => ticketIds(world.env).some((id) => readTicket(world.env, id)?.starts >= 3);
-  const killed = new Set();
   const kill = async (kind, choice) => {
     const supervisors = processes().filter(isSupervisor);
     for (const { pid } of supervisors) signalIfThere(pid, 'SIGSTOP');
@@ -92,7 +91,7 @@ test('with room for five and random kills, each runs exactly once, and never mor
     if (victim) signalIfThere(victim.pid, 'SIGKILL');
     if (victim && kind === 'tmux') await until('tmux to be gone', () => !processes().some(VICTIMS.tmux));
     for (const { pid } of supervisors) signalIfThere(pid, 'SIGCONT');
-    if (victim) killed.add(kind);
+    if (victim) killed.push(kind);
     return victim !== undefined;
   };
 
@@ -103,13 +102,12 @@ test('with room for five and random kills, each runs exactly once, and never mor
     if (begun().length >= TASKS.length) break;
     const kind = order[index];
     // Each kill of tmux cuts five turns short, which would leave few tasks for the other kills.
-    if (kind === 'tmux' && killed.has(kind)) continue;
+    if (kind === 'tmux' && killed.includes(kind)) continue;
     for (const task of atWork().slice(0, ends)) world.write(`end-${task}`, '');
     await delay(afterMs);
     await until(
       `a ${kind} to kill`,
       async () => (await kill(kind, choice)) || ticketIds(world.env).length === 0,
-      180_000,
     );
     if (kind === 'tmux') {
       await until('the sessions to end with tmux', () => atWork().length === 0 || processes().some(VICTIMS.tmux));
@@ -119,12 +117,12 @@ test('with room for five and random kills, each runs exactly once, and never mor
     await untilFull();
   }
   for (const task of TASKS) world.write(`end-${task}`, '');
-  await until('the queue to end', () => !processes().some(isOfQueue) && begun().length >= TASKS.length, 180_000);
+  await until('the queue to end', () => !processes().some(isOfQueue) && begun().length >= TASKS.length);
 
   assert.equal(begun().toSorted(), TASKS.toSorted());
   assert.is(standIn.prompts().length, TASKS.length);
   assert.is(readIfThere(join(world.project, 'sixth')), '');
-  assert.equal([...killed].sort(), Object.keys(VICTIMS).sort());
+  assert.equal([...new Set(killed)].sort(), Object.keys(VICTIMS).sort());
   assert.equal(ticketIds(world.env), []);
   assert.not.ok(readdirSync(join(world.stateDir, 'sessions')).some((file) => file.endsWith('.damaged')));
 });
