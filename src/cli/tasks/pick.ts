@@ -1,11 +1,10 @@
-import { stripVTControlCharacters } from 'node:util';
 import { SandmuxError } from '../../base/errors.ts';
-import { printable } from '../../base/text.ts';
 import { describeFailure } from '../../sessions/review/mend.ts';
 import { isFailure, type MergeOptions, removeMerged, withBranch } from '../../sessions/review/merge.ts';
 import { findWork } from '../../sessions/review/moved.ts';
 import { pickSession } from '../../sessions/tasks/pick.ts';
 import { type JsonOption, note, report, warn } from '../output.ts';
+import { onOutput } from '../review/check.ts';
 
 type Options = JsonOption & Pick<MergeOptions, 'squash' | 'message' | 'force'> & { rm?: boolean };
 
@@ -14,11 +13,11 @@ export async function pick(wanted: string, options: Options): Promise<void> {
   const session = withBranch(await findWork(env, wanted));
   const { name } = session;
   const { base } = session.worktree;
-  const picked = await pickSession(session, env, { ...options, onProgress: note, onOutput: showOutput });
+  const picked = await pickSession(session, env, { ...options, onProgress: note, onOutput });
   const { result, removed, remarks, left } = picked;
   const json = { session: name, base, ...result, removed };
   if (isFailure(result)) {
-    if (result.outcome === 'hook-failed') showOutput(Buffer.from(`${result.output}\n`));
+    if (result.outcome === 'hook-failed') onOutput(Buffer.from(`${result.output}\n`));
     report(options, json, () => '');
     throw new SandmuxError(
       describeFailure(session, result),
@@ -34,8 +33,4 @@ export async function pick(wanted: string, options: Options): Promise<void> {
   }
   const landed = result.outcome === 'merged' ? `Merged ${name} into ${base}.` : `${base} has all of ${name} already.`;
   report(options, json, () => (removed.length > 0 ? `${landed} Removed ${removed.join(', ')}.` : landed));
-}
-
-export function showOutput(data: Buffer): void {
-  process.stderr.write(printable(stripVTControlCharacters(data.toString()).replace(/\r\n?/g, '\n')));
 }

@@ -2,6 +2,7 @@ import type { View } from '../../../agents/status-rules.ts';
 import { describeError, SandmuxError } from '../../../base/errors.ts';
 import { printable } from '../../../base/text.ts';
 import { maskSecrets } from '../../../home/mask.ts';
+import type { FailedTurn } from '../../../records/session.ts';
 import { clockTime } from '../../../usage/retry-time.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { explainFailure } from './failure-advice.ts';
@@ -105,11 +106,22 @@ export class Failures {
     this.onFailure();
     this.show();
     if (state.failedTurn) return;
+    const own = monitor.lastTypedAt > this.promptedAt ? undefined : this.prompt;
+    this.keep(own ?? monitor.rules?.lastPrompt?.(monitor.screen.text()) ?? TRY_AGAIN);
+  }
+
+  /** For a turn that the agent has finished, and that has failed all the same. `prompt` is what `continue` sends. */
+  leaveToUser(failedTurn: FailedTurn, prompt: string): void {
+    this.keep(prompt);
+    this.session.update({ failedTurn });
+    this.show();
+  }
+
+  private keep(prompt: string): void {
     try {
-      const own = monitor.lastTypedAt > this.promptedAt ? undefined : this.prompt;
-      this.queue.keepFailed(own ?? monitor.rules?.lastPrompt?.(monitor.screen.text()) ?? TRY_AGAIN);
+      this.queue.keepFailed(prompt);
     } catch (error) {
-      session.warn(`The failed prompt could not be kept: ${describeError(error)}`);
+      this.session.warn(`The failed prompt could not be kept: ${describeError(error)}`);
     }
   }
 

@@ -1,6 +1,7 @@
 import { agentOf } from '../../../agents/table.ts';
 import type { Activity, Feature } from '../../core/feature.ts';
 import { serveInterrupts } from '../interrupt/handler.ts';
+import { CheckLoop } from './check-loop.ts';
 import { followConversation, watchLoading } from './conversation.ts';
 import { Delivery } from './delivery.ts';
 import { Failures } from './failures.ts';
@@ -28,7 +29,10 @@ export const interaction: Feature = (session) => {
     monitor,
     queue,
     new Typist(terminal, monitor),
-    (text) => failures.notePrompt(text),
+    (text) => {
+      failures.notePrompt(text);
+      checks?.notePrompt(text);
+    },
     () => providerWait.holdsQueue(),
   );
   const failures: Failures = new Failures(
@@ -38,6 +42,9 @@ export const interaction: Feature = (session) => {
     () => delivery.wake(),
     () => providerWait.update(),
   );
+  const checks: CheckLoop | undefined = plan.untilCheck
+    ? new CheckLoop(session, monitor, queue, (failure, prompt) => failures.leaveToUser(failure, prompt), plan.untilCheck)
+    : undefined;
   const providerWait: ProviderWait = new ProviderWait(session, {
     retryTurn: () => queue.lengthAhead === 0 && failures.retry(),
     wakeQueue: () => delivery.wake(),
@@ -55,13 +62,14 @@ export const interaction: Feature = (session) => {
   const isLoading = watchLoading(session, monitor);
   const activity = (): Activity => {
     if (monitor.activity !== 'idle') return monitor.activity;
-    if (delivery.busy) return 'working';
+    if (delivery.busy || checks?.busy) return 'working';
     if (isLoading() || session.isPreparing || session.awaitsServers) return 'starting';
     return session.state.failedTurn ? 'waiting' : 'idle';
   };
   session.events.on('prepared', () => delivery.wake());
   monitor.on('view', (view) => {
     failures.update(view, delivery.busy);
+    checks?.update(delivery.busy);
     questions.update(view);
     session.setActivity(activity());
     providerWait.see(monitor.rules?.goesOnByItself?.(view) ?? false);
@@ -70,6 +78,7 @@ export const interaction: Feature = (session) => {
   });
   return async () => {
     await monitor.stop();
+    await checks?.stop();
     stopTiming();
     providerWait.stop();
     delivery.finish();

@@ -1,3 +1,4 @@
+import { cpus, loadavg } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { View } from '../../../agents/status-rules.ts';
 import type { SessionTerminal } from '../../core/feature.ts';
@@ -11,6 +12,7 @@ const GAP_MS = 60;
 export const ENTER = { attempts: 4, takenMs: 2500 };
 /** How long a taken prompt may show no work before it counts as done. An agent's own commands often show none. */
 const TURN_START_MS = { prompt: 8000, command: 1000 };
+const MAX_SLOWDOWN = 15;
 /** A backslash before Enter makes a line break, and Enter on a mention completes it. A space prevents both. */
 export const OPEN_ENDED = /(\\|(^|\s)[@$]\S*)$/;
 
@@ -34,7 +36,10 @@ export class Typist {
       giveKeysBack();
     }
     const patience = /^[/!]/.test(text) || !knownBox ? TURN_START_MS.command : TURN_START_MS.prompt;
-    await this.monitor.until(() => this.hasBegun(workBefore) && this.monitor.steady, patience);
+    const isUnderWay = (): boolean => this.hasBegun(workBefore) && this.monitor.steady;
+    for (let rounds = 1; !(await this.monitor.until(isUnderWay, patience)); rounds++) {
+      if (patience === TURN_START_MS.command || rounds >= slowdown()) break;
+    }
     return true;
   }
 
@@ -84,4 +89,9 @@ export class Typist {
       }
     };
   }
+}
+
+/** How many times longer a process takes than on an idle machine. */
+function slowdown(): number {
+  return Math.min(Math.round((loadavg()[0] ?? 0) / Math.max(cpus().length, 1)), MAX_SLOWDOWN);
 }
