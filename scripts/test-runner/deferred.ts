@@ -21,6 +21,8 @@ export const DEFERRED = [
   'src/sessions/review/moved.test.ts',
   'src/sessions/review/safety.test.ts',
   'src/sessions/review/under-way.test.ts',
+  'src/sessions/tasks/queue.test.ts',
+  'src/sessions/tasks/until-check.test.ts',
   'src/supervisor/features/hibernation/agents.test.ts',
   'src/supervisor/features/hibernation/losses.test.ts',
   'src/supervisor/features/hibernation/waking.test.ts',

@@ -59,7 +59,11 @@ export function serveInterrupts(session: Supervised, monitor: Monitor, delivery:
       throw new SandmuxError(`${session.name} is paused, so it takes no key`, 'Let it continue first, or stop it.');
     }
     await monitor.until(() => !delivery.busy, DELIVERY_MS);
-    if (!inTurn) return false;
+    if (!inTurn) {
+      // A session also counts as working while `--until-check` checks its last turn.
+      const isChecking = session.state.status === 'working' && session.plan.untilCheck !== undefined;
+      return isChecking && events.emit('interrupting');
+    }
     if (keys.length === 0) throw new SandmuxError(`sandmux knows no key that interrupts ${session.name}`, inWindow);
     const [began, hadDraft] = [performance.now(), monitor.lineLength > 0];
     events.emit('interrupting');
