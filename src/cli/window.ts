@@ -5,7 +5,8 @@ import { takeWindowJob } from '../sessions/command-window.ts';
 import { note } from './output.ts';
 
 const [, , argument = '', keeper] = process.argv;
-if (argument === 'queue') void import('./tasks/queue-window.ts').then(({ runQueue }) => runQueue(Number(keeper))).then(exit);
+if (argument === 'queue')
+  void import('./tasks/queue-window.ts').then(({ runQueue }) => runQueue(Number(keeper))).then(exit);
 else show(takeWindowJob(argument)).then(exit, showFailure);
 
 function exit(): never {

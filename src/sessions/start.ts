@@ -147,7 +147,10 @@ async function leaveInQueue({ plan, env, standby }: Launch, name: string): Promi
 function refuseUncheckable({ agent, settings }: Plan): void {
   if (!agent) throw new UsageError('--until-check needs an agent to send a failure to', 'Name one, or leave it out.');
   if (settings.workspace === 'throwaway') {
-    throw new UsageError("the check cannot see a throwaway workspace's files", 'Use another profile with --until-check.');
+    throw new UsageError(
+      "the check cannot see a throwaway workspace's files",
+      'Use another profile with --until-check.',
+    );
   }
   if (settings.check) return;
   throw new UsageError(

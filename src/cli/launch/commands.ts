@@ -10,7 +10,11 @@ export const launchCommands: CommandGroup = (program) => {
   withLaunchOptions(program.command('new').description('start a session in a new tmux window, and print its name'))
     .option('--count <number>', 'start a group of that many sessions, each in its own worktree', wholeNumber)
     .option('--each <agents>', 'start a group with one session for each agent, as in claude,codex', agentNames)
-    .option('--until-check <tries>', 'run the check after each turn, and send a failure back at most that often', wholeNumber)
+    .option(
+      '--until-check <tries>',
+      'run the check after each turn, and send a failure back at most that often',
+      wholeNumber,
+    )
     .option('--attach', 'go to its window')
     .option(...JSON_FLAG)
     .action(async (command: string[], { count, each, ...options }: LaunchOptions & GroupShape) => {

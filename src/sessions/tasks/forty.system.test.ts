@@ -105,10 +105,7 @@ test('with room for five and random kills, each runs exactly once, and never mor
     if (kind === 'tmux' && killed.includes(kind)) continue;
     for (const task of atWork().slice(0, ends)) world.write(`end-${task}`, '');
     await delay(afterMs);
-    await until(
-      `a ${kind} to kill`,
-      async () => (await kill(kind, choice)) || ticketIds(world.env).length === 0,
-    );
+    await until(`a ${kind} to kill`, async () => (await kill(kind, choice)) || ticketIds(world.env).length === 0);
     if (kind === 'tmux') {
       await until('the sessions to end with tmux', () => atWork().length === 0 || processes().some(VICTIMS.tmux));
       // The one case in which the queue needs a command to go on.

@@ -5,6 +5,7 @@ import { takeTurn } from '../../../fixtures/review.ts';
 import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 
 const test = tests('groups');
+const REPLY = { type: 'assistant', message: { content: [{ type: 'text', text: 'Done.\nAll of it.' }] } };
 const names = async (world) => (await world.json(['list', '--json'])).map(({ name }) => name);
 
 test('one task goes to two agents, which are compared, and the other goes only once the pick has landed', async () => {
@@ -22,10 +23,17 @@ test('one task goes to two agents, which are compared, and the other goes only o
   await world.ok(['wait', 'fix-claude']);
   await takeTurn(world, 'fix-codex', 'sleep 1; echo two > broken; rm README.md');
   assert.equal(standIn.prompts().filter((prompt) => prompt === task).length, 2);
+  await world.ok(['send', 'fix-claude', `[[save ${JSON.stringify(REPLY)} ]]`]);
+  await world.ok(['wait', 'fix-claude']);
+  await Promise.all(['fix-claude', 'fix-codex'].map((name) => world.sandmux(['check', name])));
   const [claude, codex] = await world.json(['compare', '--json', 'fix']);
   assert.equal([claude.added, claude.removed, codex.added, codex.removed], [1, 0, 2, 1]);
+  assert.equal(
+    [claude.check, codex.check, claude.answer, codex.answer],
+    ['passed', 'failed', 'Done.\nAll of it.', null],
+  );
   assert.ok(codex.seconds >= 2);
-  assert.match(await world.ok(['compare', 'fix-codex']), /^fix-codex +codex +idle +\S+ +\+2 -1 +\d+/m);
+  assert.match(await world.ok(['compare', 'fix-codex']), /^fix-codex +codex +idle +failed +\+2 -1 +\d+/m);
 
   const refused = await world.sandmux(['pick', 'fix-codex']);
   assert.is(refused.code, 1);
@@ -37,6 +45,7 @@ test('one task goes to two agents, which are compared, and the other goes only o
   assert.is(world.read('work'), 'one\n');
   assert.equal(await names(world), ['fix-claude']);
   assert.not.ok(existsSync(codex.dir));
+  assert.match(await world.ok(['pick', '--rm', 'fix-claude']), 'has all of fix-claude already. Removed fix-claude.');
 });
 
 test('a group is named after its task, outlasts a restart, and an empty try cannot be picked', async () => {

@@ -48,7 +48,8 @@ test('during the check it is working and keeps its place, also after a typed pro
   const standIn = installStandIn(world, 'claude');
   world.write('check.sh', 'exec flock checking sleep 1000');
   const isChecking = async () => (await world.exec(['flock', '-n', 'checking', 'true'])).code === 1;
-  const untilChecking = () => until('the check', async () => existsSync(join(world.project, 'checking')) && isChecking());
+  const untilChecking = () =>
+    until('the check', async () => existsSync(join(world.project, 'checking')) && isChecking());
   const { window } = await world.json(['new', '--json', '-n', 'a', '--until-check', '1', 'claude']);
   await world.ok(['wait', 'a']);
   await world.tmux('send-keys', '-t', window, 'typed', 'Enter');

@@ -102,6 +102,8 @@ export class CheckLoop {
     try {
       const result = await runCheck(this.session, signal);
       if (signal.aborted) return;
+      // The survey after the turn finds this too, but later than `wait` returns.
+      if (this.session.plan.project.repository) this.session.update({ check: result.outcome });
       if (result.outcome === 'failed') this.sendBack(result);
     } catch (error) {
       if (signal.aborted) return;
@@ -126,7 +128,10 @@ export class CheckLoop {
     }
     this.feedback = undefined;
     const cause = `The check still fails after ${this.tries} ${this.tries === 1 ? 'try' : 'tries'} to mend it`;
-    return this.giveUp({ cause, cure: `See \`sandmux check ${name}\`. \`sandmux continue ${name}\` tries on.` }, prompt);
+    return this.giveUp(
+      { cause, cure: `See \`sandmux check ${name}\`. \`sandmux continue ${name}\` tries on.` },
+      prompt,
+    );
   }
 }
 

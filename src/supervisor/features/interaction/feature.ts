@@ -43,7 +43,13 @@ export const interaction: Feature = (session) => {
     () => providerWait.update(),
   );
   const checks: CheckLoop | undefined = plan.untilCheck
-    ? new CheckLoop(session, monitor, queue, (failure, prompt) => failures.leaveToUser(failure, prompt), plan.untilCheck)
+    ? new CheckLoop(
+        session,
+        monitor,
+        queue,
+        (failure, prompt) => failures.leaveToUser(failure, prompt),
+        plan.untilCheck,
+      )
     : undefined;
   const providerWait: ProviderWait = new ProviderWait(session, {
     retryTurn: () => queue.lengthAhead === 0 && failures.retry(),
