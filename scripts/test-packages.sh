@@ -9,6 +9,7 @@ need python3 python3
 
 [ "$1" != --tests ] || return 0
 need ssh openssh-client
+need sshd openssh-server
 need socat socat
 need rg ripgrep
 need gh gh

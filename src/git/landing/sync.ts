@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { capture } from '../checkpoints/capture.ts';
@@ -24,6 +24,7 @@ import { refuseLinks } from '../core/open-repository.ts';
 import { type Git, joinFields } from '../core/run.ts';
 import { refuseUnderWay } from '../core/under-way.ts';
 import type { Worktree } from '../core/worktree.ts';
+import { isProtectedFile } from '../protection/paths.ts';
 import { updateSubmodules } from '../worktrees/submodules.ts';
 import { findOpenWork, type OpenWork, refuseOtherHead } from './commit.ts';
 import { replayCommits } from './replay.ts';
@@ -42,13 +43,16 @@ interface Sync {
   worktree: Worktree;
   /** Whether a conflict is written to the files. Otherwise it changes nothing. */
   withMarkers: boolean;
+  /** Whether a sandbox has the worktree now. */
+  isMounted?: boolean;
 }
 
 /**
  * Merges the base into a session's worktree. What was not committed stays so. After a conflict the merge stays open,
  * and the next commit concludes it. An agent that cannot write `.git` has no other way to see the base.
  */
-export async function bringInBase(store: Store, { name, worktree, withMarkers }: Sync, env: Env): Promise<SyncOutcome> {
+export async function bringInBase(store: Store, sync: Sync, env: Env): Promise<SyncOutcome> {
+  const { name, worktree, withMarkers } = sync;
   const { repository, normal, writer } = store;
   await refuseUnderWay(repository, { exceptMerge: true });
   return withStoreLock(store, async (assertHeld) => {
@@ -82,7 +86,7 @@ export async function bringInBase(store: Store, { name, worktree, withMarkers }:
     if (next) await repository.git.text(['update-ref', '-m', 'sandmux: sync', 'HEAD', next.commit, head.commit]);
     setMerging(repository, next ? undefined : base.tip);
     if (next && !next.keepsLostStart) await noteStart(store);
-    const warnings = await finishFiles(store, worktree, files, env);
+    const warnings = await finishFiles(store, sync, files, env);
     await addCheckpoint(store, 'edits', await capture(store));
     return conflict ?? { outcome: 'synced', commits, warnings };
   });
@@ -155,10 +159,14 @@ async function refreshIndex(git: Git): Promise<void> {
 }
 
 /** Does what git leaves undone in a checkout. Returns warnings. */
-async function finishFiles(store: Store, worktree: Worktree, files: Range, env: Env): Promise<string[]> {
+async function finishFiles(store: Store, { name, worktree, isMounted }: Sync, files: Range, env: Env): Promise<string[]> {
   const changed = await changedSides(store, files);
   const hasSubmodules = [...changed.values()].some(({ after }) => after.mode === SUBMODULE);
+  const exposed = [...changed.keys()].filter(
+    (path) => isMounted && [path, relative(store.scope, path)].some(isProtectedFile),
+  );
   return [
+    ...exposed.map((path) => `${path} has changed, so the sandbox can write it until \`sandmux restart ${name}\`.`),
     ...(await unfilteredWarnings(store.repository, [...changed.keys()])),
     ...(hasSubmodules ? await updateSubmodules(worktree, store.normal, files, env) : []),
   ];

@@ -29,6 +29,11 @@ const RUN_BY_THE_HOST = [
   ...Object.values(agents).flatMap((agent) => agent.projectFiles),
 ];
 
+/** Whether a file, by its path from the top of a workspace, has a mount of its own, which is lost when it is replaced. */
+export function isProtectedFile(path: string): boolean {
+  return RUN_BY_THE_HOST.includes(path);
+}
+
 /** Makes each protected path read-only, wherever the sandbox could write it. */
 export function protectPaths<Plan extends Workspace>(plan: Plan, env: Env): Plan {
   return protectedPaths(plan, env).sort().reduce(protect, plan);

@@ -85,6 +85,28 @@ test('--mend starts a stopped agent on markers that name the branches, and a tur
   assert.equal(await diffOf(world, 'a'), ['README.md']);
   await world.ok(['merge', 'a', '-m', 'Both']);
   assert.is(await world.sh('git log --format=%s; cat README.md'), 'Both\nFiles\nFirst\nboth');
+  await commitFiles(world, { '.envrc': '' });
+  assert.match((await world.sandmux(['sync', 'a'])).stderr, '.envrc has changed, so the sandbox can write it until');
+});
+
+test('a sync that was mended is undone with its merge, and once that is committed the base stays', async () => {
+  const world = new World();
+  const { dir: cwd } = await workOn(world, 'a', 'echo mine > README.md');
+  await world.ok(['commit', 'a', '-m', 'Mine']);
+  await commitFiles(world, { 'README.md': 'theirs\n', other: '' });
+  await world.ok(['sync', 'a', '--mend']);
+  await world.ok(['undo', 'a', '--to', '2']);
+  assert.equal([await world.sh('git status --porcelain', { cwd }), (await world.session('a')).behind], ['', 1]);
+
+  await world.ok(['sync', 'a', '--mend', '--force']);
+  world.write(join(cwd, 'README.md'), 'both\n');
+  await commitFiles(world, { later: '' });
+  await world.ok(['sync', 'a', '--force']);
+  await world.ok(['commit', 'a']);
+  assert.is(await world.sh('git log -1 --format=%s a; git rev-list --count a..main'), "Merge branch 'main' into a\n0");
+  assert.equal(await diffOf(world, 'a'), ['README.md']);
+  await world.ok(['undo', 'a', '--to', '1']);
+  assert.equal(await diffOf(world, 'a'), []);
 });
 
 test('a submodule follows the base, and what a sparse checkout leaves out stays out', async () => {

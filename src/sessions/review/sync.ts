@@ -4,6 +4,7 @@ import { mergeLock, type Store } from '../../git/checkpoints/store.ts';
 import { countBehind } from '../../git/checkpoints/survey.ts';
 import { readHead } from '../../git/core/head.ts';
 import { bringInBase, type SyncOutcome } from '../../git/landing/sync.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import type { Caller } from '../start.ts';
 import { refuseUnfilled } from './commit.ts';
 import { askToMend, describeFailure } from './mend.ts';
@@ -33,7 +34,8 @@ export async function syncSession(session: BranchSession, caller: Caller, option
     if (await lacksNothing(store)) return { outcome: 'up-to-date' };
     if (!force) await refuseUnfinished(session, env);
     await settle(session);
-    return bringInBase(store, { name, worktree, withMarkers: mend }, env);
+    const isMounted = session.running && !session.state.hibernated && isSandboxed(session);
+    return bringInBase(store, { name, worktree, withMarkers: mend, isMounted }, env);
   });
   await refresh(session, env);
   if (result.outcome !== 'conflict' || !mend) return result;

@@ -130,6 +130,29 @@ test('without glab it pushes to the fork and prints the page to open, and gh ope
   assert.equal([forge.pulls[0].source, forge.pulls[0].title], ['fork/shop', 'From afar']);
 });
 
+test("a push over ssh has the user's key, and an alias is taken for its host", async () => {
+  const world = new World();
+  const forge = await serveForge(world);
+  const { root, home } = world;
+  await world.sh(`for key in host user; do ssh-keygen -q -t ed25519 -N '' -f ${root}/$key; done`);
+  const settings = world.write(
+    '../sshd_config',
+    `HostKey ${root}/host\nAuthorizedKeysFile ${root}/user.pub\nStrictModes no\nUsePAM no\n` +
+      `ForceCommand cd ${root}/forge && git-shell -c "$SSH_ORIGINAL_COMMAND"\n`,
+  );
+  // It serves one connection on its stdio, and sees neither the machine's /run nor root's home.
+  const hidden = 'mount -t tmpfs run /run; mkdir /run/sshd; mount -t tmpfs home /root';
+  const server = world.program('serve', `exec unshare -m sh -ec '${hidden}; exec /usr/sbin/sshd -i -f ${settings}'`);
+  const client = `Host work\nHostName github.com\nUser root\nIdentityFile ${root}/user\nProxyCommand ${server}\n`;
+  world.write('../ssh_config', `${client}StrictHostKeyChecking no\nUserKnownHostsFile ${home}/known_hosts\n`);
+  // ssh finds its settings by the account's home, whatever HOME says.
+  world.program('ssh', `exec /usr/bin/ssh -F ${home}/ssh_config "$@"`);
+  await world.sh('git remote set-url origin work:me/shop.git');
+  await workOn(world, 'a', 'touch one');
+  assert.is(await world.ok(['pr', 'a']), 'https://github.com/me/shop/pull/1');
+  assert.is(forge.git('rev-parse', 'a'), await world.sh('git rev-parse a'));
+});
+
 test('the content of Git LFS files is pushed too', async () => {
   const world = new World();
   await world.sh('git lfs install --skip-repo; git lfs track "*.bin"; git add -A; git commit -qm Track');
