@@ -30,7 +30,7 @@ export async function defaultMessage(session: Session, env: Env, given?: Store):
   return `${title ? 'More work' : 'Work'} on ${worktree?.branch ?? name}`;
 }
 
-/** One message for a branch's commits. A single commit keeps its own, and several are listed below the first one's. */
+/** One message for a branch's commits. A single commit keeps its own, and several are listed below the task's. */
 export async function summarise(session: Session, { writer }: Store, base: string, tip: string): Promise<Message> {
   const log = await writer.text(['log', '-z', '--reverse', '--no-merges', '--format=%B', tip, `^${base}`, '--']);
   const commits = log
@@ -39,9 +39,10 @@ export async function summarise(session: Session, { writer }: Store, base: strin
     .map(parse);
   const [first, ...others] = commits;
   if (first && others.length === 0) return first;
-  const subject = subjectOf(session.task ?? '') || first?.subject || `Work on ${session.worktree?.branch}`;
+  const subject = subjectOf(session.task ?? '') || `Work on ${session.worktree?.branch}`;
   const list = commits.filter((commit) => commit.subject !== subject).map((commit) => `- ${commit.subject}`);
-  return { subject, body: [first?.body, list.join('\n')].filter(Boolean).join('\n\n') };
+  const body = first?.subject === subject ? first.body : '';
+  return { subject, body: [body, list.join('\n')].filter(Boolean).join('\n\n') };
 }
 
 /** The task, where the subject is not all of it, and then the reply. */
