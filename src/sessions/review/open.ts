@@ -81,6 +81,7 @@ export async function settle(session: Session): Promise<void> {
 
 /** Brings the changes and conflicts that are shown for a session up to date. */
 export async function refresh(session: Session, env: Env): Promise<void> {
+  if (session.reviewOf) return undefined;
   if (session.running && !session.state.hibernated) return settle(session);
   const repository = repositoryOf(session);
   if (!repository) return undefined;

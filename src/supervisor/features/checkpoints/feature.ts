@@ -52,7 +52,9 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
     await saving(() => undefined);
     void looking(async () => {
       const found = await survey(store, () => neighboursOf(env, plan.project.root, plan.id));
-      session.update(inTurn && plan.agent ? { ...found, ...UNKNOWN_IN_A_TURN } : found);
+      // What changes beneath a throwaway copy is another's work, such as that of the author under review.
+      if (plan.workspaceCopy && !plan.worktree) session.update({ branch: found.branch });
+      else session.update(inTurn && plan.agent ? { ...found, ...UNKNOWN_IN_A_TURN } : found);
     });
     await looking(() => tidyStore(store).catch(reportUntidy));
   };
