@@ -153,7 +153,10 @@ export const SANDBOX_KEYS = {
     type: listOf(innerPath),
     help: 'Files such as a lockfile. While they and setup are unchanged, a new worktree gets a copy of the last result.',
   },
-  check: { type: orNone(prose), help: 'A shell command that must pass, inside the sandbox, before a merge.' },
+  check: {
+    type: orNone(prose),
+    help: 'A shell command that must pass, inside the sandbox, before a merge. `sandmux check` runs it at any time.',
+  },
 } as const satisfies KeyTable;
 
 /** The keys of `[sandbox.secrets.NAME]`. */

@@ -159,7 +159,12 @@ async function refreshIndex(git: Git): Promise<void> {
 }
 
 /** Does what git leaves undone in a checkout. Returns warnings. */
-async function finishFiles(store: Store, { name, worktree, isMounted }: Sync, files: Range, env: Env): Promise<string[]> {
+async function finishFiles(
+  store: Store,
+  { name, worktree, isMounted }: Sync,
+  files: Range,
+  env: Env,
+): Promise<string[]> {
   const changed = await changedSides(store, files);
   const hasSubmodules = [...changed.values()].some(({ after }) => after.mode === SUBMODULE);
   const exposed = [...changed.keys()].filter(
