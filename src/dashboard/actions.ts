@@ -1,3 +1,4 @@
+import { instructionRefusal } from '../agents/agent.ts';
 import { userHome } from '../base/paths.ts';
 import { request } from '../records/control.ts';
 import { findSession } from '../records/list.ts';
@@ -5,6 +6,7 @@ import { canRetry, type Session } from '../records/session.ts';
 import { attachSession } from '../sessions/attach.ts';
 import { openShell } from '../sessions/command-window.ts';
 import { hibernateSession } from '../sessions/hibernation.ts';
+import { checkName, freeName } from '../sessions/names.ts';
 import { longestWaiting } from '../sessions/next.ts';
 import { sendPrompt } from '../sessions/prompts.ts';
 import { renameSession } from '../sessions/rename.ts';
@@ -14,9 +16,9 @@ import { named } from './board/labels.ts';
 import { FormView } from './launch/form-view.ts';
 import type { Launcher } from './launch/launcher.ts';
 import type { Merges } from './review/merges.ts';
-import { confirm } from './ui/dialogs.ts';
+import { confirm, message } from './ui/dialogs.ts';
 import { askLine, editText } from './ui/editor.ts';
-import { muted } from './ui/text.ts';
+import { type Line, muted } from './ui/text.ts';
 import type { Ui } from './ui/ui.ts';
 
 /** What the main screen's keys and actions work on. */
@@ -28,8 +30,8 @@ export interface MainScreen {
   readonly launcher: Launcher;
   checkSettings(): void;
   openInbox(): Promise<void>;
-  /** Does slow work while the keys stay live, with a line for its start and one for its end. */
-  runInBackground(start: string, work: () => Promise<string | undefined>): void;
+  /** Does slow work while the keys stay live, with a line that shows meanwhile and one for its end. */
+  runInBackground(start: string, work: (quitting: AbortSignal) => Promise<Line>): void;
   /** Called once the user is in another window, which a popup would cover. */
   closeIfPopup(): void;
   quit(): Promise<void>;
@@ -90,6 +92,21 @@ export function hibernate(dashboard: MainScreen): void {
   });
 }
 
+export function isInTurn({ running, state }: Session): boolean {
+  return running && (state.status === 'working' || (state.status === 'waiting' && !state.failedTurn));
+}
+
+export function interrupt(dashboard: MainScreen): void {
+  const sessions = dashboard.board.targets.filter(isInTurn);
+  dashboard.board.clearMarks();
+  dashboard.runInBackground(`Interrupting ${named(sessions)}…`, async () => {
+    const { interruptSession } = await import('../sessions/interrupt.ts');
+    const outcomes = await Promise.all(sessions.map((session) => interruptSession(session)));
+    const interrupted = sessions.filter((_, index) => outcomes[index]?.interrupted);
+    return interrupted.length > 0 ? `Interrupted ${named(interrupted)}.` : 'There was no turn to interrupt.';
+  });
+}
+
 export function isRetriable({ running, state }: Session): boolean {
   return running && canRetry(state);
 }
@@ -118,6 +135,34 @@ export async function restart(dashboard: MainScreen, sessions: Session[], fresh 
 export async function rename({ ui }: MainScreen, session: Session): Promise<void> {
   const accept = (name: string): unknown => renameSession(session, name.trim(), ui.env);
   await askLine(ui, { title: `Rename ${session.name}`, text: session.name, accept });
+}
+
+export async function publish({ ui }: MainScreen, session: Session): Promise<void> {
+  const { publishPort } = await import('../sessions/publish.ts');
+  const accept = async (text: string): Promise<void> => {
+    const { sandbox, host } = await publishPort(findSession(ui.env, session.id), Number(text), ui.env);
+    ui.flash(`Port ${sandbox} of ${session.name} is at http://localhost:${host}`);
+  };
+  const note = 'The port in the sandbox. It becomes reachable from this machine only.';
+  await askLine(ui, { title: `Publish a port of ${session.name}`, placeholder: 'such as 3000', note, accept });
+}
+
+export async function fork(dashboard: MainScreen, session: Session): Promise<void> {
+  const { ui, board, launcher } = dashboard;
+  const name = await askLine(ui, {
+    title: `Fork ${session.name}`,
+    text: freeName(`${session.name}-fork`, board.all),
+    note: 'The name of the new session and its branch. It gets a copy of the files and the conversation.',
+    accept: (text) => checkName(text.trim(), board.all),
+  });
+  if (name === undefined) return;
+  dashboard.runInBackground(`Forking ${session.name}…`, async () => {
+    const { forkSession } = await import('../sessions/fork.ts');
+    const copy = await forkSession(findSession(ui.env, session.id), name.trim(), launcher.caller);
+    const refusal = copy.state.warnings.find((warning) => warning === instructionRefusal(copy.program));
+    if (refusal) await message(ui, { title: `No custom instruction for ${copy.name}`, lines: [refusal] });
+    return `Forked ${session.name} as ${copy.name}.`;
+  });
 }
 
 export async function prompt({ ui, board }: MainScreen): Promise<void> {

@@ -13,7 +13,7 @@ import { PreviewFeed } from './preview/feed.ts';
 import { Merges } from './review/merges.ts';
 import type { Mouse } from './ui/input.ts';
 import { bind, type Key } from './ui/keys.ts';
-import { muted } from './ui/text.ts';
+import { type Line, muted } from './ui/text.ts';
 import type { Ui } from './ui/ui.ts';
 import type { View } from './ui/view.ts';
 import { type Box, wheelRows } from './ui/widgets.ts';
@@ -27,7 +27,9 @@ export class Dashboard implements MainScreen, View {
   readonly element: Box;
   private readonly view: BoardView;
   private readonly preview: PreviewFeed;
-  private readonly tasks = new Set<Promise<unknown>>();
+  /** The work in the background, each with the line that shows meanwhile. */
+  private readonly tasks = new Map<Promise<unknown>, string>();
+  private readonly quitting = new AbortController();
   private inbox: InboxView | undefined;
   private settingsProblem: string | undefined;
 
@@ -88,14 +90,20 @@ export class Dashboard implements MainScreen, View {
     this.inbox = undefined;
   }
 
-  runInBackground(start: string, work: () => Promise<string | undefined>): void {
-    this.ui.flash(muted(start));
-    const task = work().finally(() => {
-      this.tasks.delete(task);
-      this.ui.flash(undefined);
+  runInBackground(start: string, work: (quitting: AbortSignal) => Promise<Line>): void {
+    const { ui, tasks, quitting } = this;
+    const showActivity = (): void => {
+      ui.activity = tasks.size > 0 && muted([...tasks.values()].join('  '));
+      ui.render();
+    };
+    const task = work(quitting.signal).finally(() => {
+      tasks.delete(task);
+      showActivity();
     });
-    this.tasks.add(task);
-    this.ui.background(async () => this.ui.flash(await task));
+    tasks.set(task, start);
+    ui.flash(undefined);
+    showActivity();
+    ui.background(async () => ui.flash(await task));
   }
 
   closeIfPopup(): void {
@@ -105,7 +113,8 @@ export class Dashboard implements MainScreen, View {
   async quit(): Promise<void> {
     if (!(await this.merges.mayQuit(this.ui))) return;
     this.ui.flash(muted('Finishing what was started…'));
-    await Promise.allSettled([this.launcher.settled(), ...this.tasks]);
+    this.quitting.abort();
+    await Promise.allSettled([this.launcher.settled(), ...this.tasks.keys()]);
     this.preview.follow(undefined);
     this.close();
   }

@@ -3,7 +3,7 @@ import * as actions from './actions.ts';
 import type { MainScreen } from './actions.ts';
 import { openFilter } from './board/filter.ts';
 import { openDetails } from './details.ts';
-import { remove } from './removal.ts';
+import { prune, remove } from './removal.ts';
 import type { Binding, KeyTable } from './ui/keys.ts';
 
 type Rule = Pick<Binding<MainScreen>, 'when' | 'run'>;
@@ -68,6 +68,12 @@ export const mainKeys: KeyTable<MainScreen> = {
       run: actions.stop,
     },
     {
+      keys: ['I'],
+      help: 'interrupt the turn',
+      when: ({ board }) => board.targets.some(actions.isInTurn),
+      run: actions.interrupt,
+    },
+    {
       keys: ['z'],
       help: 'hibernate',
       when: ({ board }) => board.targets.some(actions.isAwakeAndIdle),
@@ -89,6 +95,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       run: (it) => actions.restart(it, it.board.interrupted),
     },
     { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: remove },
+    { keys: ['P'], help: 'prune', run: prune },
     { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
     { keys: ['l'], help: 'logs', hint: 'logs', ...onSelected(actions.logs) },
     { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
@@ -107,6 +114,8 @@ export const mainKeys: KeyTable<MainScreen> = {
       hint: 'shell',
       ...onSelected(actions.shell, ({ running }) => running),
     },
+    { keys: ['f'], help: 'fork', hint: 'fork', ...onSelected(actions.fork) },
+    { keys: ['o'], help: 'publish a port', ...onSelected(actions.publish, ({ running }) => running) },
     { keys: ['Space'], help: 'mark', hint: 'mark', when: anyShown, run: ({ board }) => board.toggleMark() },
     { keys: ['a'], help: 'mark all', when: anyShown, run: ({ board }) => board.toggleAllMarks() },
     {

@@ -1,15 +1,33 @@
 import { describeError, SandmuxError } from '../base/errors.ts';
+import { shortenHome } from '../base/paths.ts';
 import type { Session } from '../records/session.ts';
 import { removeSession, UnsavedWorkError } from '../sessions/remove.ts';
 import { unsavedWork } from '../sessions/review/lifecycle.ts';
 import type { MainScreen } from './actions.ts';
 import { counted, named } from './board/labels.ts';
-import { choose, confirm } from './ui/dialogs.ts';
-import { attention, bold, muted } from './ui/text.ts';
+import { busy, choose, confirm } from './ui/dialogs.ts';
+import { attention, bold, fit, muted } from './ui/text.ts';
 
 export function remove(dashboard: MainScreen): Promise<void> {
   const [first, ...others] = dashboard.board.targets;
   return first && others.length === 0 ? removeOne(dashboard, first) : removeSeveral(dashboard, dashboard.board.targets);
+}
+
+/** Lists what `sandmux prune` would remove, and asks. */
+export async function prune(dashboard: MainScreen): Promise<void> {
+  const { ui } = dashboard;
+  const pruning = await import('../sessions/prune.ts');
+  const items = await busy(ui, 'Looking for what can go', () => pruning.planPrune(ui.env));
+  if (items.length === 0) return ui.flash('Nothing to prune: no stopped session is merged or empty, and no cache is unused.');
+  const lines = items.map(({ kind, name, reason }) => [muted(fit(kind, 9)), shortenHome(name, ui.env), muted(`  ${reason}`)]);
+  if (!(await confirm(ui, { title: 'Prune these?', lines, yes: 'prune', width: 100 }))) return;
+  dashboard.runInBackground('Pruning…', async () => {
+    const { removed, problems } = await pruning.prune(items, ui.env);
+    const count = (kind: string): string => counted(removed.filter((item) => item.kind === kind).length, kind);
+    const news = `Removed ${count('session')} and ${count('cache')}.`;
+    if (problems.length > 0) throw new SandmuxError(news, problems.join('\n'));
+    return news;
+  });
 }
 
 async function removeOne(dashboard: MainScreen, session: Session): Promise<void> {

@@ -64,4 +64,39 @@ test("the form starts a group with its own agent's model, and a pick that fails 
   assert.is((await names(world)).length, 4);
 });
 
+test('interrupt, fork, publish and prune', async () => {
+  const world = new World();
+  const standIn = installStandIn(world, 'claude');
+  await world.ok(['new', '-w', 'api', '--prompt', `[[run echo draft > work]] ${reply('A draft.')}`, 'claude']);
+  await world.ok(['wait', 'api']);
+  await world.ok(['send', 'api', '[[hold /never]]']);
+  const terminal = await world.dashboard();
+  await terminal.sees('● working');
+  await terminal.press('I');
+  await terminal.sees(/api +○ idle[^]*Interrupted api/);
+
+  await terminal.type('f\x0capi\r');
+  await terminal.sees('already a session named "api"');
+  await terminal.type('-b\r');
+  await terminal.sees('Forked api as api-b.');
+  assert.is(world.read(`${(await world.untilStatus('api-b', 'idle')).dir}/work`), 'draft\n');
+  assert.match(standIn.events('start').at(-1).args.join(' '), '--resume');
+
+  await world.ok(['new', '-w', 'site', 'python3', '-um', 'http.server', '8000']);
+  await world.untilLogs('site', 'Serving');
+  await terminal.type('3oweb\r');
+  await terminal.sees('that is not a port');
+  await terminal.type('\x0c8000\r');
+  const [address] = /http:\/\/localhost:\d+/.exec(await terminal.sees('Port 8000 of site is at'));
+  assert.is(await world.sh(`curl -s ${address}/README.md`), 'A project.');
+
+  await terminal.type('ax');
+  await terminal.sees('Stopped 3 sessions');
+  await terminal.press('P');
+  await terminal.sees(/Prune these.*\n.*session +site +empty/);
+  await terminal.press('y');
+  await terminal.sees('Removed 1 session');
+  assert.equal(await names(world), ['api', 'api-b']);
+});
+
 test.run();

@@ -14,6 +14,8 @@ const TYPE_AHEAD_MS = 3000;
 
 /** A blessed screen that shows a stack of views, above a line for news and the hint bar. */
 export class Ui implements ViewStack {
+  /** Shows in the line for news while there is none. */
+  activity: Line;
   private readonly screen: Screen;
   private readonly body: Box;
   private readonly footer: Box;
@@ -120,7 +122,7 @@ export class Ui implements ViewStack {
     const cursor = this.stack.map((view) => (view.element.hidden ? undefined : view.draw())).at(-1);
     this.hints = hintsFor(this.keys(), inside(this.footer).width);
     const hints = this.hints.map(({ line }) => line);
-    show(this.footer, [this.flashed?.line, joined(hints, HINT_GAP)]);
+    show(this.footer, [this.flashed?.line ?? this.activity, joined(hints, HINT_GAP)]);
     this.screen.clearRegion(0, this.screen.cols, 0, this.screen.rows);
     this.screen.render();
     const { program } = this.screen;
