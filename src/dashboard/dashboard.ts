@@ -11,6 +11,7 @@ import { mainKeys } from './keys.ts';
 import { Launcher } from './launch/launcher.ts';
 import { PreviewFeed } from './preview/feed.ts';
 import { Merges } from './review/merges.ts';
+import { PullRequestWatch } from './review/pull-request-watch.ts';
 import type { Mouse } from './ui/input.ts';
 import { bind, type Key } from './ui/keys.ts';
 import { type Line, muted } from './ui/text.ts';
@@ -27,6 +28,7 @@ export class Dashboard implements MainScreen, View {
   readonly element: Box;
   private readonly view: BoardView;
   private readonly preview: PreviewFeed;
+  private readonly pullRequests: PullRequestWatch;
   /** The work in the background, each with the line that shows meanwhile. */
   private readonly tasks = new Map<Promise<unknown>, string>();
   private readonly quitting = new AbortController();
@@ -43,6 +45,7 @@ export class Dashboard implements MainScreen, View {
     this.view = new BoardView(this.board, ui.env);
     this.element = this.view.element;
     this.preview = new PreviewFeed(ui.env, () => ui.render());
+    this.pullRequests = new PullRequestWatch(ui.env, (problems) => this.update({ sessions: this.board.all, problems }));
   }
 
   keys(): Key[] {
@@ -64,6 +67,7 @@ export class Dashboard implements MainScreen, View {
   /** A damaged record is reported once, when it is set aside, so problems are kept. */
   update({ sessions, problems }: Listing): void {
     this.board.update(sessions, [...new Set([...this.board.problems, ...problems])]);
+    this.pullRequests.follow(sessions);
     this.inbox?.cursor.update(sessions, Date.now());
     this.ui.render();
   }
@@ -116,6 +120,7 @@ export class Dashboard implements MainScreen, View {
     this.quitting.abort();
     await Promise.allSettled([this.launcher.settled(), ...this.tasks.keys()]);
     this.preview.follow(undefined);
+    this.pullRequests.follow([]);
     this.close();
   }
 }

@@ -29,6 +29,7 @@ type Section = [label: string, lines: Line[]];
 const LABEL_WIDTH = 13;
 const MAX_ARGUMENT_LENGTH = 80;
 const MAX_TASK_LENGTH = 2000;
+const CHECK_LINES = 30;
 
 export const detailKeys: KeyTable<() => void> = {
   title: 'Details',
@@ -36,7 +37,8 @@ export const detailKeys: KeyTable<() => void> = {
 };
 
 /** Shows what the session really got at its last start. */
-export function openDetails({ ui, board }: MainScreen, opened: Session): Promise<void> {
+export async function openDetails({ ui, board }: MainScreen, opened: Session): Promise<void> {
+  const checkOutput = opened.state.check === 'failed' ? await failedCheckLines(opened, ui.env) : [];
   const summary = readLaunchSummary(opened, ui.env);
   const changed = settingsChanged(opened, ui.env) && [
     attention('! Settings have changed since launch. '),
@@ -44,13 +46,13 @@ export function openDetails({ ui, board }: MainScreen, opened: Session): Promise
   ];
   const read = (width: number): Page => {
     const session = board.all.find(({ id }) => id === opened.id) ?? opened;
-    const sections = [...stateSections(session, ui.env), ...(summary ? launchSections(summary, ui.env) : [])];
+    const sections = [...stateSections(session, ui.env, checkOutput), ...(summary ? launchSections(summary, ui.env) : [])];
     return { header: [heading(bold(session.name)), changed], text: sections.flatMap((it) => layOut(it, width)) };
   };
   return ui.open((close) => textScreen(bind(detailKeys, close), read));
 }
 
-function stateSections(session: Session, env: Env): Section[] {
+function stateSections(session: Session, env: Env, checkOutput: Line[]): Section[] {
   const { state, program, profile, dir, request, group, task } = session;
   return [
     [
@@ -69,6 +71,7 @@ function stateSections(session: Session, env: Env): Section[] {
     ['Task', [task && clip(task, MAX_TASK_LENGTH)]],
     ['Directory', [dotted([shortenHome(dir, env), branchOf(session), changesLabel(session)])]],
     ['Work', [dotted([state.merged && 'merged', checkLabel(session).long, behindLabel(session).long])]],
+    ['Check', checkOutput],
     ['Pull request', [pullRequestLabel(session).long, state.pr?.url]],
     ['Conflicts', conflictLabels(session)],
     ['Ports', portLabels(session)],
@@ -76,6 +79,12 @@ function stateSections(session: Session, env: Env): Section[] {
     ['In use', [dotted(useLabels(session, Date.now()).map(({ long }) => long))]],
     ...spentSections(session),
   ];
+}
+
+async function failedCheckLines(session: Session, env: Env): Promise<Line[]> {
+  const check = (await import('../sessions/review/check.ts')).lastCheck(session, env);
+  const { tailOf } = await import('../sessions/review/in-sandbox.ts');
+  return check ? [muted(`$ ${check.command}`), tailOf(check.output, CHECK_LINES).trimEnd()] : [];
 }
 
 function spentSections({ state: { spent } }: Session): Section[] {

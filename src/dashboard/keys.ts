@@ -2,6 +2,7 @@ import type { Session } from '../records/session.ts';
 import * as actions from './actions.ts';
 import type { MainScreen } from './actions.ts';
 import { openFilter } from './board/filter.ts';
+import { isOpen } from './board/work.ts';
 import { openDetails } from './details.ts';
 import { prune, remove } from './removal.ts';
 import type { Binding, KeyTable } from './ui/keys.ts';
@@ -18,6 +19,17 @@ function onSelected(
     when: (dashboard) => !!dashboard.board.selected && !!applies(dashboard.board.selected, dashboard),
     run: (dashboard) => dashboard.board.selected && run(dashboard, dashboard.board.selected),
   };
+}
+
+const feedback = (): Promise<typeof import('./review/feedback.ts')> => import('./review/feedback.ts');
+
+const hasBranch = ({ worktree, reviewOf }: Session): boolean => !!worktree && !reviewOf;
+
+const hasWork = ({ board: { selected } }: MainScreen): boolean => !!selected?.state.changes?.files && !selected.state.merged;
+
+/** The session itself if it is a review, and otherwise its latest. */
+function reviewFor(session: Session, { board }: MainScreen): Session | undefined {
+  return session.reviewOf ? session : board.all.findLast(({ reviewOf }) => reviewOf === session.id);
 }
 
 /** In the order of the hint bar, whose end is cut first. */
@@ -39,6 +51,24 @@ export const mainKeys: KeyTable<MainScreen> = {
       hint: 'continue',
       when: ({ board }) => board.targets.some(actions.isRetriable),
       run: actions.retry,
+    },
+    {
+      keys: ['F'],
+      help: "send a review's findings",
+      hint: 'send findings',
+      suggested: ({ board: { selected } }) => !!selected?.reviewOf && !!selected.state.reply,
+      ...onSelected(async (it, session) => (await feedback()).sendFindings(it, session), reviewFor),
+    },
+    {
+      keys: ['b'],
+      help: 'send back check or comments',
+      hint: 'send back',
+      suggested: ({ board: { selected } }) =>
+        selected?.state.status !== 'working' && [selected?.state.check, selected?.state.pr?.checks].includes('failed'),
+      ...onSelected(
+        async (it, session) => (await feedback()).sendBack(it, session),
+        ({ state }) => state.check === 'failed' || isOpen(state.pr),
+      ),
     },
     {
       keys: ['C'],
@@ -80,6 +110,29 @@ export const mainKeys: KeyTable<MainScreen> = {
       run: actions.hibernate,
     },
     { keys: ['D'], help: 'diff, commit, merge, undo', hint: 'diff', ...onSelected(actions.review) },
+    {
+      keys: ['S'],
+      help: 'sync with the base',
+      hint: 'sync',
+      suggested: ({ board }) => board.targets.some(({ state }) => state.behind && !state.merged),
+      when: ({ board }) => board.targets.some(hasBranch),
+      run: async (it) => (await import('./review/sync.ts')).sync(it, it.board.targets.filter(hasBranch)),
+    },
+    {
+      keys: ['V'],
+      help: 'have an agent review it',
+      hint: 'review',
+      suggested: hasWork,
+      ...onSelected(async (it, session) => (await feedback()).startReview(it, session), ({ reviewOf }) => !reviewOf),
+    },
+    {
+      keys: ['p'],
+      help: 'pull request',
+      hint: 'PR',
+      suggested: hasWork,
+      ...onSelected(async (it, session) => (await import('./review/pull-request.ts')).propose(it, session), hasBranch),
+    },
+    { keys: ['T'], help: 'run the check', ...onSelected(async (it, session) => (await feedback()).runCheck(it, session)) },
     {
       keys: ['e'],
       help: 'restart',

@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../fixtures/harness/index.ts';
-import { takeTurn } from '../../fixtures/review.ts';
+import { tests, until, World } from '../../fixtures/harness/index.ts';
+import { commitFiles, takeTurn } from '../../fixtures/review.ts';
 import { installStandIn } from '../../fixtures/stand-in/index.ts';
 
 const test = tests("keys for a session's work");
@@ -97,6 +97,35 @@ test('interrupt, fork, publish and prune', async () => {
   await terminal.press('y');
   await terminal.sees('Removed 1 session');
   assert.equal(await names(world), ['api', 'api-b']);
+});
+
+test('a failed check is shown and sent back, and one question covers the conflicts of a sync', async () => {
+  const world = new World({ settings: '[sandbox]\ncheck = "echo wanted $((6*7)); exit 3"\n' });
+  const standIn = installStandIn(world, 'claude');
+  const work = { api: 'echo api > README.md', web: 'echo web > README.md', docs: 'touch guide' };
+  for (const [name, script] of Object.entries(work)) {
+    await world.ok(['new', '-w', name, '--prompt', `[[run ${script}]]`, 'claude']);
+    await world.ok(['wait', name]);
+  }
+  const terminal = await world.dashboard();
+  await terminal.type('3T');
+  await terminal.sees(/docs +○ idle .* failed[^]*docs fails its check with status 3/);
+  await terminal.press('v');
+  await terminal.sees('wanted 42');
+  await terminal.press('Escape', 'b');
+  await until('the output', () => standIn.prompts().some((prompt) => prompt.includes('wanted 42')));
+  await world.ok(['wait', 'docs']);
+
+  await commitFiles(world, { 'README.md': 'main\n' });
+  await world.ok(['stop', 'web']);
+  await terminal.type('aS');
+  await terminal.sees(/2 sessions could not be synced.*\n.*api conflicts with main in README.md.*\n.*web conflicts/);
+  const readme = async (name) => world.read(`${(await world.session(name)).dir}/README.md`);
+  assert.equal([await readme('api'), await readme('docs')], ['api\n', 'main\n']);
+  await terminal.press('m');
+  await terminal.sees('Synced 1 session. Asked 2 sessions to mend a conflict.');
+  await until('both agents', () => standIn.prompts().filter((prompt) => prompt.includes('conflicts with')).length === 2);
+  assert.match(await readme('web'), '<<<<<<<');
 });
 
 test.run();

@@ -1,7 +1,8 @@
 import { UsageError } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
 import { sendPrompt } from '../../sessions/prompts.ts';
-import { checkMessage, commitSession } from '../../sessions/review/commit.ts';
+import { commitSession } from '../../sessions/review/commit.ts';
+import { defaultMessage } from '../../sessions/review/message.ts';
 import {
   applyUndo,
   describeOverlaps,
@@ -36,16 +37,15 @@ export async function comment(review: Review): Promise<void> {
 
 export async function commit(review: Review): Promise<void> {
   const { ui, session } = review;
-  const note = session.worktree ? undefined : 'This commits all that is open in the workspace, your own changes too.';
-  const text = await askLine(ui, {
-    title: `Commit ${session.name}`,
-    placeholder: 'message',
-    note,
-    accept: checkMessage,
-  });
+  const note = [
+    'Type a message, or leave it empty for one made from the task and the reply.',
+    !session.worktree && ' This commits all that is open in the workspace, your own changes too.',
+  ];
+  const usual = await defaultMessage(review.currentSession(), ui.env);
+  const text = await askLine(ui, { title: `Commit ${session.name}`, placeholder: usual.split('\n')[0], note });
   if (text === undefined) return;
   const result = await busy(ui, `Committing ${session.name}`, () =>
-    commitSession(review.currentSession(), ui.env, text),
+    commitSession(review.currentSession(), ui.env, text.trim() ? text : usual),
   );
   ui.flash(result.commit ? good(`Committed ${result.commit.slice(0, 8)}.`) : 'There is nothing to commit.');
   await review.reload();

@@ -12,14 +12,14 @@ import {
   type MergeOptions,
 } from '../../sessions/review/merge.ts';
 import { followMove } from '../../sessions/review/moved.ts';
-import { describeUnfinished } from '../../sessions/review/unfinished.ts';
 import { pickSession, rivalsOf } from '../../sessions/tasks/pick.ts';
-import { busy, choose, confirm, message } from '../ui/dialogs.ts';
+import { busy, choose, message } from '../ui/dialogs.ts';
 import { attention, good, type Line } from '../ui/text.ts';
 import type { Ui } from '../ui/ui.ts';
 import { showFailedOutput, watchMerge } from './merge-view.ts';
 import type { MergeJob, Merges } from './merges.ts';
 import type { Review } from './model.ts';
+import { allowUnfinished } from './unfinished.ts';
 
 const KEPT_OUTPUT_BYTES = 64 * 1024;
 
@@ -59,11 +59,8 @@ async function askAndMerge(
   rivals: Session[] = [],
 ): Promise<Aftermath | undefined> {
   const { name, worktree } = session;
-  const unfinished = describeUnfinished(session, ui.env);
-  if (unfinished) {
-    const lines = [attention(`${name} ${unfinished}, so its work may be half done.`)];
-    if (!(await confirm(ui, { title: 'Merge unfinished work?', lines, yes: 'go on' }))) return undefined;
-  }
+  const allowed = await allowUnfinished(ui, session, 'Merge');
+  if (!allowed) return undefined;
   const pick = rivals.length > 0;
   const others = rivals.map((rival) => rival.name).join(', ');
   const lines = [
@@ -78,7 +75,7 @@ async function askAndMerge(
     { keys: ['S'], label: 'squash and delete', value: { squash: true, remove: true } },
   ]);
   if (!style) return undefined;
-  merges.set(session.id, startMerge(ui, merges, session, { ...style, pick, force: unfinished !== undefined }));
+  merges.set(session.id, startMerge(ui, merges, session, { ...style, ...allowed, pick }));
   return showMerge(ui, merges, session);
 }
 
