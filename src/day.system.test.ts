@@ -22,22 +22,23 @@ test('by keys: real Claude Code and Codex try one task, the better lands, and a 
   const row = (name, ...cells) => terminal.sees(new RegExp(`\\d ${name} +${cells.join('.*')}`));
 
   // Only Claude Code's sandbox has CLAUDECODE set, so the two solve the task differently, and Codex wrongly.
-  const solve = model.script(
+  model.when(
+    'Fix the total',
     { run: 'if [ -n "$CLAUDECODE" ]; then printf "# By Claude\\necho 42\\n"; else echo "echo 41"; fi > total.sh' },
     { say: 'The total is computed now.' },
   );
   model.when('expected 42, got 41', { hold: 'mending' }, { run: 'echo "echo 42" > total.sh' }, { say: 'I was off by one.' });
-  await terminal.type(`n\t\t\t\ttotal\tFix the total. ${solve}\t\t\tcodex\t\t2\r`);
+  await terminal.type(`n\t\t\t\ttotal\tFix the total.\t\t\tcodex\t\t2\r`);
   await row('total-claude', '○ idle', '\\+2 -1', 'passed', 'Fix the total', '» The total is computed now');
   await row('total-codex', '● working', '\\+1 -1', 'failed');
   model.release('mending');
   await row('total-codex', '○ idle', 'passed', '» I was off by one');
 
   // The form has kept the two tries for the check, which the third session's files would fail until it is synced.
-  const document = model.script({ run: 'echo "Run total.sh." > USAGE.md' }, { say: 'I wrote a usage page.' });
+  model.when('Document the total', { run: 'echo "Run total.sh." > USAGE.md' }, { say: 'I wrote a usage page.' });
   await terminal.press('n');
   await terminal.sees(/Until check +2/);
-  await terminal.type(`\t\t\t\tusage\tDocument the total. ${document}\t \t\t\t\t\t\x0c\r`);
+  await terminal.type(`\t\t\t\tusage\tDocument the total.\t \t\t\t\t\t\x0c\r`);
   await row('usage', '○ idle', '\\+1 -0', '» I wrote a usage page');
 
   await terminal.press('1', 'C');

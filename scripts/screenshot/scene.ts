@@ -1,35 +1,45 @@
-// Starts real sessions of the stand-in agent in real sandboxes, and prints the dashboard as a terminal shows it.
+// Runs real Claude Code and Codex in real sandboxes against mock servers, and prints the dashboard as a terminal shows it.
+import { serveForge } from '../../fixtures/forge/index.ts';
 import { runCleanups } from '../../fixtures/harness/cleanup.ts';
 import { World } from '../../fixtures/harness/index.ts';
-import { FAKE_KEYS } from '../../fixtures/model-server/index.ts';
-import { installStandIn } from '../../fixtures/stand-in/index.ts';
+import { startModelServer } from '../../fixtures/model-server/index.ts';
 
-const world = new World({ git: false, env: FAKE_KEYS });
-installStandIn(world, 'claude', 'codex', 'gemini');
-await world.sh(`for name in blog shop; do
-  git init -q ~/$name; cd ~/$name; seq 40 > app.ts; git add .; git commit -qm First
-done`);
+const model = await startModelServer();
+const world = new World({ realAgents: true, env: model.env, settings: `${model.settings}check = "sh test.sh"\n` });
+const start = (prompt: string, ...options: string[]): Promise<string> => world.ok(['new', '--prompt', prompt, ...options]);
 
-const sessions = [
-  { project: 'blog', name: 'rss', agent: 'gemini', until: 'idle', prompt: '[[run seq 18 > feed.ts]]' },
-  { project: 'shop', name: 'login', agent: 'claude', until: 'idle', prompt: '[[run seq 9 160 > app.ts]]' },
-  { project: 'shop', name: 'search', agent: 'codex', until: 'working', prompt: '[[hold /never]]' },
-  { project: 'shop', name: 'orders', agent: 'claude', until: 'waiting', prompt: '[[ask Run the migration?]]' },
-];
+model.when('Add an RSS feed', { run: 'seq 18 > feed.ts' }, { say: 'The feed is at /rss.' });
+model.when('Speed up search', { run: 'seq 46 > search.ts' }, { say: 'I added an index.' });
+// Only Claude Code sets CLAUDECODE, so Codex fails the check, and is still mending it in the picture.
+model.when(
+  'Fix the login test',
+  { run: 'sh edit.sh' },
+  { say: 'The test now waits for the redirect. It passed twenty times in a row.' },
+);
+model.when('fails this check', { hold: 'never' });
+world.write('test.sh', 'test ! -e broken.ts\n');
+world.write('edit.sh', 'if [ -n "$CLAUDECODE" ]; then seq 9 64 > app.ts; else seq 3 45 > app.ts; touch broken.ts; fi\n');
 
 try {
-  for (const { project, name, agent, until, prompt } of sessions) {
-    const place = ['-C', `${world.home}/${project}`, '-w', name];
-    await world.ok(['new', '-n', name, '-p', 'coding', ...place, '--prompt', prompt, agent]);
-    await world.ok(['wait', name, '--for', until]);
-  }
-  const terminal = await world.dashboard({ columns: 96, rows: 23 });
+  await world.sh('seq 40 > app.ts; git add .; git commit -qm App');
+  const forge = await serveForge(world);
+  await start('Add an RSS feed', '-w', 'rss', 'codex');
+  await start('Speed up search', '-w', 'search', 'claude');
+  await world.ok(['wait', 'search']);
+  await world.ok(['pr', 'search']);
+  forge.pulls[0]?.checks.push({ name: 'test', outcome: 'passed' });
+  await world.ok(['wait', 'rss']);
+  await world.ok(['merge', 'rss']);
+  await world.sh('git push -q origin main');
+  await world.ok(['pr', 'search']);
+  await start('Fix the login test', '-w', 'login', '--each', 'claude,codex', '--until-check', '3');
+
+  const terminal = await world.dashboard({ columns: 100, rows: 21 });
   await world.tmux('set', '-g', 'status', 'off');
-  await terminal.press('4');
-  await terminal.sees('+18 -0');
-  await terminal.sees('+120 -8');
+  await terminal.press('3');
+  await terminal.sees(/login-claude +○ idle .* passed .*\n.*login-codex +● working .* failed/);
   await terminal.sees(/quit {2}\? help\n$/);
-  console.log(await terminal.sees('1. Yes'));
+  console.log(await terminal.sees('twenty times'));
 } finally {
   await runCleanups();
 }

@@ -105,6 +105,10 @@ export class MockModel {
     send(response, api.answer(action, { ...call, tokens: TOKENS }));
   }
 
+  protected stepsFor(prompt: string): Step[] {
+    return readSteps(prompt, this.scripts);
+  }
+
   private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = '', url = '', headers } = incoming;
     const request = { method, path: url.replace(/\?.*/, ''), headers, body: await text(incoming) };
@@ -129,7 +133,7 @@ export class MockModel {
 
   private async act(turn: Turn, response: ServerResponse): Promise<Action> {
     this.turns.push(turn);
-    const { holds, action } = nextAction(readSteps(turn.prompt, this.scripts), turn.results.length);
+    const { holds, action } = nextAction(this.stepsFor(turn.prompt), turn.results.length);
     for (const name of holds) {
       if (this.released.has(name)) continue;
       this.holding.add(name);
