@@ -33,6 +33,7 @@ test('by keys: real Claude Code and Codex try one task, the better lands, and a 
   await row('total-codex', '● working', '\\+1 -1', 'failed');
   model.release('mending');
   await row('total-codex', '○ idle', 'passed', '» I was off by one');
+  assert.not.match(await terminal.screen(), 'conflict');
 
   // The form has kept the two tries for the check, which the third session's files would fail until it is synced.
   model.when('Document the total', { run: 'echo "Run total.sh." > USAGE.md' }, { say: 'I wrote a usage page.' });

@@ -189,9 +189,10 @@ export async function shell(dashboard: MainScreen, session: Session): Promise<vo
   dashboard.closeIfPopup();
 }
 
-export async function review({ ui, merges }: MainScreen, session: Session): Promise<void> {
+/** A reviewer has no changes of its own, so it shows its author's. */
+export async function review({ ui, board, merges }: MainScreen, session: Session): Promise<void> {
   const { openReview } = await import('./review/screen.ts');
-  await openReview(ui, session, merges);
+  await openReview(ui, board.all.find(({ id }) => id === session.reviewOf) ?? session, merges);
 }
 
 export async function compare(dashboard: MainScreen, session: Session): Promise<void> {

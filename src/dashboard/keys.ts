@@ -23,7 +23,8 @@ function onSelected(
 
 const feedback = (): Promise<typeof import('./review/feedback.ts')> => import('./review/feedback.ts');
 
-const hasBranch = ({ worktree, reviewOf }: Session): boolean => !!worktree && !reviewOf;
+const isAuthor = ({ reviewOf }: Session): boolean => !reviewOf;
+const hasBranch = (session: Session): boolean => !!session.worktree && isAuthor(session);
 
 const hasWork = ({ board: { selected } }: MainScreen): boolean => !!selected?.state.changes?.files && !selected.state.merged;
 
@@ -123,7 +124,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       help: 'have an agent review it',
       hint: 'review',
       suggested: hasWork,
-      ...onSelected(async (it, session) => (await feedback()).startReview(it, session), ({ reviewOf }) => !reviewOf),
+      ...onSelected(async (it, session) => (await feedback()).startReview(it, session), isAuthor),
     },
     {
       keys: ['p'],
@@ -132,7 +133,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       suggested: hasWork,
       ...onSelected(async (it, session) => (await import('./review/pull-request.ts')).propose(it, session), hasBranch),
     },
-    { keys: ['T'], help: 'run the check', ...onSelected(async (it, session) => (await feedback()).runCheck(it, session)) },
+    { keys: ['T'], help: 'run the check', ...onSelected(async (it, session) => (await feedback()).runCheck(it, session), isAuthor) },
     {
       keys: ['e'],
       help: 'restart',
@@ -167,7 +168,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       hint: 'shell',
       ...onSelected(actions.shell, ({ running }) => running),
     },
-    { keys: ['f'], help: 'fork', hint: 'fork', ...onSelected(actions.fork) },
+    { keys: ['f'], help: 'fork', hint: 'fork', ...onSelected(actions.fork, isAuthor) },
     { keys: ['o'], help: 'publish a port', ...onSelected(actions.publish, ({ running }) => running) },
     { keys: ['Space'], help: 'mark', hint: 'mark', when: anyShown, run: ({ board }) => board.toggleMark() },
     { keys: ['a'], help: 'mark all', when: anyShown, run: ({ board }) => board.toggleAllMarks() },

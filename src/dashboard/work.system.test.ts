@@ -1,11 +1,10 @@
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../fixtures/harness/index.ts';
-import { commitFiles, takeTurn } from '../../fixtures/review.ts';
+import { startModelServer } from '../../fixtures/model-server/index.ts';
+import { commitFiles, replying, takeTurn } from '../../fixtures/review.ts';
 import { installStandIn } from '../../fixtures/stand-in/index.ts';
 
 const test = tests("keys for a session's work");
-const reply = (text) =>
-  `[[save ${JSON.stringify({ type: 'assistant', message: { content: [{ type: 'text', text }] } })}]]`;
 const names = async (world) => (await world.json(['list', '--json'])).map(({ name }) => name);
 
 test('a long answer with control codes scrolls, and the logs open at their end', async () => {
@@ -17,7 +16,7 @@ test('a long answer with control codes scrolls, and the logs open at their end',
     '-n',
     'api',
     '--prompt',
-    reply(['Done \x1b]0;title\x07{bold}.', ...points].join('\n')),
+    replying(['Done \x1b]0;title\x07{bold}.', ...points].join('\n')),
     'claude',
   ]);
   const terminal = await world.dashboard();
@@ -35,7 +34,7 @@ test("the form starts a group with its own agent's model, and a pick that fails 
   const standIn = installStandIn(world, 'claude', 'codex');
   const terminal = await world.dashboard();
   await terminal.type(
-    `n\t\t\t\tfix\t[[run echo one > work]] ${reply('I wrote one line to the file named work.')}\t\topus\tmine\t2`,
+    `n\t\t\t\tfix\t[[run echo one > work]] ${replying('I wrote one line to the file named work.')}\t\topus\tmine\t2`,
   );
   await terminal.sees(/Count +2/);
   await terminal.press('Enter');
@@ -65,11 +64,10 @@ test("the form starts a group with its own agent's model, and a pick that fails 
 });
 
 test('interrupt, fork, publish and prune', async () => {
-  const world = new World();
-  const standIn = installStandIn(world, 'claude');
-  await world.ok(['new', '-w', 'api', '--prompt', `[[run echo draft > work]] ${reply('A draft.')}`, 'claude']);
-  await world.ok(['wait', 'api']);
-  await world.ok(['send', 'api', '[[hold /never]]']);
+  const model = await startModelServer();
+  const world = new World({ realAgents: true, env: model.env, settings: model.settings });
+  await world.ok(['new', '-w', 'api', '--prompt', 'Draft it. [[run echo draft > work]] [[hold never]]', 'claude']);
+  await until('the turn', () => model.holding.has('never'));
   const terminal = await world.dashboard();
   await terminal.sees('● working');
   await terminal.press('I');
@@ -80,10 +78,12 @@ test('interrupt, fork, publish and prune', async () => {
   await terminal.type('-b\r');
   await terminal.sees('Forked api as api-b.');
   assert.is(world.read(`${(await world.untilStatus('api-b', 'idle')).dir}/work`), 'draft\n');
-  assert.match(standIn.events('start').at(-1).args.join(' '), '--resume');
+  await terminal.type('2mgo on\r');
+  assert.match((await model.untilTurn('go on')).prompts[0], 'Draft it.');
 
   await world.ok(['new', '-w', 'site', 'python3', '-um', 'http.server', '8000']);
   await world.untilLogs('site', 'Serving');
+  await terminal.sees('3 site');
   await terminal.type('3oweb\r');
   await terminal.sees('that is not a port');
   await terminal.type('\x0c8000\r');

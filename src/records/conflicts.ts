@@ -13,7 +13,7 @@ export function withSharedConflicts(sessions: Session[]): Session[] {
     for (const conflict of session.state.conflicts?.found ?? []) {
       const other = byId.get(conflict.session ?? '');
       if (conflict.session === undefined) add(session.id, conflict);
-      else if (other && lastLook(session) > lastLook(other)) {
+      else if (other && lastLook(session) > lastLook(other) && !areRivals(session, other)) {
         add(session.id, { ...conflict, with: other.name });
         add(other.id, { ...conflict, session: session.id, with: session.name });
       }
@@ -25,6 +25,11 @@ export function withSharedConflicts(sessions: Session[]): Session[] {
     const shared = { checkedAt: conflicts?.checkedAt ?? '', found: found.get(session.id) ?? [] };
     return { ...session, state: { ...session.state, conflicts: shared } };
   });
+}
+
+/** Tries at one task are bound to change the same lines, and only one of them is meant to land. */
+function areRivals(a: Session, b: Session): boolean {
+  return a.group !== undefined && a.group === b.group;
 }
 
 function lastLook({ state, id }: Session): string {
