@@ -27,10 +27,16 @@ test('by keys: real Claude Code and Codex try one task, the better lands, and a 
     { run: 'if [ -n "$CLAUDECODE" ]; then printf "# By Claude\\necho 42\\n"; else echo "echo 41"; fi > total.sh' },
     { say: 'The total is computed now.' },
   );
-  model.when('expected 42, got 41', { hold: 'mending' }, { run: 'echo "echo 42" > total.sh' }, { say: 'I was off by one.' });
+  model.when(
+    'expected 42, got 41',
+    { hold: 'mending' },
+    { run: 'echo "echo 42" > total.sh' },
+    { say: 'I was off by one.' },
+  );
   await terminal.type(`n\t\t\t\ttotal\tFix the total.\t\t\tcodex\t\t2\r`);
   await row('total-claude', '○ idle', '\\+2 -1', 'passed', 'Fix the total', '» The total is computed now');
-  await row('total-codex', '● working', '\\+1 -1', 'failed');
+  assert.match((await model.untilTurn('expected 42, got 41')).path, 'responses');
+  await row('total-codex', '● working', '\\+1 -1');
   model.release('mending');
   await row('total-codex', '○ idle', 'passed', '» I was off by one');
   assert.not.match(await terminal.screen(), 'conflict');
@@ -50,7 +56,11 @@ test('by keys: real Claude Code and Codex try one task, the better lands, and a 
   await terminal.sees(/Review total-codex[^]*\+echo 42/);
   await terminal.press('Escape', 'Escape');
 
-  model.when('Review the work of total-codex', { run: 'sh test.sh && echo tests-pass' }, { say: 'total.sh:1 has no comment.' });
+  model.when(
+    'Review the work of total-codex',
+    { run: 'sh test.sh && echo tests-pass' },
+    { say: 'total.sh:1 has no comment.' },
+  );
   model.when('total.sh:1 has no comment', { run: 'echo "# The total" >> total.sh' }, { say: 'I added the comment.' });
   await terminal.sees('❯ 2 total-codex');
   await terminal.press('V');
@@ -99,7 +109,7 @@ test('by keys: real Claude Code and Codex try one task, the better lands, and a 
   pull.checks.push({ name: 'lint', outcome: 'failed', log: 'USAGE.md has no heading' });
   pull.comments.push({ author: 'maintainer', text: 'Please add an example.', path: 'USAGE.md', line: 1 });
   await terminal.press('b');
-  await row('usage', '#1 open ✗');
+  await row('usage', '○ idle', '#1 open ✗');
   const { prompt } = await model.untilTurn('Please add an example.');
   assert.match(prompt, 'USAGE.md has no heading');
 });

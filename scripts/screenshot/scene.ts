@@ -6,7 +6,8 @@ import { startModelServer } from '../../fixtures/model-server/index.ts';
 
 const model = await startModelServer();
 const world = new World({ realAgents: true, env: model.env, settings: `${model.settings}check = "sh test.sh"\n` });
-const start = (prompt: string, ...options: string[]): Promise<string> => world.ok(['new', '--prompt', prompt, ...options]);
+const start = (prompt: string, ...options: string[]): Promise<string> =>
+  world.ok(['new', '--prompt', prompt, ...options]);
 
 model.when('Add an RSS feed', { run: 'seq 18 > feed.ts' }, { say: 'The feed is at /rss.' });
 model.when('Speed up search', { run: 'seq 46 > search.ts' }, { say: 'I added an index.' });
@@ -18,7 +19,10 @@ model.when(
 );
 model.when('fails this check', { hold: 'never' });
 world.write('test.sh', 'test ! -e broken.ts\n');
-world.write('edit.sh', 'if [ -n "$CLAUDECODE" ]; then seq 9 64 > app.ts; else seq 3 45 > app.ts; touch broken.ts; fi\n');
+world.write(
+  'edit.sh',
+  'if [ -n "$CLAUDECODE" ]; then seq 9 64 > app.ts; else seq 3 45 > app.ts; touch broken.ts; fi\n',
+);
 
 try {
   await world.sh('seq 40 > app.ts; git add .; git commit -qm App');
@@ -37,7 +41,7 @@ try {
   const terminal = await world.dashboard({ columns: 100, rows: 21 });
   await world.tmux('set', '-g', 'status', 'off');
   await terminal.press('3');
-  await terminal.sees(/login-claude +○ idle .* passed .*\n.*login-codex +● working .* failed/);
+  await terminal.sees(/login-claude +○ idle .* passed .*\n.*login-codex +● working .* \+5 -2/);
   await terminal.sees(/quit {2}\? help\n$/);
   console.log(await terminal.sees('twenty times'));
 } finally {

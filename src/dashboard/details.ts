@@ -46,7 +46,10 @@ export async function openDetails({ ui, board }: MainScreen, opened: Session): P
   ];
   const read = (width: number): Page => {
     const session = board.all.find(({ id }) => id === opened.id) ?? opened;
-    const sections = [...stateSections(session, ui.env, checkOutput), ...(summary ? launchSections(summary, ui.env) : [])];
+    const sections = [
+      ...stateSections(session, ui.env, checkOutput),
+      ...(summary ? launchSections(summary, ui.env) : []),
+    ];
     return { header: [heading(bold(session.name)), changed], text: sections.flatMap((it) => layOut(it, width)) };
   };
   return ui.open((close) => textScreen(bind(detailKeys, close), read));

@@ -26,7 +26,8 @@ const feedback = (): Promise<typeof import('./review/feedback.ts')> => import('.
 const isAuthor = ({ reviewOf }: Session): boolean => !reviewOf;
 const hasBranch = (session: Session): boolean => !!session.worktree && isAuthor(session);
 
-const hasWork = ({ board: { selected } }: MainScreen): boolean => !!selected?.state.changes?.files && !selected.state.merged;
+const hasWork = ({ board: { selected } }: MainScreen): boolean =>
+  !!selected?.state.changes?.files && !selected.state.merged;
 
 /** The session itself if it is a review, and otherwise its latest. */
 function reviewFor(session: Session, { board }: MainScreen): Session | undefined {
@@ -133,7 +134,11 @@ export const mainKeys: KeyTable<MainScreen> = {
       suggested: hasWork,
       ...onSelected(async (it, session) => (await import('./review/pull-request.ts')).propose(it, session), hasBranch),
     },
-    { keys: ['T'], help: 'run the check', ...onSelected(async (it, session) => (await feedback()).runCheck(it, session), isAuthor) },
+    {
+      keys: ['T'],
+      help: 'run the check',
+      ...onSelected(async (it, session) => (await feedback()).runCheck(it, session), isAuthor),
+    },
     {
       keys: ['e'],
       help: 'restart',

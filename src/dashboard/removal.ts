@@ -18,8 +18,13 @@ export async function prune(dashboard: MainScreen): Promise<void> {
   const { ui } = dashboard;
   const pruning = await import('../sessions/prune.ts');
   const items = await busy(ui, 'Looking for what can go', () => pruning.planPrune(ui.env));
-  if (items.length === 0) return ui.flash('Nothing to prune: no stopped session is merged or empty, and no cache is unused.');
-  const lines = items.map(({ kind, name, reason }) => [muted(fit(kind, 9)), shortenHome(name, ui.env), muted(`  ${reason}`)]);
+  if (items.length === 0)
+    return ui.flash('Nothing to prune: no stopped session is merged or empty, and no cache is unused.');
+  const lines = items.map(({ kind, name, reason }) => [
+    muted(fit(kind, 9)),
+    shortenHome(name, ui.env),
+    muted(`  ${reason}`),
+  ]);
   if (!(await confirm(ui, { title: 'Prune these?', lines, yes: 'prune', width: 100 }))) return;
   dashboard.runInBackground('Pruning…', async () => {
     const { removed, problems } = await pruning.prune(items, ui.env);

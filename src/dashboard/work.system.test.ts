@@ -124,7 +124,10 @@ test('a failed check is shown and sent back, and one question covers the conflic
   assert.equal([await readme('api'), await readme('docs')], ['api\n', 'main\n']);
   await terminal.press('m');
   await terminal.sees('Synced 1 session. Asked 2 sessions to mend a conflict.');
-  await until('both agents', () => standIn.prompts().filter((prompt) => prompt.includes('conflicts with')).length === 2);
+  await until(
+    'both agents',
+    () => standIn.prompts().filter((prompt) => prompt.includes('conflicts with')).length === 2,
+  );
   assert.match(await readme('web'), '<<<<<<<');
 });
 

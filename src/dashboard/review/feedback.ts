@@ -54,7 +54,8 @@ export function sendBack(dashboard: MainScreen, session: Session): void {
   const { ui, launcher } = dashboard;
   dashboard.runInBackground(`Collecting the feedback for ${session.name}…`, async () => {
     const check = lastCheck(session, ui.env);
-    if (check?.outcome !== 'failed') return isOpen(session.state.pr) && good(await sendFeedback(session, launcher.caller));
+    if (check?.outcome !== 'failed')
+      return isOpen(session.state.pr) && good(await sendFeedback(session, launcher.caller));
     await deliver(session, launcher.caller, checkFailurePrompt(check));
     return good(`Sent the check's output to ${session.name}.`);
   });

@@ -32,7 +32,10 @@ export function sync(dashboard: MainScreen, sessions: Session[]): void {
   board.clearMarks();
   dashboard.runInBackground(`Syncing ${named(sessions)}…`, async () => {
     const conflicting = await syncEach(sessions, false);
-    const question = { title: `${named(conflicting)} could not be synced`, lines: conflicting.map((it) => news.get(it)) };
+    const question = {
+      title: `${named(conflicting)} could not be synced`,
+      lines: conflicting.map((it) => news.get(it)),
+    };
     const choices = [
       { keys: ['m'], label: 'have the agent mend it', value: true },
       { keys: ['Enter'], label: 'leave it', value: false },
