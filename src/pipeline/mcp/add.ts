@@ -16,7 +16,8 @@ export async function addServers(start: Plan, agent: Agent, env: Env): Promise<P
   const format = formatOf(agent, start);
   if (!format) {
     const names = [...settings.keys()].join(', ');
-    return withWarnings(start, `${agent.title} cannot be given MCP servers, so it starts without ${names}`);
+    const where = agent.entry.mcp_file ? ' on the host' : '';
+    return withWarnings(start, `${agent.title} cannot be given MCP servers${where}, so it starts without ${names}`);
   }
   const planner = new ServerPlanner(start, env, (await ambientSources(env)).sources);
   const additions: Addition[] = [];

@@ -51,6 +51,13 @@ test('an agent of the settings gets a file of servers, or a warning', async () =
   assert.not.ok((await hiddenPlanOf(world, 'make')).mcp);
 });
 
+test('Pi, and Gemini CLI on the host, get a warning', async () => {
+  const world = worldWith('command = "docs"');
+  assert.match((await hiddenPlanOf(world, 'pi')).warnings.join(), 'Pi cannot be given MCP servers, so it starts without docs');
+  const onHost = await hiddenPlanOf(world, 'gemini', { runtime: 'host' });
+  assert.match(onHost.warnings.join(), 'Gemini CLI cannot be given MCP servers on the host');
+});
+
 test('a server that the session cannot have is named, with the reason', async () => {
   const cases = [
     ['claude', worldWith(REMOTE, 'network = "denied"'), 'the profile has network = "denied"'],

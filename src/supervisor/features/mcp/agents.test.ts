@@ -10,7 +10,11 @@ const test = tests('MCP servers with the real agents');
 /** The servers are slower to start than the agent, one of them never does, and the profile allows ten processes. */
 async function setUp(network: string) {
   const model = await startModelServer();
-  const world = new World({ realAgents: true, env: { ...model.env, ...TOKENS } });
+  const copilot = {
+    ...{ COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`, COPILOT_PROVIDER_API_KEY: 'a-fake-key-for-copilot' },
+    ...{ COPILOT_MODEL: 'gpt-4.1', COPILOT_OFFLINE: 'true' },
+  };
+  const world = new World({ realAgents: true, env: { ...model.env, ...copilot, ...TOKENS } });
   world.env.NODE_EXTRA_CA_CERTS = world.write('../ca.pem', await serveInternet(httpServer()));
   const servers = threeServers(world, 'https://files.test/mcp', ['SLOW_MS=4000']);
   const sandbox = `network = "${network}"\nmax_processes = 10\nmcp = ["inside", "outside", "remote", "broken"]\n`;
@@ -18,7 +22,7 @@ async function setUp(network: string) {
   return { world, model };
 }
 
-for (const agent of REAL_AGENTS) {
+for (const agent of [...REAL_AGENTS, 'copilot', 'qwen']) {
   test(`${agent} calls a server inside, one on the host and one by its address in its first turn`, async () => {
     const { world, model } = await setUp(agent === 'claude' ? 'open' : 'restricted');
     await assertCallsServers({ world, model }, agent);
