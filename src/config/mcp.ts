@@ -76,6 +76,10 @@ export function expandVariables(text: string, valueOf: (name: string) => string 
   });
 }
 
+export function isSseUrl(url: string): boolean {
+  return /^[^?#]*\/sse\/?([?#]|$)/.test(url);
+}
+
 export function splitHeader(header: string): [name: string, value: string] {
   const at = header.indexOf(':');
   return [header.slice(0, at), header.slice(at + 1).trim()];

@@ -25,7 +25,7 @@ export function outcomeOf(name: string, { kind, detail }: InboxItem, { key, labe
   const set = /@\w+/.exec(label)?.[0];
   const outcomes: Record<InboxItem['kind'], Record<string, string>> = {
     question: {},
-    error: { c: `${name} tries the turn again.`, s: `${name} skips the failed turn.` },
+    error: { c: `${name} tries the turn again.`, s: `${name} skips the failed turn.`, d: 'Dismissed.' },
     network: {
       a: `${name} may now reach ${host}.`,
       s: `${name} may now reach ${host}, which is saved to its profile.`,

@@ -39,10 +39,11 @@ export function attend(
 
   return new Promise((resolve) => {
     let hasEnded = false;
+    let lastOutput: NodeJS.Timeout | undefined;
     const end = (code: number | null, signal: string | null, cause?: string): void => {
       if (hasEnded) return;
       hasEnded = true;
-      clearTimeout(silence);
+      for (const timer of [silence, lastOutput]) clearTimeout(timer);
       const how = cause ?? (signal ? `it got ${signal}` : `it ended with status ${code}`);
       const isAskedFor = !cause && (server.killed || PARTING_SIGNALS.includes(signal ?? ''));
       if (!isAskedFor && !(isDismissed && (hasAnswered || code === 0)))
@@ -52,6 +53,8 @@ export function attend(
     server.on('error', ({ code, message }: NodeJS.ErrnoException) =>
       end(127, null, code === 'ENOENT' ? `${server.spawnfile}: command not found` : message),
     );
-    server.once('exit', (code, signal) => setTimeout(end, LAST_OUTPUT_MS, code, signal).unref()).once('close', end);
+    server
+      .once('exit', (code, signal) => (lastOutput = setTimeout(end, LAST_OUTPUT_MS, code, signal)))
+      .once('close', end);
   });
 }

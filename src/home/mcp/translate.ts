@@ -1,6 +1,6 @@
 import { isTree, type Tree } from '../../agents/home.ts';
 import { textAt, textsAt, treeAt } from '../../agents/tree.ts';
-import type { McpSetting } from '../../config/mcp.ts';
+import { isSseUrl, type McpSetting } from '../../config/mcp.ts';
 import { hideInArguments, hideInValue, hideInWord, type Replace } from './hide.ts';
 
 /** The keys of Claude Code, Codex, Gemini CLI, OpenCode and Vibe that are read here, or that need no reading. */
@@ -16,7 +16,8 @@ export function translate(entry: Tree, agent: string, replace: Replace): { setti
     typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : !!value;
   const filled = Object.entries(setting).filter(([, value]) => isSet(value));
   const dropped = Object.keys(entry).filter((key) => !KNOWN_KEYS.test(key) && isSet(entry[key]));
-  return { setting: Object.fromEntries(filled), dropped };
+  const isOtherSse = entry.type === 'sse' && !isSseUrl(url ?? '');
+  return { setting: Object.fromEntries(filled), dropped: [...dropped, ...(isOtherSse ? ['type'] : [])] };
 }
 
 function byCommand(entry: Tree, read: (text: unknown) => string, replace: Replace): McpSetting {

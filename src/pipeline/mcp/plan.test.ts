@@ -53,7 +53,10 @@ test('an agent of the settings gets a file of servers, or a warning', async () =
 
 test('Pi, and Gemini CLI on the host, get a warning', async () => {
   const world = worldWith('command = "docs"');
-  assert.match((await hiddenPlanOf(world, 'pi')).warnings.join(), 'Pi cannot be given MCP servers, so it starts without docs');
+  assert.match(
+    (await hiddenPlanOf(world, 'pi')).warnings.join(),
+    'Pi cannot be given MCP servers, so it starts without docs',
+  );
   const onHost = await hiddenPlanOf(world, 'gemini', { runtime: 'host' });
   assert.match(onHost.warnings.join(), 'Gemini CLI cannot be given MCP servers on the host');
 });

@@ -4,7 +4,7 @@ import { SandmuxError } from '../../base/errors.ts';
 import { expandHome } from '../../base/paths.ts';
 import { looksSecret } from '../../base/secrets.ts';
 import { writablePlaces } from '../../base/writable-places.ts';
-import { expandVariables, type McpSetting, splitHeader, variablesIn } from '../../config/mcp.ts';
+import { expandVariables, isSseUrl, type McpSetting, splitHeader, variablesIn } from '../../config/mcp.ts';
 import { lookUp, type VariableSource } from '../../credentials/env-files.ts';
 import { holdsPlaceholder, placeholderFor } from '../../credentials/placeholders.ts';
 import { type BrokerPlan, urlDestination } from '../../network/broker/grants.ts';
@@ -108,9 +108,8 @@ export class ServerPlanner {
       return [header, scheme + placeholderFor(token, this.salt)];
     };
     const headers = Object.fromEntries(headerLines.map(lend));
-    const isSse = /\/sse\/?$/.test(new URL(url).pathname);
     return {
-      server: { name, place: 'url', url, headers, isSse, urlHoldsSecret: inUrl.length > 0 },
+      server: { name, place: 'url', url, headers, isSse: isSseUrl(url), urlHoldsSecret: inUrl.length > 0 },
       ...{ grants, secrets },
       warnings: isSandboxed(plan)
         ? reasons.map((why) => `For the MCP server ${name} the sandbox gets the real ${why}.`)

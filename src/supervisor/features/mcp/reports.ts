@@ -46,7 +46,7 @@ export class Reports {
     const telling = lines.findLast((line) => /^\s*\w*(error|exception)\b/i.test(line)) ?? lines.at(-1);
     const detail = `MCP server ${server.name} ${what}${telling ? `: ${telling.trim()}` : ''}`;
     if (session.name === undefined) return session.warn(detail);
-    const context = [...lines.slice(-SHOWN_LINES), ...(lines.length > 0 ? [''] : []), this.cure(server)];
+    const context = [`MCP server ${server.name} ${what}`, ...lines.slice(-SHOWN_LINES), '', this.cure(server)];
     session.ask({ id, kind: 'error', detail, context, choices: [{ key: 'd', label: 'dismiss' }] }, () =>
       session.withdraw(id),
     );

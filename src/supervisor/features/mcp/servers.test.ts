@@ -122,6 +122,11 @@ test('a server that fails shows its error in the inbox, and the agent goes on', 
   const items = await world.json<{ detail: string }[]>(['inbox', '--json']);
   assert.equal(items.map(({ detail }) => detail).sort(), expected);
   await turn(world, 'hello');
+  const terminal = await world.dashboard({ columns: 140, rows: 40 });
+  await terminal.press('i');
+  await terminal.sees(/The agent goes on without it[^]*d dismiss/);
+  await terminal.press('d');
+  await until('one to be dismissed', () => stateOf(world, id).inbox.length === 3);
 
   const { stderr } = await world.sandmux(['run', 'claude']);
   for (const line of expected.slice(0, 3)) assert.match(stderr, `warning: ${line}`);
