@@ -77,6 +77,7 @@ for (const [text, ...parts] of [
   [`${TOOL}interrupt_keys = ["Stop"]`, 'agents.tool.interrupt_keys has "Stop"', 'Escape'],
   ['[agents.a]\nextends = "cluade"', '2: agents.a.extends is "cluade"', 'Did you mean "claude"?'],
   ['[agents.a]\nextends = "b"\n[agents.b]\nextends = "a"', 'a → b → a'],
+  ['[agents.a]\nextends = "vibe"\nbase_url = "https://a.test"', '3: agents.a.base_url would not reach Vibe'],
   ['[agents.codex]\nextends = "claude"', 'a name of its own'],
   [`default_agent = "tol"\n${TOOL}`, '1: default_agent is "tol"', 'Did you mean "tool"?'],
   ['[profiles.p]\nagents = ["codex", "tool"]', '2: profiles.p.agents has "tool"'],

@@ -69,6 +69,11 @@ function faultOf(entry: Entry, shipped: Entry): [keyof Entry, string, string] | 
     const cure = 'Only that folder is kept off the disk, so set state_dir to a folder that holds the file.';
     return ['credential_files', `has "${loose}", which is not in state_dir`, cure];
   }
+  const isTold = entry.base_url_variable ?? JSON.stringify([entry.args, entry.env, entry.files]).includes('{base_url}');
+  if (entry.base_url && shipped.command && !isTold) {
+    const cure = 'Set base_url_variable too, or put {base_url} in args, env or files.';
+    return ['base_url', `would not reach ${shipped.title}, which has no usual variable for it`, cure];
+  }
   const stateless = (['history_paths', 'volatile_paths'] as const).find((key) => entry[key]?.length);
   if (stateless && !entry.state_dir) return [stateless, 'needs state_dir', 'Set that too.'];
   if (entry.history_file && !entry.history_dir) return ['history_file', 'needs history_dir', 'Set that too.'];
