@@ -17,12 +17,14 @@ export interface Ticket {
   request: LaunchRequest;
   /** Set where it goes on with one. */
   conversation?: ConversationPlan;
+  /** Where the request's directory and mounts led when it was queued. */
+  places: string[];
   /** How often the queue has begun to start it. */
   starts: number;
 }
 
 const format = StoredFormat.partial<Ticket>(() =>
-  object({ env: object({}), request: object({ command: array(string()), dir: string() }), starts: number() }),
+  object({ ...{ env: object({}), places: array(string()), starts: number() }, request: object({ command: array(string()), dir: string() }) }),
 );
 
 export function queueDir(env: Env): string {

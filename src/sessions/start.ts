@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError, UsageError } from '../base/errors.ts';
+import { expandHome, realPath } from '../base/paths.ts';
 import { identify } from '../base/process-identity.ts';
 import { normalizePrompt } from '../base/prompt-text.ts';
 import type { Prompter } from '../base/prompter.ts';
@@ -88,7 +89,16 @@ export async function planRestart(found: Session, { env, prompter }: Caller, { f
 }
 
 /** Plans anew, since keys expire and files change while a session waits. Its worktree's base stays the one chosen then. */
-export async function planQueued({ id, worktree }: Session, { request, env, conversation }: Ticket): Promise<Launch> {
+export async function planQueued({ id, name, worktree }: Session, ticket: Ticket): Promise<Launch> {
+  const { request, env, conversation, places } = ticket;
+  // Nobody watches this start, and an agent that has worked there meanwhile may have put a link in a folder's place.
+  const moved = placesOf(request, env).find((place, index) => place !== places[index]);
+  if (moved) {
+    throw new SandmuxError(
+      `a path of ${name} has become a link to ${moved} while it was queued`,
+      `If that is as it should be, run \`sandmux restart ${name}\`.`,
+    );
+  }
   const previous = conversation && { conversation, worktree, fresh: false };
   const plan = await planLaunch({ id, request, env, purpose: 'window', worktree, previous });
   return { plan, request, env, fromQueue: true };
@@ -142,6 +152,10 @@ async function leaveInQueue({ plan, env, standby }: Launch, name: string): Promi
   await closeStandbyWindow(standby, env);
   releaseRunDir(plan.runDir);
   return session;
+}
+
+function placesOf({ dir, mount = [] }: LaunchRequest, env: Env): string[] {
+  return [dir, ...mount.map(({ source }) => expandHome(source, env))].map(realPath);
 }
 
 function refuseUncheckable({ agent, settings }: Plan): void {
@@ -218,6 +232,7 @@ function register(
     };
     const ticket: Ticket = {
       ...{ env: { ...env }, request: { ...record.request, env: request.env }, starts: 0 },
+      places: placesOf(request, env),
       conversation: plan.conversation?.used ? plan.conversation : undefined,
     };
     // The record comes last, so that a kill leaves all or nothing.

@@ -21,7 +21,8 @@ test('first prompts wait in order with no sandbox, and a session that asks gives
   assert.is(await world.sh(`grep -rl hush-hush ${world.home} || true`), '');
 
   assert.equal(await world.json(['send', '--json', 'b', 'b again']), { session: 'b', queued: true });
-  assert.match((await world.sandmux(['attach', 'b'])).stderr, 'b is queued, and has no sandbox yet');
+  for (const command of ['attach', 'shell', 'diff'])
+    assert.match((await world.sandmux([command, 'b'])).stderr, /b .*\s+.*is queued|b is queued/);
   assert.is((await world.sandmux(['wait', 'b', '--timeout', '0'])).code, 124);
   const [stopped] = await world.json(['stop', '--json', 'stopped']);
   assert.equal([stopped.status, stopped.queued], ['stopped', false]);
@@ -53,12 +54,15 @@ test('a task that cannot start fails with its cause and its prompt kept, and the
   world.write('sub/file', '');
   await add(world, 'a', '[[hold go]]');
   await add(world, 'b', 'b', '-C', 'sub');
+  world.write('data/file', '');
+  await add(world, 'linked', 'linked', '--mount', 'data');
   await add(world, 'c', 'c');
-  rmSync(join(world.project, 'sub'), { recursive: true });
+  await world.sh('rm -r sub data && mkdir ../private && ln -s ../private data');
   world.write('go', '');
   const { code, stderr } = await world.sandmux(['wait', 'b']);
   assert.is(code, 1);
   assert.match(stderr, /b has failed, with 1 queued prompt[^]*sub is not a directory/);
+  assert.match((await world.sandmux(['wait', 'linked'])).stderr, /has become a link to \S+private while it was queued/);
   await world.ok(['wait', 'c']);
   assert.equal(standIn.prompts().slice(1), ['c']);
 });
