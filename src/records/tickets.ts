@@ -24,7 +24,10 @@ export interface Ticket {
 }
 
 const format = StoredFormat.partial<Ticket>(() =>
-  object({ ...{ env: object({}), places: array(string()), starts: number() }, request: object({ command: array(string()), dir: string() }) }),
+  object({
+    ...{ env: object({}), places: array(string()), starts: number() },
+    request: object({ command: array(string()), dir: string() }),
+  }),
 );
 
 export function queueDir(env: Env): string {

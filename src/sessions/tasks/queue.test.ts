@@ -83,4 +83,21 @@ test('the queue outlasts tmux, and after a reboot `restart` takes a task up agai
   assert.equal(standIn.prompts().slice(1), ['b', 'c']);
 });
 
+test('`stop --all` starts none in the place that it frees, and a failed `setup` is not tried again', async () => {
+  const world = new World({ settings });
+  const standIn = installStandIn(world, 'claude');
+  await world.ok(['new', '--count', '4', '-w', 'x', '--prompt', '[[hold never]]', 'claude']);
+  await until('the first turn', () => standIn.prompts().length === 1);
+  await world.ok(['stop', '--all']);
+  await until('the queue to close its window', async () => !(await windows(world)).includes('queue'));
+  assert.is(standIn.events('start').length, 1);
+
+  const runs = world.write('../runs', '');
+  world.write(world.settingsFile, `${settings}[sandbox]\nmounts = ["${runs}:rw"]\nsetup = "echo >> ${runs}; exit 3"\n`);
+  await world.ok(['restart', 'x-2', 'x-3']);
+  assert.match((await world.sandmux(['wait', 'x-3'])).stderr, 'setup failed with status 3');
+  await until('the queue to close its window', async () => !(await windows(world)).includes('queue'));
+  assert.is(world.read(runs), '\n\n');
+});
+
 test.run();
