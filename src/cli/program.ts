@@ -1,9 +1,11 @@
 import { Command } from 'commander';
 import { UsageError } from '../base/errors.ts';
 import { suggest } from '../config/suggest.ts';
+import { agentCommands } from './agents/commands.ts';
 import { containerCommands } from './containers/commands.ts';
 import { doctorCommands } from './doctor/commands.ts';
 import { launchCommands } from './launch/commands.ts';
+import { mcpCommands } from './mcp/commands.ts';
 import { policyCommands } from './policy/commands.ts';
 import { promptCommands } from './prompts/commands.ts';
 import { reviewCommands } from './review/commands.ts';
@@ -24,6 +26,8 @@ const groups = [
   ['Reviewing and landing work:', reviewCommands],
   ['Reviewing and landing work:', taskCommands],
   ['Settings:', settingsCommands],
+  ['Settings:', mcpCommands],
+  ['Settings:', agentCommands],
   ['Network and limits:', policyCommands],
   ['Signing in:', signInCommands],
   ['Other machines:', siteCommands],

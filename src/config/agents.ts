@@ -2,6 +2,7 @@ import { AGENT_NAMES } from '../agents/agent.ts';
 import { type AgentSettings, type AgentTable, type Entry, entryOf, layOver } from '../agents/entry.ts';
 import { isInStateDir, isSettingsFile, parseFile } from '../agents/from-entry/home.ts';
 import { shippedEntry } from '../agents/shipped.ts';
+import { hasId } from '../agents/templates.ts';
 import { findName } from './key-names.ts';
 import type { Layer } from './layer.ts';
 import { errorAt, type KeyPath } from './source.ts';
@@ -68,10 +69,14 @@ function faultOf(entry: Entry, shipped: Entry): [keyof Entry, string, string] | 
     const cure = 'Only that folder is kept off the disk, so set state_dir to a folder that holds the file.';
     return ['credential_files', `has "${loose}", which is not in state_dir`, cure];
   }
+  const isTold = entry.base_url_variable ?? JSON.stringify([entry.args, entry.env, entry.files]).includes('{base_url}');
+  if (entry.base_url && shipped.command && !isTold) {
+    const cure = 'Set base_url_variable too, or put {base_url} in args, env or files.';
+    return ['base_url', `would not reach ${shipped.title}, which has no usual variable for it`, cure];
+  }
   const stateless = (['history_paths', 'volatile_paths'] as const).find((key) => entry[key]?.length);
   if (stateless && !entry.state_dir) return [stateless, 'needs state_dir', 'Set that too.'];
   if (entry.history_file && !entry.history_dir) return ['history_file', 'needs history_dir', 'Set that too.'];
-  const hasId = (...lists: (string[] | undefined)[]): boolean => /\{(short_)?id\}/.test(lists.join());
   if (hasId(entry.resume_args, entry.resume_env) && !hasId(entry.session_args, entry.session_env) && !shipped.command) {
     const cure = 'Put {id} in session_args or session_env too, so that a conversation begins with that id.';
     return [hasId(entry.resume_args) ? 'resume_args' : 'resume_env', 'has an {id} that the agent is never given', cure];

@@ -2,8 +2,9 @@ import type { Session } from '../records/session.ts';
 import * as actions from './actions.ts';
 import type { MainScreen } from './actions.ts';
 import { openFilter } from './board/filter.ts';
+import { isOpen } from './board/work.ts';
 import { openDetails } from './details.ts';
-import { remove } from './removal.ts';
+import { prune, remove } from './removal.ts';
 import type { Binding, KeyTable } from './ui/keys.ts';
 
 type Rule = Pick<Binding<MainScreen>, 'when' | 'run'>;
@@ -18,6 +19,19 @@ function onSelected(
     when: (dashboard) => !!dashboard.board.selected && !!applies(dashboard.board.selected, dashboard),
     run: (dashboard) => dashboard.board.selected && run(dashboard, dashboard.board.selected),
   };
+}
+
+const feedback = (): Promise<typeof import('./review/feedback.ts')> => import('./review/feedback.ts');
+
+const isAuthor = ({ reviewOf }: Session): boolean => !reviewOf;
+const hasBranch = (session: Session): boolean => !!session.worktree && isAuthor(session);
+
+const hasWork = ({ board: { selected } }: MainScreen): boolean =>
+  !!selected?.state.changes?.files && !selected.state.merged;
+
+/** The session itself if it is a review, and otherwise its latest. */
+function reviewFor(session: Session, { board }: MainScreen): Session | undefined {
+  return session.reviewOf ? session : board.all.findLast(({ reviewOf }) => reviewOf === session.id);
 }
 
 /** In the order of the hint bar, whose end is cut first. */
@@ -39,6 +53,24 @@ export const mainKeys: KeyTable<MainScreen> = {
       hint: 'continue',
       when: ({ board }) => board.targets.some(actions.isRetriable),
       run: actions.retry,
+    },
+    {
+      keys: ['F'],
+      help: "send a review's findings",
+      hint: 'send findings',
+      suggested: ({ board: { selected } }) => !!selected?.reviewOf && !!selected.state.reply,
+      ...onSelected(async (it, session) => (await feedback()).sendFindings(it, session), reviewFor),
+    },
+    {
+      keys: ['b'],
+      help: 'send back check or comments',
+      hint: 'send back',
+      suggested: ({ board: { selected } }) =>
+        selected?.state.status !== 'working' && [selected?.state.check, selected?.state.pr?.checks].includes('failed'),
+      ...onSelected(
+        async (it, session) => (await feedback()).sendBack(it, session),
+        ({ state }) => state.check === 'failed' || isOpen(state.pr),
+      ),
     },
     {
       keys: ['C'],
@@ -68,12 +100,45 @@ export const mainKeys: KeyTable<MainScreen> = {
       run: actions.stop,
     },
     {
+      keys: ['I'],
+      help: 'interrupt the turn',
+      when: ({ board }) => board.targets.some(actions.isInTurn),
+      run: actions.interrupt,
+    },
+    {
       keys: ['z'],
       help: 'hibernate',
       when: ({ board }) => board.targets.some(actions.isAwakeAndIdle),
       run: actions.hibernate,
     },
     { keys: ['D'], help: 'diff, commit, merge, undo', hint: 'diff', ...onSelected(actions.review) },
+    {
+      keys: ['S'],
+      help: 'sync with the base',
+      hint: 'sync',
+      suggested: ({ board }) => board.targets.some(({ state }) => state.behind && !state.merged),
+      when: ({ board }) => board.targets.some(hasBranch),
+      run: async (it) => (await import('./review/sync.ts')).sync(it, it.board.targets.filter(hasBranch)),
+    },
+    {
+      keys: ['V'],
+      help: 'have an agent review it',
+      hint: 'review',
+      suggested: hasWork,
+      ...onSelected(async (it, session) => (await feedback()).startReview(it, session), isAuthor),
+    },
+    {
+      keys: ['p'],
+      help: 'pull request',
+      hint: 'PR',
+      suggested: hasWork,
+      ...onSelected(async (it, session) => (await import('./review/pull-request.ts')).propose(it, session), hasBranch),
+    },
+    {
+      keys: ['T'],
+      help: 'run the check',
+      ...onSelected(async (it, session) => (await feedback()).runCheck(it, session), isAuthor),
+    },
     {
       keys: ['e'],
       help: 'restart',
@@ -89,6 +154,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       run: (it) => actions.restart(it, it.board.interrupted),
     },
     { keys: ['d'], help: 'delete', hint: 'delete', when: anyShown, run: remove },
+    { keys: ['P'], help: 'prune', run: prune },
     { keys: ['v'], help: 'details', hint: 'details', ...onSelected(openDetails) },
     { keys: ['l'], help: 'logs', hint: 'logs', ...onSelected(actions.logs) },
     { keys: ['i'], help: 'inbox', hint: 'inbox', run: (it) => it.openInbox() },
@@ -107,6 +173,8 @@ export const mainKeys: KeyTable<MainScreen> = {
       hint: 'shell',
       ...onSelected(actions.shell, ({ running }) => running),
     },
+    { keys: ['f'], help: 'fork', hint: 'fork', ...onSelected(actions.fork, isAuthor) },
+    { keys: ['o'], help: 'publish a port', ...onSelected(actions.publish, ({ running }) => running) },
     { keys: ['Space'], help: 'mark', hint: 'mark', when: anyShown, run: ({ board }) => board.toggleMark() },
     { keys: ['a'], help: 'mark all', when: anyShown, run: ({ board }) => board.toggleAllMarks() },
     {

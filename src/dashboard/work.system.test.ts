@@ -1,11 +1,10 @@
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../fixtures/harness/index.ts';
-import { takeTurn } from '../../fixtures/review.ts';
+import { tests, until, World } from '../../fixtures/harness/index.ts';
+import { startModelServer } from '../../fixtures/model-server/index.ts';
+import { commitFiles, replying, takeTurn } from '../../fixtures/review.ts';
 import { installStandIn } from '../../fixtures/stand-in/index.ts';
 
 const test = tests("keys for a session's work");
-const reply = (text) =>
-  `[[save ${JSON.stringify({ type: 'assistant', message: { content: [{ type: 'text', text }] } })}]]`;
 const names = async (world) => (await world.json(['list', '--json'])).map(({ name }) => name);
 
 test('a long answer with control codes scrolls, and the logs open at their end', async () => {
@@ -17,7 +16,7 @@ test('a long answer with control codes scrolls, and the logs open at their end',
     '-n',
     'api',
     '--prompt',
-    reply(['Done \x1b]0;title\x07{bold}.', ...points].join('\n')),
+    replying(['Done \x1b]0;title\x07{bold}.', ...points].join('\n')),
     'claude',
   ]);
   const terminal = await world.dashboard();
@@ -35,7 +34,7 @@ test("the form starts a group with its own agent's model, and a pick that fails 
   const standIn = installStandIn(world, 'claude', 'codex');
   const terminal = await world.dashboard();
   await terminal.type(
-    `n\t\t\t\tfix\t[[run echo one > work]] ${reply('I wrote one line to the file named work.')}\t\topus\tmine\t2`,
+    `n\t\t\t\tfix\t[[run echo one > work]] ${replying('I wrote one line to the file named work.')}\t\topus\tmine\t2`,
   );
   await terminal.sees(/Count +2/);
   await terminal.press('Enter');
@@ -62,6 +61,74 @@ test("the form starts a group with its own agent's model, and a pick that fails 
   await terminal.press('Enter');
   await terminal.sees('Compare fix');
   assert.is((await names(world)).length, 4);
+});
+
+test('interrupt, fork, publish and prune', async () => {
+  const model = await startModelServer();
+  const world = new World({ realAgents: true, env: model.env, settings: model.settings });
+  await world.ok(['new', '-w', 'api', '--prompt', 'Draft it. [[run echo draft > work]] [[hold never]]', 'claude']);
+  await until('the turn', () => model.holding.has('never'));
+  const terminal = await world.dashboard();
+  await terminal.sees('● working');
+  await terminal.press('I');
+  await terminal.sees(/api +○ idle[^]*Interrupted api/);
+
+  await terminal.type('f\x0capi\r');
+  await terminal.sees('already a session named "api"');
+  await terminal.type('-b\r');
+  await terminal.sees('Forked api as api-b.');
+  assert.is(world.read(`${(await world.untilStatus('api-b', 'idle')).dir}/work`), 'draft\n');
+  await terminal.type('2mgo on\r');
+  assert.match((await model.untilTurn('go on')).prompts[0], 'Draft it.');
+
+  await world.ok(['new', '-w', 'site', 'python3', '-um', 'http.server', '8000']);
+  await world.untilLogs('site', 'Serving');
+  await terminal.sees('3 site');
+  await terminal.type('3oweb\r');
+  await terminal.sees('that is not a port');
+  await terminal.type('\x0c8000\r');
+  const [address] = /http:\/\/localhost:\d+/.exec(await terminal.sees('Port 8000 of site is at'));
+  assert.is(await world.sh(`curl -s ${address}/README.md`), 'A project.');
+
+  await terminal.type('ax');
+  await terminal.sees('Stopped 3 sessions');
+  await terminal.press('P');
+  await terminal.sees(/Prune these.*\n.*session +site +empty/);
+  await terminal.press('y');
+  await terminal.sees('Removed 1 session');
+  assert.equal(await names(world), ['api', 'api-b']);
+});
+
+test('a failed check is shown and sent back, and one question covers the conflicts of a sync', async () => {
+  const world = new World({ settings: '[sandbox]\ncheck = "echo wanted $((6*7)); exit 3"\n' });
+  const standIn = installStandIn(world, 'claude');
+  const work = { api: 'echo api > README.md', web: 'echo web > README.md', docs: 'touch guide' };
+  for (const [name, script] of Object.entries(work)) {
+    await world.ok(['new', '-w', name, '--prompt', `[[run ${script}]]`, 'claude']);
+    await world.ok(['wait', name]);
+  }
+  const terminal = await world.dashboard();
+  await terminal.type('3T');
+  await terminal.sees(/docs +○ idle .* failed[^]*docs fails its check with status 3/);
+  await terminal.press('v');
+  await terminal.sees('wanted 42');
+  await terminal.press('Escape', 'b');
+  await until('the output', () => standIn.prompts().some((prompt) => prompt.includes('wanted 42')));
+  await world.ok(['wait', 'docs']);
+
+  await commitFiles(world, { 'README.md': 'main\n' });
+  await world.ok(['stop', 'web']);
+  await terminal.type('aS');
+  await terminal.sees(/2 sessions could not be synced.*\n.*api conflicts with main in README.md.*\n.*web conflicts/);
+  const readme = async (name) => world.read(`${(await world.session(name)).dir}/README.md`);
+  assert.equal([await readme('api'), await readme('docs')], ['api\n', 'main\n']);
+  await terminal.press('m');
+  await terminal.sees('Synced 1 session. Asked 2 sessions to mend a conflict.');
+  await until(
+    'both agents',
+    () => standIn.prompts().filter((prompt) => prompt.includes('conflicts with')).length === 2,
+  );
+  assert.match(await readme('web'), '<<<<<<<');
 });
 
 test.run();

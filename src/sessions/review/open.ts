@@ -17,6 +17,13 @@ import type { Session } from '../../records/session.ts';
 import { updateEndedSession } from '../ended.ts';
 
 export async function openSessionStore(session: Session, env: Env): Promise<Store> {
+  // Its store follows the author's files.
+  if (session.reviewOf) {
+    throw new SandmuxError(
+      `${session.name} is a review, and has no work of its own`,
+      `Read its findings with \`sandmux answer ${session.name}\`, or name the session that it reviews.`,
+    );
+  }
   const repository = repositoryOf(session);
   if (!repository) throw whyNoRepository(session);
   const store = await openStore(session, repository, env);
@@ -26,7 +33,11 @@ export async function openSessionStore(session: Session, env: Env): Promise<Stor
   return store;
 }
 
-export function whyNoRepository({ name, dir, project, worktree }: Session): SandmuxError {
+export function whyNoRepository({ name, dir, project, worktree, state }: Session): SandmuxError {
+  if (state.beforeFirstTurn && !entryAt(dir)) {
+    const cure = state.queued ? 'It is queued.' : `Start it with \`sandmux restart ${name}\`.`;
+    return new SandmuxError(`${name} has not begun its task, and has no files yet`, cure);
+  }
   if (!entryAt(project)?.isDirectory()) {
     const repair = worktree ? ', after `git worktree repair` if it is on another disk' : '';
     return new SandmuxError(
@@ -70,6 +81,7 @@ export async function settle(session: Session): Promise<void> {
 
 /** Brings the changes and conflicts that are shown for a session up to date. */
 export async function refresh(session: Session, env: Env): Promise<void> {
+  if (session.reviewOf) return undefined;
   if (session.running && !session.state.hibernated) return settle(session);
   const repository = repositoryOf(session);
   if (!repository) return undefined;
