@@ -19,7 +19,7 @@ export interface Transport {
   argv: [string, ...string[]];
   env: Env;
   /** Says why the program ended, from the end of its stderr. */
-  explain(stderr: string, exitCode: number | null): { cause: string; cure?: string };
+  explain(stderr: string, exitCode: number | null): { cause: string; cure?: string; isRefusal?: boolean };
   /** Closes the connection once it has carried no call for this long. */
   idleMs?: number;
 }
@@ -102,10 +102,10 @@ function reasonForEnd(child: ChildProcessWithoutNullStreams, { site, explain }: 
   child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-KEPT_STDERR)));
   return new Promise((resolve) => {
     const end = (exitCode: number | null): void => {
-      const { cause, cure } = child.killed
+      const { cause, cure, isRefusal }: ReturnType<Transport['explain']> = child.killed
         ? { cause: 'it does not answer', cure: 'sandmux keeps trying while it has sessions there.' }
         : explain(printable(stderr.replaceAll('\r', '')).trim(), exitCode);
-      resolve(new UnreachableError(`${site} is unreachable: ${cause}`, cure));
+      resolve(Object.assign(new UnreachableError(`${site} is unreachable: ${cause}`, cure), { isRefusal }));
     };
     child.once('error', (error) => ((stderr = error.message), end(null)));
     child.once('close', end);

@@ -3,7 +3,10 @@ import { describeError, SandmuxError, UsageError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
 
 /** The site does not answer, and nothing was sent to it. */
-export class UnreachableError extends SandmuxError {}
+export class UnreachableError extends SandmuxError {
+  /** Set where it has refused the user. A host may lock out one who keeps trying. */
+  isRefusal?: boolean;
+}
 
 /** The link dropped during a call, which may or may not have been carried out. */
 export class LostContactError extends SandmuxError {

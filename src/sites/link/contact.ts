@@ -9,7 +9,7 @@ import type { Signature } from '../operation.ts';
 import type { Site } from '../site.ts';
 import { openSite } from '../table.ts';
 
-const RETRY_MS = { first: 250, longest: 10_000 };
+const RETRY_MS = { first: 250, longest: 10_000, afterRefusal: 150_000 };
 /** How long a call waits for a site that did not answer the last time. */
 const SECOND_CHANCE_MS = 3000;
 
@@ -51,7 +51,8 @@ export class Contact {
       // A call that came during this attempt gets another, with its own environment.
       if (!this.pause.signal.aborted) this.tell();
       if (performance.now() - began > RETRY_MS.longest) pauseMs = RETRY_MS.first;
-      await delay(pauseMs, undefined, { signal: this.pause.signal }).catch(() => undefined);
+      const waitMs = this.problem.isRefusal ? RETRY_MS.afterRefusal : pauseMs;
+      await delay(waitMs, undefined, { signal: this.pause.signal }).catch(() => undefined);
     }
   }
 

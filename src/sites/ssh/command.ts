@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Env } from '../../base/env.ts';
 import { errorCode, SandmuxError } from '../../base/errors.ts';
 import { ensureRuntimeDir, stateDir } from '../../base/paths.ts';
 import { findHostProgram } from '../../base/programs.ts';
@@ -24,6 +25,11 @@ export function sshArgv({ setting, env }: SiteEntry, script: string, options: st
   const flags = [...options, ...OPTIONS].flatMap((option) => ['-o', option]);
   // The remote user's shell reads this, and may be fish or csh.
   return [ssh, ...flags, '--', setting.ssh ?? '', `exec sh -c '${script}'`];
+}
+
+/** `BatchMode` does not reach a jump host's ssh, which could open a dialog for each attempt. */
+export function unattendedEnv({ env }: SiteEntry): Env {
+  return { ...env, SSH_ASKPASS_REQUIRE: 'never' };
 }
 
 /** For a connection that must ask nothing. It goes through the one that the user has signed in to, if there is one. */
@@ -80,21 +86,21 @@ export function explainSsh(
   { name, setting }: SiteEntry,
   stderr: string,
   exitCode: number | null,
-): { cause: string; cure: string } {
+): { cause: string; cure: string; isRefusal?: boolean } {
   const setUp = `\`sandmux site setup ${name}\``;
   if (exitCode === NOT_SET_UP) return { cause: 'sandmux is not set up there', cure: `Run ${setUp}.` };
   const lines = stderr.split('\n').filter((line) => /\w/.test(line));
   const cause = lines.at(-1) ?? 'the connection has ended';
   if (exitCode !== 255) return { cause, cure: `sandmux failed there. Run ${setUp} again.` };
   const byHand = `\`ssh ${setting.ssh}\``;
-  if (/host key/i.test(stderr)) return { cause, cure: `Check the host's key with ${byHand} in a terminal.` };
-  if (!needsSignIn(cause)) return { cause, cure: `See whether ${byHand} works.` };
-  return {
-    cause,
-    cure: `Add your key with \`ssh-add\`, or sign in from a terminal with \`sandmux site test ${name}\`.`,
-  };
+  if (!needsSignIn(stderr)) return { cause, cure: `See whether ${byHand} works.` };
+  const cure = /host key/i.test(stderr)
+    ? `Check the host's key with ${byHand} in a terminal.`
+    : `Add your key with \`ssh-add\`, or sign in from a terminal with \`sandmux site test ${name}\`.`;
+  // After a jump host's refusal, the last line only says that the connection has closed.
+  return { cause: lines.findLast(needsSignIn) ?? cause, cure, isRefusal: true };
 }
 
 function needsSignIn(cause: string): boolean {
-  return /Permission denied|Host key verification failed|Too many authentication failures/.test(cause);
+  return /Permission denied \(|Host key verification failed|Too many authentication failures/.test(cause);
 }

@@ -11,7 +11,7 @@ import { run } from '../../base/run.ts';
 import { printable } from '../../base/text.ts';
 import { VERSION } from '../protocol.ts';
 import type { SetupOptions, SiteEntry, SiteFinding } from '../site.ts';
-import { explainSsh, ownFolder, signIn, SITE_HOME, sshArgv, unattended } from './command.ts';
+import { explainSsh, ownFolder, signIn, SITE_HOME, sshArgv, unattended, unattendedEnv } from './command.ts';
 import { INSTALL_SCRIPT, KILLED_AT_LOGOUT, NO_NODE } from './install-script.ts';
 
 const OWN_FILES = ['dist', 'package.json', 'sandbox.toml', 'src/agents/agents.toml'];
@@ -31,7 +31,7 @@ export async function setUpHost(entry: SiteEntry, { onProgress, prompter }: Setu
   ].join('; ');
   const copy = async (): Promise<{ exitCode: number | null; stdout: string; stderr: string }> => {
     const [ssh, ...args] = sshArgv(entry, script, unattended(entry));
-    const { exitCode = null, stdout, stderr } = await run(ssh, args, { env: entry.env, input: archive });
+    const { exitCode = null, stdout, stderr } = await run(ssh, args, { env: unattendedEnv(entry), input: archive });
     return { exitCode, stdout, stderr };
   };
   const first = await copy();

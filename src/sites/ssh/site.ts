@@ -4,7 +4,7 @@ import { makeCall } from '../caller.ts';
 import { ServerConnection } from '../connection.ts';
 import { LostContactError } from '../errors.ts';
 import type { SetupOptions, Site, SiteEntry, SiteFinding, Watcher } from '../site.ts';
-import { explainSsh, serverScript, signIn, sshArgv, unattended } from './command.ts';
+import { explainSsh, serverScript, signIn, sshArgv, unattended, unattendedEnv } from './command.ts';
 
 /** A host that the user's own ssh reaches. One connection and one server carry all its sessions. */
 export class SshSite implements Site {
@@ -13,9 +13,9 @@ export class SshSite implements Site {
   constructor(private readonly entry: SiteEntry) {}
 
   connect(): Promise<ServerConnection> {
-    const { name, env } = this.entry;
     return (this.connection ??= ServerConnection.open({
-      ...{ site: name, env },
+      site: this.entry.name,
+      env: unattendedEnv(this.entry),
       argv: sshArgv(this.entry, serverScript(this.entry), unattended(this.entry)),
       explain: (stderr, exitCode) => explainSsh(this.entry, stderr, exitCode),
     }));
