@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError, UsageError } from '../base/errors.ts';
 import { expandHome, realPath } from '../base/paths.ts';
 import { identify } from '../base/process-identity.ts';
-import { normalizePrompt } from '../base/prompt-text.ts';
 import type { Prompter } from '../base/prompter.ts';
 import { loadConfig } from '../config/load.ts';
 import { planLaunch } from '../pipeline/pipeline.ts';
@@ -14,15 +12,16 @@ import { allowStart, isCalledOff } from '../records/call-off.ts';
 import { listSessions } from '../records/list.ts';
 import { reviveQueue } from '../records/queue.ts';
 import { readSession } from '../records/read.ts';
-import { initialState, type Session, type SessionRecord, type SessionState } from '../records/session.ts';
+import { initialState, type Session, type SessionState } from '../records/session.ts';
 import { sweep } from '../records/sweep.ts';
 import { dropTicket, type Ticket, writeTicket } from '../records/tickets.ts';
 import { writeRecord, writeState } from '../records/write.ts';
 import { claimRunDir, ownerOf, releaseRunDir } from '../runtimes/run-dirs.ts';
 import { tmuxProgram } from '../tmux/tmux.ts';
-import { keepVariables, restoreVariables } from './kept-variables.ts';
+import { restoreVariables } from './kept-variables.ts';
 import { saveLaunchSummary } from './launch-summary.ts';
-import { checkName, freeName, withRecords } from './names.ts';
+import { checkName, withRecords } from './names.ts';
+import { recordFor } from './new-record.ts';
 import { queuePrompt } from './prompts.ts';
 import { closeStandbyWindow, type Standby } from './standby.ts';
 import { stopSession } from './stop.ts';
@@ -162,7 +161,7 @@ function placesOf({ dir, mount = [] }: LaunchRequest, env: Env): string[] {
   return [dir, ...mount.map(({ source }) => expandHome(source, env))].map(realPath);
 }
 
-function refuseUncheckable({ agent, settings }: Plan): void {
+export function refuseUncheckable({ agent, settings }: Plan): void {
   if (!agent) throw new UsageError('--until-check needs an agent to send a failure to', 'Name one, or leave it out.');
   if (settings.workspace === 'throwaway') {
     throw new UsageError(
@@ -185,10 +184,8 @@ function closingIfCalledOff<T>(standby: Standby | undefined, env: Env, work: Pro
 }
 
 /** The state of a session that has to wait for a place has no launcher. */
-function register(
-  { plan, request, env, session, fresh, group, fromQueue }: Launch,
-  check: (others: Session[]) => void,
-): Promise<Registration> {
+function register(launch: Launch, check: (others: Session[]) => void): Promise<Registration> {
+  const { plan, request, env, session, fresh, fromQueue } = launch;
   return withRecords(env, (sessions) => {
     const earlier = sessions.find(({ id }) => id === plan.id);
     if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
@@ -197,31 +194,8 @@ function register(
     const mustWait = maxWorking && !hasPlace(plan.id, sessions, maxWorking, env);
     if (fromQueue && (mustWait || !earlier?.state.queued)) throw new NoPlaceError();
     check(sessions);
-    const program = plan.agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
-    const name =
-      earlier?.name ??
-      (request.name === undefined
-        ? freeName(plan.worktree?.branch ?? program, sessions)
-        : checkName(request.name, sessions));
-    const { id, agent, profile, runtime, dir, worktree } = plan;
-    const record: SessionRecord = {
-      ...{ id, name, createdAt: earlier?.createdAt ?? new Date().toISOString(), agent, program, profile, runtime, dir },
-      project: plan.project.root,
-      worktree,
-      task: earlier?.task ?? (request.prompt && normalizePrompt(request.prompt)),
-      group: earlier?.group ?? group,
-      reviewOf: request.reviewOf,
-      request: {
-        ...request,
-        // A change of the default agent or profile must not turn the session into another.
-        command: agent && !/^[^-]/.test(request.command[0] ?? '') ? [agent, ...request.command] : request.command,
-        profile,
-        credentials: plan.homePlan?.picked ?? request.credentials,
-        name: undefined,
-        prompt: undefined,
-        env: keepVariables(env, id, request.env),
-      },
-    };
+    const record = recordFor(launch, sessions);
+    const { id, name } = record;
     const { branch, changes, conflicts, failedTurn, spent, provider } = earlier?.state ?? {};
     const { workedSeconds, behind, baseTip, merged, check: checked, pr, reply } = earlier?.state ?? {};
     const state: SessionState = {

@@ -15,7 +15,7 @@ import { worktreesLock } from '../../git/worktrees/place.ts';
 import { makeWorkspace, removeWorktree } from '../../git/worktrees/worktrees.ts';
 import type { Session } from '../../records/session.ts';
 import { runInSandbox, tailOf } from './in-sandbox.ts';
-import { openSessionStore, refresh, repositoryOf, settingsOf, settle } from './open.ts';
+import { openSessionStore, refresh, refuseAtSite, repositoryOf, settingsOf, settle } from './open.ts';
 
 export type { CheckResult };
 
@@ -38,6 +38,7 @@ export async function checkSession(
   env: Env,
   { signal, onOutput }: Pick<Check, 'signal' | 'onOutput'> = {},
 ): Promise<CheckResult> {
+  refuseAtSite(session);
   const command = settingsOf(session, env).check;
   if (!command) {
     throw new SandmuxError(

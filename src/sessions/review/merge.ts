@@ -21,7 +21,7 @@ import { checkMessage, commitOpenWork } from './commit.ts';
 import { HookError } from './hooks.ts';
 import { passCommitMsg, passPreMergeCommit } from './merge-hooks.ts';
 import { format, summarise } from './message.ts';
-import { openSessionStore, refresh } from './open.ts';
+import { openSessionStore, refresh, refuseAtSite } from './open.ts';
 import { refuseUnfinished } from './unfinished.ts';
 
 export type BranchSession = Session & { worktree: Worktree };
@@ -51,6 +51,7 @@ export type MergeResult =
 const ATTEMPTS = 3;
 
 export function withBranch(session: Session, verb = 'merge'): BranchSession {
+  refuseAtSite(session);
   const { name, worktree } = session;
   if (worktree) return { ...session, worktree };
   throw new SandmuxError(

@@ -16,7 +16,17 @@ import { neighboursOf } from '../../records/neighbours.ts';
 import type { Session } from '../../records/session.ts';
 import { updateEndedSession } from '../ended.ts';
 
+/** The directory in the record of a session at a site is the user's own checkout, and holds none of its work. */
+export function refuseAtSite({ name, site }: Session): void {
+  if (!site) return;
+  throw new SandmuxError(
+    `the files of ${name} are at ${site}, and this works only on files of this machine`,
+    `Look at them with \`sandmux shell ${name} git diff\`.`,
+  );
+}
+
 export async function openSessionStore(session: Session, env: Env): Promise<Store> {
+  refuseAtSite(session);
   // Its store follows the author's files.
   if (session.reviewOf) {
     throw new SandmuxError(
@@ -61,7 +71,8 @@ export function whyNoRepository({ name, dir, project, worktree, state }: Session
 }
 
 /** A `.git` that the session has made in its own folder does not take it out of the project that it started in. */
-export function repositoryOf({ dir, project, worktree }: Session): Repository | undefined {
+export function repositoryOf({ dir, project, worktree, site }: Session): Repository | undefined {
+  if (site) return undefined;
   for (let from = worktree?.path ?? dir; from !== dirname(from); from = dirname(from)) {
     const { root, repository } = findProject(from);
     if (!repository || (worktree && !contains(worktree.path, repository.checkout))) return undefined;

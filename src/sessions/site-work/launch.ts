@@ -9,12 +9,19 @@ import type { Caller } from '../start.ts';
 import { receiveProject, removeAtSite } from './operations.ts';
 
 /** While planning a start or a restart: it changes nothing. The record gets its `plan.worktree` and `plan.dir`. */
-export async function planWork(launch: SiteLaunch, _caller: Caller): Promise<SiteLaunch> {
-  const { plan } = launch;
+export async function planWork(launch: SiteLaunch, { env }: Caller): Promise<SiteLaunch> {
+  const { plan, request, session } = launch;
   if (!plan.project.repository) {
     throw new UsageError(`${plan.dir} is in no git repository, which a site needs`, 'Run `git init` and commit.');
   }
-  return { ...launch, plan: { ...plan, warnings: [...plan.warnings, 'only committed files go to the site'] } };
+  const args = ['show-ref', '--quiet', '--verify', `refs/heads/${request.worktree}`];
+  if (!session && request.worktree && !(await run('git', args, { env, cwd: plan.dir })).failed) {
+    throw new UsageError(`the branch ${request.worktree} exists, and a site starts only from HEAD`, 'Name a new one.');
+  }
+  return {
+    ...launch,
+    plan: { ...plan, warnings: [...plan.warnings, 'only committed files go to the site, and the work stays there'] },
+  };
 }
 
 /** Once the session has its record and its place. Returns what differs in the request at the site. */

@@ -36,6 +36,7 @@ export const launchAtSite = operation('launch', object({ runtime: string() }), a
     launch = { plan, request: named, env, group: order.group };
   }
   const warnings = [...new Set([...order.warnings, ...launch.plan.warnings])];
-  await startSession({ ...launch, plan: { ...launch.plan, warnings } }, at.progress);
+  // The link runs that command, on the machine that it was written for.
+  await startSession({ ...launch, plan: { ...launch.plan, warnings, notifyCommand: undefined } }, at.progress);
   return { runtime: launch.plan.runtime };
 });

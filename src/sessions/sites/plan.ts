@@ -1,12 +1,14 @@
 import { agentOf } from '../../agents/table.ts';
 import { loadConfig } from '../../config/load.ts';
 import { resolveProfile } from '../../config/profiles.ts';
+import { instructionDigest } from '../../pipeline/conversation.ts';
 import { planTrusted } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { injectInstruction } from '../../pipeline/stages/instruction.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import { reachSite } from '../../sites/reach.ts';
 import { findSite } from '../../sites/table.ts';
 import { restoreVariables } from '../kept-variables.ts';
@@ -14,7 +16,7 @@ import { checkName } from '../names.ts';
 import { type Cargo, packCargo } from '../site-launch/launch.ts';
 import { planWork } from '../site-work/launch.ts';
 import { dismissStandby, type Standby } from '../standby.ts';
-import type { Caller, Launch } from '../start.ts';
+import { type Caller, type Launch, refuseUncheckable } from '../start.ts';
 
 /** A launch for a site. Its plan has only the settings, the worktree and the instruction: the site plans the rest. */
 export interface SiteLaunch extends Launch {
@@ -42,7 +44,8 @@ async function planFor(given: Pick<Launch, 'request' | 'session' | 'fresh'>, cal
   const site = findSite(env, given.request.on ?? '').name;
   const request = { ...given.request, on: site };
   const context: Context = { id: given.session?.id, request, env, purpose: 'window' };
-  const plan = await withInstruction(await planSettings(context, caller), context);
+  const plan = await withInstruction(await planSettings(context, caller), context, given);
+  if (request.untilCheck) refuseUncheckable(plan);
   const launch = await packCargo(await planWork({ ...given, request, env, site, plan }, caller), caller);
   await reachSite(env, site, caller.prompter);
   return launch;
@@ -58,9 +61,16 @@ export async function planSettings(context: Context, { prompter }: Caller): Prom
   return { ...plan, settings, runtime: runtime === 'auto' ? 'bwrap' : runtime, warnings: [] };
 }
 
-/** The site's pipeline hands the instruction over. Here the stage only tells whether the agent can take it. */
-async function withInstruction(plan: Plan, context: Context): Promise<Plan> {
-  if (agentOf(plan)?.instruction) return plan;
-  const { instructionRefusal, warnings } = await injectInstruction(plan, context);
-  return { ...plan, instructionRefusal, warnings };
+/** The site's pipeline hands the instruction over. This only finds what the user has to be told before the start. */
+async function withInstruction(plan: Plan, context: Context, { session, fresh }: Partial<Launch>): Promise<Plan> {
+  const agent = agentOf(plan);
+  if (!agent?.instruction) {
+    const { instructionRefusal, warnings } = await injectInstruction(plan, context);
+    return { ...plan, instructionRefusal, warnings };
+  }
+  const resumed = fresh ? undefined : session?.state.conversation;
+  const present = isSandboxed(plan) ? instructionDigest(plan.settings.custom_instruction) : undefined;
+  const isStale =
+    resumed?.used && resumed.instruction !== present && !agent.interaction.conversations?.renewInstruction;
+  return isStale ? { ...plan, conversation: { staleInstruction: true } } : plan;
 }

@@ -1,8 +1,7 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { SandmuxError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { identify } from '../../base/process-identity.ts';
-import { normalizePrompt } from '../../base/prompt-text.ts';
 import { allowStart, isCalledOff } from '../../records/call-off.ts';
 import { recordFile } from '../../records/paths.ts';
 import { readSession } from '../../records/read.ts';
@@ -13,8 +12,8 @@ import { callSite } from '../../sites/client.ts';
 import { LostContactError } from '../../sites/errors.ts';
 import { changeState } from '../../sites/state.ts';
 import { openSite } from '../../sites/table.ts';
-import { keepVariables } from '../kept-variables.ts';
-import { checkName, freeName, withRecords, withRecordsLock } from '../names.ts';
+import { withRecords, withRecordsLock } from '../names.ts';
+import { recordFor } from '../new-record.ts';
 import { discardWork, sendProject } from '../site-work/launch.ts';
 import type { Launch } from '../start.ts';
 import { StoppedError } from '../supervisor-window.ts';
@@ -80,30 +79,16 @@ async function discard(launch: PackedLaunch): Promise<void> {
   await forgetSession({ id: plan.id, site }, env).catch(() => undefined);
 }
 
-function register({ plan, request, env, session, site, group }: PackedLaunch): Promise<SessionRecord> {
+function register(launch: PackedLaunch): Promise<SessionRecord> {
+  const { plan, env, session, site } = launch;
   return withRecords(env, (sessions) => {
-    const { id, agent, profile, runtime, dir, worktree } = plan;
-    const earlier = sessions.find((other) => other.id === id);
-    if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
-    const program = agent ?? (request.shell ? 'shell' : basename(request.command[0] ?? ''));
-    const name =
-      earlier?.name ??
-      (request.name === undefined
-        ? freeName(request.worktree ?? program, sessions)
-        : checkName(request.name, sessions));
-    const record: SessionRecord = {
-      ...{ id, name, createdAt: earlier?.createdAt ?? new Date().toISOString(), agent, program, profile, runtime, dir },
-      ...{ site, worktree, project: plan.project.root, group: earlier?.group ?? group, reviewOf: request.reviewOf },
-      task: earlier?.task ?? (request.prompt && normalizePrompt(request.prompt)),
-      request: {
-        ...request,
-        command: agent && !/^[^-]/.test(request.command[0] ?? '') ? [agent, ...request.command] : request.command,
-        ...{ profile, name: undefined, prompt: undefined, env: keepVariables(env, id, request.env) },
-      },
-    };
-    allowStart(env, id);
+    const isNew = !sessions.some(({ id }) => id === plan.id);
+    if (session && isNew) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
+    const record = recordFor(launch, sessions);
+    allowStart(env, plan.id);
     writeAtomic(join(activeSitesDir(env), site), '');
-    if (!earlier) writeState(env, id, { ...initialState(), warnings: plan.warnings, launcher: identify(process.pid) });
+    if (isNew)
+      writeState(env, plan.id, { ...initialState(), warnings: plan.warnings, launcher: identify(process.pid) });
     writeRecord(env, record);
     return record;
   });

@@ -4,7 +4,7 @@ import type { Env } from '../../base/env.ts';
 import { poll } from '../../base/poll.ts';
 import { identify } from '../../base/process-identity.ts';
 import { printable } from '../../base/text.ts';
-import { NotRunningError } from '../../records/control.ts';
+import { NotRunningError, QueuedError } from '../../records/control.ts';
 import { readSession } from '../../records/read.ts';
 import type { Session } from '../../records/session.ts';
 import { showInWindowName } from '../../records/window-name.ts';
@@ -30,6 +30,7 @@ export async function attachRemote(found: Session, env: Env): Promise<void> {
   if (!placeOf()) await callSite(env, { site }, REACH, null);
   const session = readSession(env, id);
   if (!session?.running) throw new NotRunningError(name);
+  if (session.state.queued) throw new QueuedError(name);
   if (!session.state.unreachable) await wakeSession(session, env, 'launched');
   if (!placeOf()) await openCommandWindow({ show: 'remote', session: id, env, cwd: '/' });
   const place = await poll(placeOf, WINDOW_MS);

@@ -4,7 +4,9 @@ import type { Session } from '../../records/session.ts';
 import { queueOf } from '../prompts.ts';
 
 /** Whether that session may start now: no older one is queued, and one of `max_working` places is free. */
-export function hasPlace(id: string, sessions: Session[], maxWorking: number, env: Env): boolean {
+export function hasPlace(id: string, all: Session[], maxWorking: number, env: Env): boolean {
+  // A site counts its own.
+  const sessions = all.filter(({ site }) => !site);
   const own = sessions.findIndex((session) => session.id === id);
   if ((own < 0 ? sessions : sessions.slice(0, own)).some(({ state }) => state.queued)) return false;
   return sessions.filter((session) => session.id !== id && holdsPlace(session, env)).length < maxWorking;

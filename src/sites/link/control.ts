@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { boolean, type ZodMiniType } from 'zod/mini';
 import { SandmuxError } from '../../base/errors.ts';
 import { onJson, sendJson, shortSocketPath } from '../../base/sockets.ts';
-import type { Call, ControlEvent, Reply } from '../../records/requests.ts';
+import type { Call, ControlEvent, Reply, RequestName } from '../../records/requests.ts';
 import { toFailure, unreadable } from '../errors.ts';
 import { screenRows, text } from '../snapshot.ts';
 import type { Contact } from './contact.ts';
@@ -16,7 +16,7 @@ const AGAIN_MS = 1000;
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
 /** The results that are passed on. No other is: that of `enter`, for one, is a command to run. */
-const RESULTS: Record<string, ZodMiniType> = { logs: text, screen: screenRows, interrupt: boolean() };
+const RESULTS: Partial<Record<RequestName, ZodMiniType>> = { logs: text, screen: screenRows, interrupt: boolean() };
 
 /** Serves a remote session's control socket as its supervisor would. Resolves with the function that closes it. */
 export async function serveControl(path: string, id: string, contact: Contact, ports: Ports): Promise<() => void> {
@@ -65,7 +65,7 @@ class Client {
     const connection = await this.contact.connect(this.id);
     const call = { name, args, expires: expires && connection.siteTime(expires) };
     const ask = (): Promise<unknown> => this.contact.call(this.id, controlAtSite, call);
-    if ((name as string) === 'publish') return ask().then(() => this.ports.publish(args[0] as number));
+    if (name === 'publish') return ask().then(() => this.ports.publish(args[0] as number));
     const result = await ask();
     const checked = RESULTS[name]?.safeParse(result);
     if (checked?.success === false) throw unreadable(this.contact.name, `an answer to "${name}"`);

@@ -9,14 +9,14 @@ import { installStandIn } from '../../../fixtures/stand-in/index.ts';
 
 const test = tests('the link to a site');
 
-async function farSession(args: string[] = [], settings?: string) {
+async function farSession(settings?: string) {
   const world = new World({ settings, env: { ANTHROPIC_API_KEY: FAKE_KEYS.ANTHROPIC_API_KEY } });
   const host = await addSshSite(world);
   const agent = installStandIn(host.world, 'claude');
   installStandIn(world, 'claude');
   const reply = '{"type":"assistant","message":{"content":[{"type":"text","text":"all done"}]}}';
   const first = `[[save ${reply}]]`;
-  const { id } = await world.json(['new', '--json', '--on', 'big', '-n', 'api', '--prompt', first, ...args, 'claude']);
+  const { id } = await world.json(['new', '--json', '--on', 'big', '-n', 'api', '--prompt', first, 'claude']);
   assert.is(await world.ok(['wait', 'api']), 'idle');
   const untilReachable = (wanted: boolean) =>
     until(`reachable to be ${wanted}`, () => (stateOf(world, id).unreachable === undefined) === wanted);
@@ -25,7 +25,7 @@ async function farSession(args: string[] = [], settings?: string) {
 
 test.asRoot('commands, ports and notifications go over one connection', async () => {
   const notify = `notify_command = 'echo "$SANDMUX_SESSION $SANDMUX_EVENT" >>"$HOME/told"'\n`;
-  const { world, host, prompts } = await farSession(['--publish', '8123'], notify);
+  const { world, host, prompts } = await farSession(notify);
   const { connections } = host.link.counts;
   assert.is(await world.ok(['answer', 'api']), 'all done');
   await world.ok(['rename', 'api', 'far']);
@@ -42,11 +42,18 @@ test.asRoot('commands, ports and notifications go over one connection', async ()
   assert.match(await world.ok(['logs', 'far', '--network']), /files\.test.*refused/);
   await until('both notifications', () => /api finished\n[^]*far network/.test(world.read('../told')));
 
+  const port = await world.json(['publish', 'far', '8123', '--json']);
   await world.ok(['send', 'far', '[[run python3 -m http.server 8123]]']);
-  const [port] = await until('the port', async () => (await world.session('far'))?.ports.slice(0, 1));
   const page = () => fetch(`http://127.0.0.1:${port.host}/README.md`).then((answer) => answer.text());
   assert.is(await until('the page', () => page().catch(() => '')), 'A project.\n');
+  assert.equal((await world.session('far'))?.ports, [{ sandbox: 8123, host: port.host }]);
   assert.is(prompts().length, 2);
+
+  // These must not take the user's own checkout for the session's.
+  world.write('README.md', 'Mine.\n');
+  for (const command of ['commit', 'undo', 'check', 'merge']) {
+    assert.match((await world.sandmux([command, 'far'])).stderr, 'the files of far are at big');
+  }
 
   await world.ok(['stop', 'far']);
   assert.match(await world.logs('far'), 'http.server');

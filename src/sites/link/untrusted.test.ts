@@ -21,8 +21,19 @@ const test = tests("a site's reports");
 function mirrored() {
   const world = new World({ git: false });
   const { env } = world;
-  const common = { createdAt: '', agent: null, program: 'sh', profile: 'default', runtime: 'bwrap', dir: '/', project: '/shop' };
-  for (const [id, site] of [['far', 'big'], ['near', undefined]]) {
+  const common = {
+    createdAt: '',
+    agent: null,
+    program: 'sh',
+    profile: 'default',
+    runtime: 'bwrap',
+    dir: '/',
+    project: '/shop',
+  };
+  for (const [id, site] of [
+    ['far', 'big'],
+    ['near', undefined],
+  ]) {
     writeState(env, id, initialState());
     writeRecord(env, { ...common, id, name: id, site, request: { command: ['sh'], dir: '/', publish: [8123] } });
   }
@@ -30,7 +41,10 @@ function mirrored() {
   const mirror = new Mirror(new Contact('big', env, undefined), env, () => undefined);
   afterTest(() => mirror.close());
   const report = (at: number, state: object, { id = 'far', ...rest }: Record<string, unknown> = {}) =>
-    mirror.take({ at, snapshots: [{ id, state: { ...initialState(), ...state }, prompts: { length: 0, lengthAhead: 0 }, ...rest }] });
+    mirror.take({
+      at,
+      snapshots: [{ id, state: { ...initialState(), ...state }, prompts: { length: 0, lengthAhead: 0 }, ...rest }],
+    });
   return { world, env, mirror, report, state: (id = 'far') => readSession(env, id).state };
 }
 
@@ -42,9 +56,18 @@ test('set no process, path, port or control code here, and touch no other sessio
     {
       ...{ status: 'idle', supervisor: theirs, launcher: theirs, window: theirs, socket: '/theirs', merged: true },
       ...{ tmux: { socket: '/theirs' }, hibernated: { at: '2026-01-01T00:00:00Z', runDir: '/theirs' } },
-      ...{ reply: 'a\x1b]52;c;Zg==\x07', ports: [{ sandbox: 8123, host: 1 }, { sandbox: 5432, host: 5432 }] },
+      ...{
+        reply: 'a\x1b]52;c;Zg==\x07',
+        ports: [
+          { sandbox: 8123, host: 1 },
+          { sandbox: 5432, host: 5432 },
+        ],
+      },
     },
-    { screen: ['\x1b[31mred\x1b[2J\x1b]0;title\x07'], usageRows: [{ ...NOTHING_SPENT, model: 'm', at: '2026-01-01T00:00:00Z' }] },
+    {
+      screen: ['\x1b[31mred\x1b[2J\x1b]0;title\x07'],
+      usageRows: [{ ...NOTHING_SPENT, model: 'm', at: '2026-01-01T00:00:00Z' }],
+    },
   );
   assert.not.match(JSON.stringify(state()), /theirs|"pid":1,|merged|\\u001b/);
   assert.equal([state().status, state().ports], ['idle', [{ sandbox: 8123, host: 8123 }]]);

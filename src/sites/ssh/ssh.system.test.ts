@@ -52,7 +52,10 @@ test.asRoot('setup says what the host lacks, and a host with another version wor
 
 test.asRoot("the user's jump host is used, their agent stays here, and a dead site slows no other", async () => {
   const world = new World();
-  const [gate, host] = [await addSshSite(world, { name: 'gate', setUp: false }), await addSshSite(world, { setUp: false })];
+  const [gate, host] = [
+    await addSshSite(world, { name: 'gate', setUp: false }),
+    await addSshSite(world, { setUp: false }),
+  ];
   await gate.forward(host.link.port);
   const wishes = 'ProxyJump gate\nForwardAgent yes\nRequestTTY force\nRemoteCommand tmux attach';
   world.write(host.sshConfig, `Host big\n${wishes}\n${world.read(host.sshConfig)}`);
@@ -83,7 +86,10 @@ test.asRoot('a new host key and a passphrase are asked for on a terminal, and no
   assert.match(await refusal(world, ['site', 'setup']), /Host key verification failed[^]*`ssh big`/);
 
   const terminal = await world.terminal(['sandmux', 'site', 'setup'], { columns: 120, rows: 60 });
-  for (const [question, answer] of [['continue connecting', 'yes'], ['Enter passphrase', 'secret']]) {
+  for (const [question, answer] of [
+    ['continue connecting', 'yes'],
+    ['Enter passphrase', 'secret'],
+  ]) {
     await terminal.sees(question);
     await terminal.type(`${answer}\r`);
   }
