@@ -36,7 +36,7 @@ test('a session is started, listed, renamed, stopped, restarted and removed', as
         usage: { ...sumOf([]), costUsd: 0, equivalent: false, incomplete: false },
         retryAt: null,
         ...{ task: null, group: null, queued: false, behind: null, merged: false, check: null, pr: null },
-        hibernated: false,
+        ...{ hibernated: false, site: null, reachable: true },
       },
     },
   );
