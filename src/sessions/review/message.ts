@@ -2,6 +2,7 @@ import type { Env } from '../../base/env.ts';
 import type { Store } from '../../git/checkpoints/store.ts';
 import type { Session } from '../../records/session.ts';
 import { findAnswer } from '../answer.ts';
+import { transcriptAt, transcriptPlaceOf, withoutKeys } from '../conversation.ts';
 import { bodyOf, subjectOf, wrap } from './message-text.ts';
 import { openSessionStore } from './open.ts';
 
@@ -22,7 +23,7 @@ export async function defaultMessage(session: Session, env: Env, given?: Store):
   const reply = bodyOf((await findAnswer(session, env)) ?? '');
   const title = subjectOf(task);
   if (title && !earlier.some((message) => message.startsWith(wordsOf(title)))) {
-    return format({ subject: title, body: wrap(describeWork(title, task, reply)) });
+    return format({ subject: title, body: wrap(describeWork(session, env, title, reply)) });
   }
   // The task has had its commit, so this one is about the last turn.
   const subject = subjectOf(reply);
@@ -45,9 +46,27 @@ export async function summarise(session: Session, { writer }: Store, base: strin
   return { subject, body: [body, list.join('\n')].filter(Boolean).join('\n\n') };
 }
 
-/** The task, where the subject is not all of it, and then the reply. */
-export function describeWork(subject: string, task: string, reply: string): string {
-  return [!task || isAllOf(subject, task) ? '' : `Task: ${bodyOf(task)}`, reply].filter(Boolean).join('\n\n');
+/**
+ * The task, where the subject is not all of it, the reply to the task, and the last reply. After a review or a failed
+ * check, the last alone would tell only of what was mended.
+ */
+export function describeWork(session: Session, env: Env, subject: string, lastReply: string): string {
+  const { task } = session;
+  const asked = task && !isAllOf(subject, task) ? `Task: ${bodyOf(task)}` : '';
+  const replies = lastReply ? [bodyOf(firstReply(session, env)), lastReply] : [];
+  return [...new Set([asked, ...replies])].filter(Boolean).join('\n\n');
+}
+
+/** How the agent ended the first turn in which it used a tool. A turn before that only asked or explained. */
+function firstReply(session: Session, env: Env): string {
+  const place = transcriptPlaceOf(session, env);
+  const entries = (place && transcriptAt(place, session)?.entries()) ?? [];
+  const began = entries.findIndex(({ kind }) => kind === 'tool');
+  const ended = entries.findIndex(({ kind }, at) => kind === 'prompt' && at > began);
+  if (began < 0 || ended < 0) return '';
+  const turn = entries.slice(began, ended);
+  const closing = turn.slice(turn.findLastIndex(({ kind }) => kind !== 'reply') + 1);
+  return withoutKeys(closing.map(({ text }) => text).join('\n\n'), session, env);
 }
 
 export function format({ subject, body }: Message): string {

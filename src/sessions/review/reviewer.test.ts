@@ -70,8 +70,10 @@ test('commits are described by the task and the replies, and a squash by all of 
     await world.ok(['commit', 'a']);
     return world.sh('git log -1 --format=%B a');
   };
-  await say(world, 'a', `[[run touch one]] ${replying('The greeting is in `one`.\n\nShall I go on?')}`);
-  const first = `Add a greeting\n\nTask: ${task}\n\nThe greeting is in \`one\`.`;
+  await say(world, 'a', replying('In which language?'));
+  await say(world, 'a', `[[run touch one]] ${replying('The greeting is in `one`.\n\nShall I go on?', 'Write')}`);
+  await say(world, 'a', replying('Mended the typo.'));
+  const first = `Add a greeting\n\nTask: ${task}\n\nThe greeting is in \`one\`.\n\nMended the typo.`;
   assert.is(await commit(), first);
   await say(world, 'a', `[[run touch two]] ${replying('I translated it.')}`);
   assert.is(await commit(), 'Translated it');

@@ -115,8 +115,7 @@ async function describeBranch(
   tip: string,
 ): Promise<Text> {
   const { subject, body } = await summarise(session, store, base, tip);
-  const told =
-    unwrap(body) || describeWork(subject, session.task ?? '', bodyOf((await findAnswer(session, env)) ?? ''));
+  const told = unwrap(body) || describeWork(session, env, subject, bodyOf((await findAnswer(session, env)) ?? ''));
   return { title: subject, body: [...told].slice(0, MOST_BODY_CHARACTERS).join('') };
 }
 
