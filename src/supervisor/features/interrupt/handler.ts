@@ -8,9 +8,9 @@ import type { Delivery } from '../interaction/delivery.ts';
 import type { Monitor } from '../interaction/monitor.ts';
 
 /** Two Escapes that come closer together are read as one key. */
-const KEY_GAP_MS = 300;
+const KEY_GAP_MS = 200;
 /** A key that comes just as the turn begins may be lost, and is then pressed again. */
-const PRESSES = { attempts: 3, takenMs: 5000 };
+const PRESSES = { attempts: 3, readMs: 3000, takenMs: 10_000 };
 const DELIVERY_MS = 30_000;
 /** How long after the turn's end an agent may still put the prompt back into its input box. */
 const RESTORED_MS = 300;
@@ -30,8 +30,12 @@ export function serveInterrupts(session: Supervised, monitor: Monitor, delivery:
 
   const press = async (hasEnded: () => boolean): Promise<void> => {
     for (const [index, key] of keys.entries()) {
-      if (index > 0 && (await monitor.until(hasEnded, KEY_GAP_MS))) return;
       await terminal?.type(key);
+      if (index === keys.length - 1) return;
+      // On a busy machine the agent may not have read the key until it prints again.
+      const pressedAt = performance.now();
+      await monitor.until(() => hasEnded() || (monitor.lastOutputAt ?? 0) > pressedAt + KEY_GAP_MS, PRESSES.readMs);
+      if (await monitor.until(hasEnded, KEY_GAP_MS)) return;
     }
   };
   const endTurn = async (): Promise<boolean> => {
