@@ -26,6 +26,10 @@ test('it prints the last reply in every state of a session, and the state has it
   const line = await until('the reply in the state', () => findSession(world.env, 'a').state.reply);
   assert.is(line, `Done All of ${'*'.repeat(KEY.length)}`);
 
+  await until('a hibernation', async () => (await world.sandmux(['hibernate', 'a'])).code === 0);
+  assert.is(await world.ok(['answer', 'a']), answer);
+  assert.is((await world.session('a'))?.hibernated, true);
+
   await world.ok(['send', 'a', '[[save {"type":"user","message":{"content":"more"}}]] [[hold never]]']);
   const overtaken = await until('a warning', async () => (await world.sandmux(['answer', 'a'])).stderr);
   assert.match(overtaken, 'an earlier one');
