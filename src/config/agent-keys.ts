@@ -157,7 +157,7 @@ export const AGENT_KEYS = {
     help: 'The file in history_dir that shows that a conversation was saved, with {id}, {short_id} and *.',
   },
   transcript_format: {
-    type: choice(['claude', 'codex', 'gemini', 'opencode', 'vibe']),
+    type: choice(['claude', 'codex', 'gemini', 'opencode', 'vibe', 'copilot', 'qwen', 'pi']),
     help: 'The agent in whose format it saves conversations.',
   },
   loaded_pattern: {
