@@ -49,6 +49,16 @@ test("a session in the user's own checkout is forked into a worktree, and a fork
   assert.is(await world.sh('git worktree list | wc -l'), '2');
 });
 
+test('what its original has landed by a squash is no change of a fork', async () => {
+  const world = new World();
+  const { dir } = await world.json<SessionJson>(['new', '--json', '-w', 'a', 'cat']);
+  await world.sh('echo 1 > file; git add .; git commit -qm One', { cwd: dir });
+  await world.ok(['merge', 'a', '--squash', '-m', 'Squashed']);
+  world.write(`${dir}/file`, '2\n');
+  await world.ok(['fork', 'a', 'b']);
+  assert.match(await world.ok(['diff', 'b']), '\n-1\n+2');
+});
+
 test('--adopt refuses what it cannot copy, before anything is made', async () => {
   const world = new World();
   installStandIn(world, 'claude', 'opencode');

@@ -3,14 +3,16 @@ import { TRANSCRIPT_FORMATS } from '../agents/replies/formats.ts';
 import type { Env } from '../base/env.ts';
 import { SandmuxError, UsageError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
+import { inheritHistory } from '../git/checkpoints/history.ts';
+import { openStore, storeDir } from '../git/checkpoints/store.ts';
 import { readHead } from '../git/core/head.ts';
 import type { OpenRepository } from '../git/core/run.ts';
 import { refuseUnderWay } from '../git/core/under-way.ts';
 import { isUnfinished } from '../git/core/worktree-note.ts';
 import type { Worktree } from '../git/core/worktree.ts';
 import { openOrigin, startWorktree } from '../git/worktrees/make.ts';
-import { worktreesLock } from '../git/worktrees/place.ts';
-import { removeWorktree } from '../git/worktrees/worktrees.ts';
+import { worktreeRepository, worktreesLock } from '../git/worktrees/place.ts';
+import { removeTree, removeWorktree } from '../git/worktrees/worktrees.ts';
 import { type ConversationPlan, isConversationId } from '../pipeline/conversation.ts';
 import { planLaunch } from '../pipeline/pipeline.ts';
 import { withWarnings } from '../pipeline/plan.ts';
@@ -66,6 +68,7 @@ export async function forkSession(
     const { copy_files: copy, workspace } = planned.settings;
     const warnings = await copyWork(store, worktree, { commit, copy, onProgress }, env);
     if (workspace === 'throwaway') warnings.push(`what ${source.name} wrote in its throwaway workspace is not copied`);
+    inheritHistory(store, await openStore(planned, worktreeRepository(worktree.path, origin.commonDir), env));
     makeCopy(planned, env);
     return await startSession({ plan: withWarnings({ ...planned, worktree }, ...warnings), request, env }, onProgress);
   } catch (error) {
@@ -104,5 +107,6 @@ async function discard(
   const left = readSession(env, id);
   if (left) await removeSession(left, env, { force: true });
   else await withLock(worktreesLock(env), () => removeWorktree(origin.commonDir, worktree.path));
+  await removeTree(storeDir(env, id));
   await origin.git.ask(['update-ref', '--no-deref', '-d', `refs/heads/${worktree.branch}`, commit]);
 }

@@ -90,10 +90,17 @@ export async function readBaseFor(store: Store, commit: string, git = store.norm
 
 /** Notes where the session's branch leaves its base, before the session has done anything, and after a sync. */
 export async function noteStart({ dir, repository, worktree }: Store): Promise<void> {
-  if (!worktree) return;
+  if (!worktree || startNote.read(dir)) return;
   const branches = [worktree.base, worktree.branch].map((name) => `refs/heads/${name}`);
   const { code, stdout } = await repository.git.run(['merge-base', ...branches], { accept: [0, 1, 128] });
   if (code === 0) startNote.write(dir, stdout.toString().trim());
+}
+
+/** A fork stands to the base as its original does. */
+export function inheritHistory(original: Store, fork: Store): void {
+  const start = startNote.read(original.dir);
+  if (start) startNote.write(fork.dir, start);
+  squashesNote.write(fork.dir, readSquashes(original));
 }
 
 /** Noted before the base moves. It counts only once the base has the commit. */
