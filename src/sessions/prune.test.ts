@@ -11,6 +11,8 @@ test('it removes merged and empty stopped sessions, and none with work of its ow
     empty: 'true',
     merged: 'touch merged',
     'edited-since': 'touch landed',
+    'squashed-by-hand': 'touch squashed; git add .; git commit -qm Work',
+    'committed-since': 'touch first',
     uncommitted: 'touch open',
     committed: 'touch closed; git add .; git commit -qm Work',
     reverted: 'touch x; git add .; git commit -qm Work; git revert --no-edit HEAD',
@@ -23,8 +25,10 @@ test('it removes merged and empty stopped sessions, and none with work of its ow
   };
   await Promise.all(Object.entries(work).map(start));
   await world.ok(['stop', '--all']);
-  for (const name of ['merged', 'edited-since']) await world.ok(['merge', name, '-m', name]);
+  for (const name of ['merged', 'edited-since', 'committed-since']) await world.ok(['merge', name, '-m', name]);
   world.write(`${dirs['edited-since']}/later`, '');
+  await world.sh('touch second; git add .; git commit -qm More', { cwd: dirs['committed-since'] });
+  await world.sh('git merge -q --squash squashed-by-hand; git commit -qm Squashed');
   await world.ok(['new', '-w', 'running', 'cat']);
   const names = async (): Promise<string[]> =>
     (await world.json<SessionJson[]>(['list', '--json'])).map(({ name }) => name).sort();
@@ -33,11 +37,11 @@ test('it removes merged and empty stopped sessions, and none with work of its ow
   const planned = await world.json<Prunable[]>(['prune', '--dry-run', '--json']);
   assert.equal(planned.map(({ name, reason }) => `${name} is ${reason}`).sort(), [
     'empty is empty',
-    'merged is merged',
+    'merged is merged', 'squashed-by-hand is merged',
   ]);
   assert.equal(await names(), all);
   assert.equal(await world.json(['prune', '--json']), planned);
-  assert.equal(await names(), ['committed', 'edited-since', 'reverted', 'running', 'staged', 'uncommitted']);
+  assert.equal(await names(), ['committed', 'committed-since', 'edited-since', 'reverted', 'running', 'staged', 'uncommitted']);
 });
 
 test("a home's downloads and a kept result of setup go with their last session, and the rest of the home stays", async () => {

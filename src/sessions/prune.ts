@@ -11,7 +11,7 @@ import { unfinishedWork } from './prompts.ts';
 import { removeSession } from './remove.ts';
 import { withCurrentBases } from './review/bases.ts';
 import { unsavedWork } from './review/lifecycle.ts';
-import { openSessionStore, repositoryOf } from './review/open.ts';
+import { openSessionStore, refresh, repositoryOf } from './review/open.ts';
 import { removeCache, unusedCaches } from './unused-caches.ts';
 
 export interface Prunable {
@@ -73,13 +73,19 @@ async function whyPrunable(session: Session, env: Env): Promise<'merged' | 'empt
   if (!repositoryOf(session))
     return agent && !worktree && state.conversation && !state.conversation.used ? 'empty' : undefined;
   const store = await openSessionStore(session, env);
+  if (worktree && (await unsavedWork(session, env, [])).length > 0) return undefined;
+  if (state.merged && (await isStillMerged(session, env))) return 'merged';
   if ((await changedNames(store, await wholeRange(store))).length > 0) return undefined;
   if (worktree) {
     const [tip, base] = await Promise.all([branchTip(store.repository, worktree.branch), readBase(store)]);
     if (!tip || !base || !(await isAncestor(store.normal, tip, base.history))) return undefined;
-    if ((await unsavedWork(session, env, [])).length > 0) return undefined;
   }
-  if (state.merged) return 'merged';
   // One that went down with the machine was not meant to end.
   return state.interrupted ? undefined : 'empty';
+}
+
+/** The user may have committed in its worktree since. */
+async function isStillMerged(session: Session, env: Env): Promise<boolean> {
+  await refresh(session, env);
+  return readSession(env, session.id)?.state.merged === true;
 }

@@ -12,8 +12,8 @@ const KEY_GAP_MS = 200;
 /** A key that comes just as the turn begins may be lost, and is then pressed again. */
 const PRESSES = { attempts: 3, readMs: 3000, takenMs: 10_000 };
 const DELIVERY_MS = 30_000;
-/** How long after the turn's end an agent may still put the prompt back into its input box. */
-const RESTORED_MS = 300;
+/** How long a turn must stay ended. An agent may only have looked idle, or may yet change its input box. */
+const SETTLED_MS = 400;
 const CLEAR_INPUT = '\x03';
 
 /** Answers `interrupt`: presses the agent's own keys until its screen shows that the turn has ended. */
@@ -23,7 +23,9 @@ export function serveInterrupts(session: Supervised, monitor: Monitor, delivery:
   const box = (view: View): string | undefined => monitor.rules?.inputBox?.(view);
   /** A dialog outside a turn is left alone: Escape at a first-run question may end the agent. */
   let inTurn = false;
+  let prompts = 0;
   let underWay: Promise<boolean> | undefined;
+  events.on('prompted', () => prompts++);
   monitor.on('view', () => {
     if (monitor.activity !== 'waiting') inTurn = monitor.activity === 'working';
   });
@@ -39,20 +41,17 @@ export function serveInterrupts(session: Supervised, monitor: Monitor, delivery:
     }
   };
   const endTurn = async (): Promise<boolean> => {
-    let hasEnded = false;
+    const promptsBefore = prompts;
     // The next queued prompt may begin before this function looks again.
-    const look = (): boolean => (hasEnded ||= !inTurn);
-    monitor.on('view', look);
-    for (let attempt = 0; attempt < PRESSES.attempts && !look(); attempt++) {
-      await press(look);
-      await monitor.until(look, PRESSES.takenMs);
+    const hasEnded = (): boolean => !inTurn || prompts > promptsBefore;
+    for (let attempt = 0; attempt < PRESSES.attempts && !hasEnded(); attempt++) {
+      await press(hasEnded);
+      if (await monitor.until(hasEnded, PRESSES.takenMs)) await delay(SETTLED_MS);
     }
-    monitor.off('view', look);
-    return hasEnded;
+    return hasEnded();
   };
   /** The prompt of a turn that had no answer yet comes back into the input box, where it would hold up the queue. */
   const clearRestoredPrompt = async (began: number): Promise<void> => {
-    await delay(RESTORED_MS);
     if (box(await monitor.look()) !== 'filled' || delivery.busy || inTurn || monitor.lastKeyAt > began) return;
     await terminal?.type(CLEAR_INPUT);
     await monitor.until((view) => box(view) === 'empty', PRESSES.takenMs);
