@@ -1,5 +1,6 @@
 import * as assert from 'uvu/assert';
 import { tests, World } from '../../fixtures/harness/index.ts';
+import { installStandIn } from '../../fixtures/stand-in/index.ts';
 import type { SessionJson } from '../records/session.ts';
 import type { Prunable } from './prune.ts';
 
@@ -42,6 +43,22 @@ test('it removes merged and empty stopped sessions, and none with work of its ow
   assert.equal(await names(), all);
   assert.equal(await world.json(['prune', '--json']), planned);
   assert.equal(await names(), ['committed', 'committed-since', 'edited-since', 'reverted', 'running', 'staged', 'uncommitted']);
+});
+
+test('a running reviewer keeps its author, and a stopped one goes with it', async () => {
+  const world = new World();
+  installStandIn(world, 'claude');
+  const { dir } = await world.json<SessionJson>(['new', '--json', '-w', 'a', 'cat']);
+  world.write(`${dir}/work`, '');
+  await world.ok(['stop', 'a']);
+  const reviewer = await world.ok(['review', 'a', '--agent', 'claude']);
+  await world.ok(['wait', reviewer]);
+  await world.ok(['merge', 'a', '-m', 'Work']);
+  const pruned = async (): Promise<string[]> =>
+    (await world.json<Prunable[]>(['prune', '--json'])).flatMap(({ kind, name }) => (kind === 'session' ? name : []));
+  assert.equal(await pruned(), []);
+  await world.ok(['stop', reviewer]);
+  assert.equal(await pruned(), ['a', reviewer]);
 });
 
 test("a home's downloads and a kept result of setup go with their last session, and the rest of the home stays", async () => {

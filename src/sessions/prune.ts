@@ -1,5 +1,6 @@
 import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
+import { contains } from '../base/paths.ts';
 import { changedNames } from '../git/checkpoints/diff.ts';
 import { isAncestor, readBase } from '../git/checkpoints/history.ts';
 import { wholeRange } from '../git/checkpoints/survey.ts';
@@ -24,8 +25,10 @@ export interface Prunable {
 /** What `prune` would remove. A session that cannot be examined is left out. */
 export async function planPrune(env: Env): Promise<Prunable[]> {
   const found: (Session & { reason: string })[] = [];
-  for (const session of await withCurrentBases(listSessions(env).sessions, env)) {
-    const reason = await whyPrunable(session, env).catch(() => undefined);
+  const sessions = await withCurrentBases(listSessions(env).sessions, env);
+  for (const session of sessions) {
+    const staying = sessions.filter(({ id }) => !found.some((other) => other.id === id));
+    const reason = await whyPrunable(session, staying, env).catch(() => undefined);
     if (reason) found.push({ ...session, reason });
   }
   const caches = unusedCaches(
@@ -52,9 +55,10 @@ export async function prune(items: Prunable[], env: Env): Promise<{ removed: Pru
 }
 
 async function pruneSession(name: string, env: Env): Promise<boolean> {
-  const named = listSessions(env).sessions.filter((other) => other.name === name);
+  const { sessions } = listSessions(env);
+  const named = sessions.filter((other) => other.name === name);
   const [session] = await withCurrentBases(named, env);
-  if (!session || !(await whyPrunable(session, env)) || readSession(env, session.id)?.running) return false;
+  if (!session || !(await whyPrunable(session, sessions, env)) || readSession(env, session.id)?.running) return false;
   await removeSession(session, env);
   return true;
 }
@@ -66,9 +70,11 @@ async function pruneCache(path: string, env: Env): Promise<boolean> {
 }
 
 /** It asks git, since the figures in the state are from when the session was last looked at. */
-async function whyPrunable(session: Session, env: Env): Promise<'merged' | 'empty' | undefined> {
-  const { running, state, worktree, agent } = session;
+async function whyPrunable(session: Session, all: Session[], env: Env): Promise<'merged' | 'empty' | undefined> {
+  const { running, state, worktree, agent, reviewOf } = session;
   if (running || unfinishedWork(session, env)) return undefined;
+  if (reviewOf) return all.some(({ id }) => id === reviewOf) ? undefined : 'empty';
+  if (worktree && all.some((other) => other.running && contains(worktree.path, other.dir))) return undefined;
   // Outside a repository, only an agent that was never spoken to is known to have done nothing.
   if (!repositoryOf(session))
     return agent && !worktree && state.conversation && !state.conversation.used ? 'empty' : undefined;
