@@ -47,8 +47,18 @@ for (const agent of ['copilot', 'qwen', 'pi']) {
     const provider = { COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`, COPILOT_PROVIDER_API_KEY: 'fake-copilot-key' };
     const env = { ...model.env, ...provider, COPILOT_MODEL: 'gpt-4.1', COPILOT_OFFLINE: 'true' };
     const world = new World({ realAgents: true, env, settings: model.settings });
-    await world.ok(['new', '-n', 'a', '--prompt', `first words ${model.script({ run: 'echo hi' }, { say: LONG })}`, agent]);
-    await until(() => world.logs('a'), () => findSession(world.env, 'a').state.reply?.startsWith('Line 0 is long'));
+    await world.ok([
+      'new',
+      '-n',
+      'a',
+      '--prompt',
+      `first words ${model.script({ run: 'echo hi' }, { say: LONG })}`,
+      agent,
+    ]);
+    await until(
+      () => world.logs('a'),
+      () => findSession(world.env, 'a').state.reply?.startsWith('Line 0 is long'),
+    );
     assert.is(await world.ok(['answer', 'a']), LONG);
     assert.match(await world.logs('a'), /first words[^]*echo hi[^]*Line 0 [^]*Line 149 /);
   });

@@ -38,11 +38,20 @@ test('it removes merged and empty stopped sessions, and none with work of its ow
   const planned = await world.json<Prunable[]>(['prune', '--dry-run', '--json']);
   assert.equal(planned.map(({ name, reason }) => `${name} is ${reason}`).sort(), [
     'empty is empty',
-    'merged is merged', 'squashed-by-hand is merged',
+    'merged is merged',
+    'squashed-by-hand is merged',
   ]);
   assert.equal(await names(), all);
   assert.equal(await world.json(['prune', '--json']), planned);
-  assert.equal(await names(), ['committed', 'committed-since', 'edited-since', 'reverted', 'running', 'staged', 'uncommitted']);
+  assert.equal(await names(), [
+    'committed',
+    'committed-since',
+    'edited-since',
+    'reverted',
+    'running',
+    'staged',
+    'uncommitted',
+  ]);
 });
 
 test('a running reviewer keeps its author, and a stopped one goes with it', async () => {

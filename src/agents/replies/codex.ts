@@ -68,10 +68,16 @@ function copy(history: SavedHistory, path: string, { id, dir }: CopyTarget): str
   const own = Object.entries(at(head, 'payload') ?? {}).filter(([key]) => !/^(history_base|forked_from)/.test(key));
   const lines = wholeLines(whole, path).split('\n');
   const isHead = (line: string): boolean => line.slice(0, 100).includes('"type":"session_meta"');
-  let text = [JSON.stringify({ ...(head as object), payload: Object.fromEntries(own) }), ...lines.filter((line) => !isHead(line))]
+  let text = [
+    JSON.stringify({ ...(head as object), payload: Object.fromEntries(own) }),
+    ...lines.filter((line) => !isHead(line)),
+  ]
     .map((line, index) => line.replace(/^(\{"timestamp":"[^"]*","ordinal":)\d+/, `$1${index}`))
     .join('\n');
-  for (const earlier of lines.filter(isHead).slice(0, MAX.ancestors + 1).map(parseJson)) {
+  for (const earlier of lines
+    .filter(isHead)
+    .slice(0, MAX.ancestors + 1)
+    .map(parseJson)) {
     // With another directory in it, Codex would ask which of the two to use.
     text = replaceValue(replaceValue(text, at(earlier, 'payload', 'id'), id), at(earlier, 'payload', 'cwd'), dir);
   }

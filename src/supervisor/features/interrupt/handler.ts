@@ -7,8 +7,8 @@ import type { Supervised } from '../../core/feature.ts';
 import type { Delivery } from '../interaction/delivery.ts';
 import type { Monitor } from '../interaction/monitor.ts';
 
-/** Two Escapes that come closer together are read as one key. */
-const KEY_GAP_MS = 200;
+/** Two Escapes that are read together count as one key, and Copilot forgets the first after half a second. */
+const KEY_GAP_MS = 60;
 /** A key that comes just as the turn begins may be lost, and is then pressed again. */
 const PRESSES = { attempts: 3, readMs: 3000, takenMs: 10_000 };
 const DELIVERY_MS = 30_000;
