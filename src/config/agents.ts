@@ -69,7 +69,8 @@ function faultOf(entry: Entry, shipped: Entry): [keyof Entry, string, string] | 
     const cure = 'Only that folder is kept off the disk, so set state_dir to a folder that holds the file.';
     return ['credential_files', `has "${loose}", which is not in state_dir`, cure];
   }
-  const isTold = entry.base_url_variable ?? JSON.stringify([entry.args, entry.env, entry.files]).includes('{base_url}');
+  const given = JSON.stringify([entry.args, entry.env, entry.files]);
+  const isTold = entry.base_url_variable ?? ['{base_url}', entry.base_url].some((text) => text && given.includes(text));
   if (entry.base_url && shipped.command && !isTold) {
     const cure = 'Set base_url_variable too, or put {base_url} in args, env or files.';
     return ['base_url', `would not reach ${shipped.title}, which has no usual variable for it`, cure];
