@@ -4,7 +4,7 @@ import type { Switch } from './agent.ts';
 import { isTree, type Tree } from './home.ts';
 import { merged } from './tree.ts';
 
-export const MCP_FORMAT_NAMES = ['claude', 'codex', 'gemini', 'opencode', 'vibe', 'copilot'] as const;
+export const MCP_FORMAT_NAMES = ['claude', 'codex', 'gemini', 'opencode', 'vibe', 'copilot', 'qwen'] as const;
 export type McpFormatName = (typeof MCP_FORMAT_NAMES)[number];
 
 /** A server as an agent is told of it. */
@@ -30,6 +30,10 @@ export interface McpFormat {
   settings(servers: AgentServer[]): Tree;
   /** How they reach an agent whose entry names no file for them. `env` is what it has so far. */
   direct?(servers: AgentServer[], env: Record<string, string>): Switch;
+  /** Variables that it gets beside its servers. */
+  env?: Record<string, string>;
+  /** Whether its first turn waits for the servers, with no help from sandmux. */
+  waits?: boolean;
   /** Why it cannot take this server. It completes "because …". */
   objection?(server: UrlServer): string | undefined;
 }
@@ -57,14 +61,15 @@ export const mcpFormats: Record<McpFormatName, McpFormat> = {
     }),
   },
 
-  gemini: {
+  gemini: { settings: (servers) => ({ mcpServers: byName(servers, geminiServer) }) },
+
+  // By itself it gives a server with an address 5 seconds, and begins a turn without waiting for any.
+  qwen: {
     settings: (servers) => ({
-      mcpServers: byName(servers, (server) =>
-        'url' in server
-          ? { [server.isSse ? 'url' : 'httpUrl']: server.url, headers: server.headers }
-          : { command: server.command, args: server.args },
-      ),
+      mcpServers: byName(servers, (server) => ({ ...geminiServer(server), discoveryTimeoutMs: START_SECONDS * 1000 })),
     }),
+    env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' },
+    waits: true,
   },
 
   codex: {
@@ -72,12 +77,14 @@ export const mcpFormats: Record<McpFormatName, McpFormat> = {
       mcp_servers: byName(servers, (server) => codexServer(server, ({ headers }) => ({ http_headers: headers }))),
     }),
     direct: codexSwitch,
+    waits: true,
     objection: ({ isSse, urlHoldsSecret }) =>
       isSse ? NO_SSE : urlHoldsSecret ? 'the secret in its address would be in a command line' : undefined,
   },
 
   opencode: {
     settings: opencodeSettings,
+    waits: true,
     direct: (servers, env) => {
       const present = parseJson(env.OPENCODE_CONFIG_CONTENT ?? '{}');
       const content = merged(isTree(present) ? present : {}, opencodeSettings(servers));
@@ -98,6 +105,12 @@ function byName(servers: AgentServer[], write: (server: AgentServer) => Tree): T
 
 function typed({ url, headers, isSse }: UrlServer): Tree {
   return { type: isSse ? 'sse' : 'http', url, headers };
+}
+
+function geminiServer(server: AgentServer): Tree {
+  return 'url' in server
+    ? { [server.isSse ? 'url' : 'httpUrl']: server.url, headers: server.headers }
+    : { command: server.command, args: server.args };
 }
 
 function codexServer(server: AgentServer, headers: (server: UrlServer) => Tree): Tree {

@@ -4,6 +4,7 @@ import { SandmuxError } from '../../base/errors.ts';
 import { findServer } from '../../config/mcp.ts';
 import { ambientSources } from '../../credentials/env-files.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { withDefaultEnv } from '../credentials/variables.ts';
 import { withHomePlan } from '../home-files.ts';
 import { type Plan, withMounts, withWarnings } from '../plan.ts';
 import { formatOf, withServers } from './give.ts';
@@ -37,8 +38,9 @@ export async function addServers(start: Plan, agent: Agent, env: Env): Promise<P
   }
   if (additions.length === 0) return plan;
   const servers = additions.map(({ server }) => server);
-  const mcp = { servers, secrets: additions.flatMap(({ secrets }) => secrets) };
-  return withServers(withSandboxParts({ ...plan, mcp }, additions, planner.salt), agent, format, servers);
+  const mcp = { servers, secrets: additions.flatMap(({ secrets }) => secrets), agentWaits: format.waits };
+  plan = withSandboxParts(withDefaultEnv({ ...plan, mcp }, format.env), additions, planner.salt);
+  return withServers(plan, agent, format, servers);
 }
 
 function withSandboxParts(start: Plan, additions: Addition[], salt: string): Plan {

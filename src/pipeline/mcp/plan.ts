@@ -9,6 +9,8 @@ export interface McpPlan {
   servers: PlannedServer[];
   /** The real values among the servers' variables and headers that look like secrets. */
   secrets: string[];
+  /** Whether the agent holds its first turn for them by itself. */
+  agentWaits?: boolean;
 }
 
 export type PlannedServer = ProgramServer | (UrlServer & { place: 'url' });

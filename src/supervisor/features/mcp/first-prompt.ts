@@ -4,9 +4,11 @@ import type { Supervised } from '../../core/feature.ts';
 import { PromptQueue } from '../interaction/prompt-queue.ts';
 
 /** An agent that shows its input box and has not started a server by then starts it only when it needs it. */
-const UNSTARTED_MS = 2000;
+const UNSTARTED_MS = 8000;
 /** After a server's first answer the agent still has to ask for its tools. */
 const LISTING_MS = 300;
+
+const PROGRESS = 'waiting for its MCP servers';
 
 /**
  * Claude Code takes a prompt while its servers are starting, and works without their tools. So the session counts as
@@ -22,13 +24,14 @@ export class FirstPrompt {
   ) {
     const { plan, filesDir, wasAsleep, events } = session;
     this.unstarted = new Set(names);
-    if (!filesDir || names.length === 0 || !agentOf(plan)?.interaction.status.inputBox) return;
+    if (!filesDir || plan.mcp?.agentWaits || !agentOf(plan)?.interaction.status.inputBox) return;
     // The keys that have woken it would not show meanwhile.
     if (wasAsleep && new PromptQueue(filesDir).length === 0) return;
     session.awaitsServers = true;
     const onBox = (box: unknown): void => {
       if (!box) return;
       events.off('box', onBox);
+      if (session.awaitsServers) session.update({ progress: PROGRESS });
       setTimeout(() => this.stopExpecting(), UNSTARTED_MS).unref();
     };
     events.on('box', onBox);
@@ -46,8 +49,6 @@ export class FirstPrompt {
 
   private stopExpecting(): void {
     this.unstarted.clear();
-    if (this.session.awaitsServers && this.starting.size > 0)
-      this.session.update({ progress: `waiting for MCP servers: ${[...this.starting].join(', ')}` });
     this.releaseIfDone();
     // An agent that gives up on a server ends it, which is no failure and so is not reported.
     setTimeout(() => this.release(), SILENCE_MS).unref();
@@ -61,7 +62,7 @@ export class FirstPrompt {
     const { session } = this;
     if (!session.awaitsServers) return;
     session.awaitsServers = false;
-    if (session.state.progress?.includes('MCP')) session.update({ progress: undefined });
+    if (session.state.progress === PROGRESS) session.update({ progress: undefined });
     session.events.emit('prepared');
   }
 }

@@ -27,8 +27,8 @@ export class Reports {
     private readonly session: Supervised,
     private readonly mcp: McpPlan,
   ) {
-    const programs = mcp.servers.filter(({ place }) => place !== 'url').map(({ name }) => name);
-    this.firstPrompt = new FirstPrompt(session, programs);
+    const names = mcp.servers.map(({ name }) => name);
+    this.firstPrompt = new FirstPrompt(session, names);
   }
 
   report(server: PlannedServer, failure?: Failure): void {
