@@ -4,6 +4,8 @@ import { serveForge } from '../fixtures/forge/index.ts';
 import { tests, World } from '../fixtures/harness/index.ts';
 import { startModelServer } from '../fixtures/model-server/index.ts';
 import { commitFiles } from '../fixtures/review.ts';
+import { storeDir } from './git/checkpoints/store.ts';
+import { askedNote } from './sessions/review/pull-requests/stored.ts';
 
 const test = tests('a day of work');
 
@@ -108,8 +110,10 @@ test('by keys: real Claude Code and Codex try one task, the better lands, and a 
 
   pull.checks.push({ name: 'lint', outcome: 'failed', log: 'USAGE.md has no heading' });
   pull.comments.push({ author: 'maintainer', text: 'Please add an example.', path: 'USAGE.md', line: 1 });
-  await terminal.press('b');
+  // As if the minute until the dashboard next asks had passed.
+  askedNote.write(storeDir(world.env, (await world.session('usage')).id), 0);
   await row('usage', '○ idle', '#1 open ✗');
+  await terminal.press('b');
   const { prompt } = await model.untilTurn('Please add an example.');
   assert.match(prompt, 'USAGE.md has no heading');
 });

@@ -5,28 +5,30 @@ import { World } from '../../fixtures/harness/index.ts';
 import { startModelServer } from '../../fixtures/model-server/index.ts';
 
 const model = await startModelServer();
-const world = new World({ realAgents: true, env: model.env, settings: `${model.settings}check = "sh test.sh"\n` });
+const settings = `[agents.claude]\nargs = ["--model", "claude-sonnet-4-6"]\n${model.settings}check = "sh test.sh"\n`;
+const world = new World({ realAgents: true, env: model.env, settings });
 const start = (prompt: string, ...options: string[]): Promise<string> =>
   world.ok(['new', '--prompt', prompt, ...options]);
 
 model.when('Add an RSS feed', { run: 'seq 18 > feed.ts' }, { say: 'The feed is at /rss.' });
 model.when('Speed up search', { run: 'seq 46 > search.ts' }, { say: 'I added an index.' });
-// Only Claude Code sets CLAUDECODE, so Codex fails the check, and is still mending it in the picture.
+// Only Claude Code sets CLAUDECODE, so the two tries differ, and the check of Codex's is still running in the picture.
 model.when(
   'Fix the login test',
   { run: 'sh edit.sh' },
   { say: 'The test now waits for the redirect. It passed twenty times in a row.' },
 );
-model.when('fails this check', { hold: 'never' });
-world.write('test.sh', 'test ! -e broken.ts\n');
+world.write('test.sh', 'test ! -e slow.ts || sleep 600\n');
 world.write(
   'edit.sh',
-  'if [ -n "$CLAUDECODE" ]; then seq 9 64 > app.ts; else seq 3 45 > app.ts; touch broken.ts; fi\n',
+  'if [ -n "$CLAUDECODE" ]; then seq 9 64 > app.ts; else seq 3 45 > app.ts; touch slow.ts; fi\n',
 );
 
 try {
   await world.sh('seq 40 > app.ts; git add .; git commit -qm App');
   const forge = await serveForge(world);
+  const terminal = await world.dashboard({ columns: 100, rows: 22 });
+  await world.tmux('set', '-g', 'status', 'off');
   await start('Add an RSS feed', '-w', 'rss', 'codex');
   await start('Speed up search', '-w', 'search', 'claude');
   await world.ok(['wait', 'search']);
@@ -38,10 +40,8 @@ try {
   await world.ok(['pr', 'search']);
   await start('Fix the login test', '-w', 'login', '--each', 'claude,codex', '--until-check', '3');
 
-  const terminal = await world.dashboard({ columns: 100, rows: 21 });
-  await world.tmux('set', '-g', 'status', 'off');
   await terminal.press('3');
-  await terminal.sees(/login-claude +○ idle .* passed .*\n.*login-codex +● working .* \+5 -2/);
+  await terminal.sees(/login-claude +○ idle .* passed .* » .*\n.*login-codex +● working .* \+5 -2 .* running the check/);
   await terminal.sees(/quit {2}\? help\n$/);
   console.log(await terminal.sees('twenty times'));
 } finally {

@@ -78,6 +78,7 @@ export const mainKeys: KeyTable<MainScreen> = {
       hint: 'compare',
       ...onSelected(actions.compare, ({ group }) => group),
     },
+    { keys: ['D'], help: 'diff, commit, merge, undo', hint: 'diff', ...onSelected(actions.review) },
     {
       keys: ['A'],
       help: 'the whole answer',
@@ -111,7 +112,6 @@ export const mainKeys: KeyTable<MainScreen> = {
       when: ({ board }) => board.targets.some(actions.isAwakeAndIdle),
       run: actions.hibernate,
     },
-    { keys: ['D'], help: 'diff, commit, merge, undo', hint: 'diff', ...onSelected(actions.review) },
     {
       keys: ['S'],
       help: 'sync with the base',

@@ -12,7 +12,7 @@ test('n and Enter start the default agent, with its warnings in sight, and Enter
   await terminal.sees('Press n to start');
   await terminal.type('n\r');
   await terminal.sees(/❯ 1 claude +○ idle +now +claude +default +bwrap/);
-  assert.match(await terminal.sees('sandmux login claude'), 'x stop  D diff');
+  assert.match(await terminal.sees('sandmux login claude'), 'D diff  m prompt  x stop');
   await terminal.sees('Stand-in for claude');
   await terminal.press('Enter');
   assert.match(await terminal.stopsSeeing('quit'), 'Stand-in for claude');
