@@ -72,7 +72,8 @@ async function removeSeveral(dashboard: MainScreen, sessions: Session[]): Promis
   board.clearMarks();
   dashboard.runInBackground(`Deleting ${named(chosen)}…`, async () => {
     const failures: string[] = [];
-    for (const session of chosen) {
+    // The queued ones first, which would otherwise start in the places that the others leave.
+    for (const session of chosen.toSorted((a, b) => Number(!a.state.queued) - Number(!b.state.queued))) {
       const fail = (error: unknown): unknown => failures.push(`${session.name}: ${describeError(error)}`);
       await removeSession(session, ui.env, { force: losses.has(session) }).catch(fail);
     }

@@ -90,6 +90,7 @@ const CLAIMS: Claim[] = [
   { column: 'latest', width: 24, squeezed: 8 },
   { column: 'task', width: 24, squeezed: 16 },
   { column: 'latest', width: 40, squeezed: 8 },
+  { column: 'task', width: 40, squeezed: 16 },
   { column: 'profile', width: 8 },
   { column: 'runtime', width: 6 },
   { column: 'limit', width: 14 },
