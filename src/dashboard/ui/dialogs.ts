@@ -145,11 +145,13 @@ export function textScreen(keys: Key[], read: (width: number) => Page, { follow 
 }
 
 function showHelp(ui: ViewStack, keys: Key[]): Promise<void> {
-  const half = Math.ceil(keys.length / 2);
-  const [left, right] = [helpTable(keys.slice(0, half)), helpTable(keys.slice(half))];
-  const paired = left.map((line, index) => [fit(line, widest(left) + GAP), right[index]]);
-  const rows = ({ width, height }: Size): Line[] =>
-    keys.length > height && widest(paired) <= width ? paired : helpTable(keys);
+  const rows = ({ width, height }: Size): Line[] => {
+    // Where two columns are still too long, only the last keys are out of sight, and those are the least special.
+    const split = Math.min(Math.ceil(keys.length / 2), height);
+    const [left, right] = [helpTable(keys.slice(0, split)), helpTable(keys.slice(split))];
+    const paired = (left.length > right.length ? left : right).map((_, y) => [fit(left[y], widest(left) + GAP), right[y]]);
+    return keys.length > height && widest(paired) <= width ? paired : helpTable(keys);
+  };
   return ui.open((close) => textDialog(blessed.scrollabletext(dialogLook()), 'Keys', rows, bind(helpKeys, close)));
 }
 
