@@ -19,10 +19,7 @@ model.when(
   { say: 'The test now waits for the redirect. It passed twenty times in a row.' },
 );
 world.write('test.sh', 'test ! -e slow.ts || sleep 600\n');
-world.write(
-  'edit.sh',
-  'if [ -n "$CLAUDECODE" ]; then seq 9 64 > app.ts; else seq 3 45 > app.ts; touch slow.ts; fi\n',
-);
+world.write('edit.sh', 'if [ -n "$CLAUDECODE" ]; then seq 9 64 > app.ts; else seq 3 45 > app.ts; touch slow.ts; fi\n');
 
 try {
   await world.sh('seq 40 > app.ts; git add .; git commit -qm App');
@@ -41,7 +38,9 @@ try {
   await start('Fix the login test', '-w', 'login', '--each', 'claude,codex', '--until-check', '3');
 
   await terminal.press('3');
-  await terminal.sees(/login-claude +○ idle .* passed .* » .*\n.*login-codex +● working .* \+5 -2 .* running the check/);
+  await terminal.sees(
+    /login-claude +○ idle .* passed .* » .*\n.*login-codex +● working .* \+5 -2 .* running the check/,
+  );
   await terminal.sees(/quit {2}\? help\n$/);
   console.log(await terminal.sees('twenty times'));
 } finally {

@@ -149,7 +149,10 @@ function showHelp(ui: ViewStack, keys: Key[]): Promise<void> {
     // Where two columns are still too long, only the last keys are out of sight, and those are the least special.
     const split = Math.min(Math.ceil(keys.length / 2), height);
     const [left, right] = [helpTable(keys.slice(0, split)), helpTable(keys.slice(split))];
-    const paired = (left.length > right.length ? left : right).map((_, y) => [fit(left[y], widest(left) + GAP), right[y]]);
+    const paired = (left.length > right.length ? left : right).map((_, y) => [
+      fit(left[y], widest(left) + GAP),
+      right[y],
+    ]);
     return keys.length > height && widest(paired) <= width ? paired : helpTable(keys);
   };
   return ui.open((close) => textDialog(blessed.scrollabletext(dialogLook()), 'Keys', rows, bind(helpKeys, close)));
