@@ -12,6 +12,8 @@ const MODEL_HOSTS = ['', 'individual.', 'business.', 'enterprise.'].map((plan) =
 
 /** GitHub's token and another provider's key must not change places, so the base URL decides which one it gets. */
 export const copilot: Quirks = {
+  // It unpacks itself into a new home. And it takes a prompt while it loads, but shows no sign of work until later.
+  status: () => ({ loading: ({ rows }) => rows.some((row) => /^Package extraction took|^ . Loading: /.test(row)) }),
   signIn: { keyVariables: [TOKEN, ...OWN_PROVIDER.keyVariables] },
   models: {
     variables: /^COPILOT_PROVIDER_(TYPE|WIRE_\w+|MODEL_ID|MAX_\w+|AZURE_API_VERSION)$/,

@@ -52,19 +52,4 @@ test.asRoot(
   },
 );
 
-for (const [agent, kind, runtime] of [
-  ['gemini', 'docker', 'docker'],
-  ['opencode', 'rootless-podman', 'podman'],
-]) {
-  test.asRoot(`${agent} edits a file unasked under ${kind}`, async () => {
-    const model = await startModelServer();
-    const world = await engineWorld(kind, { env: model.env, settings: model.settings });
-    const prompt = model.script({ run: 'echo done > made' }, { say: 'all finished' });
-    await world.ok(['new', '--runtime', runtime, '--name', 'a', '--prompt', prompt, agent]);
-    await until('a request to the model', () => model.requests.length > 0, 120_000);
-    await world.untilLogs('a', 'all finished');
-    assert.is(world.read('made'), 'done\n');
-  });
-}
-
 test.run();

@@ -13,6 +13,8 @@ export const INSTRUCTION = `Mind the "quotes", $HOME and 'é' # here.\nThis is i
 const FIRST = 'First prompt of the trial.';
 /** Longer than any screen takes to be believed idle. */
 const STEADY_MS = 1500;
+/** Longer than a supervisor waits for the first sign of work. */
+const DELIVERY_MS = 60_000;
 
 type Note = (claim: ClaimName, verdict: Verdict) => Promise<void>;
 
@@ -49,15 +51,17 @@ export async function runChecks(trial: Trial, note: Note): Promise<void> {
 
 async function checkWorking(trial: Trial): Promise<Verdict> {
   // A session counts as working while its prompt is typed, whatever the screen shows.
-  const isWorking = (): boolean => trial.isDelivered && trial.state.status === 'working';
-  const isSeen = (await trial.until(isWorking)) && !(await trial.until(() => !isWorking(), STEADY_MS));
+  await trial.until(() => trial.isDelivered, DELIVERY_MS);
+  const isWorking = (): boolean => trial.state.status === 'working';
+  const isSeen = trial.isDelivered && isWorking() && !(await trial.until(() => !isWorking(), STEADY_MS));
   return isSeen
     ? passed('while the model held its answer back')
     : failed(`while the model held its answer back, ${describe(trial.state)}`);
 }
 
 async function checkIdle(trial: Trial): Promise<Verdict> {
-  const isSeen = (await trial.until(() => trial.isIdle)) && !(await trial.until(() => !trial.isIdle, STEADY_MS));
+  await trial.until(() => trial.isIdle || trial.state.failedTurn !== undefined);
+  const isSeen = trial.isIdle && !(await trial.until(() => !trial.isIdle, STEADY_MS));
   return isSeen ? passed('after the answer') : failed(`after the answer ${describe(trial.state)}`);
 }
 
@@ -118,11 +122,12 @@ async function checkWaiting(trial: Trial): Promise<Verdict> {
   if (!hasShell(trial)) return notTried(NO_SHELL);
   let outcome = await askForCommand(trial, 'asked', true);
   // A resumed conversation may have kept the permissions that it began with.
-  if (outcome !== 'asked' && trial.plan.conversation?.used && (await trial.until(() => trial.isIdle, STEADY_MS))) {
+  if ((outcome === 'ran' || outcome === 'refused') && trial.plan.conversation?.used) {
     await trial.restart({ fresh: true, yolo: false });
     outcome = await askForCommand(trial, 'asked-afresh', true);
   }
   if (outcome === 'asked') return passed('when it asked to run a command');
+  if (outcome === 'refused') return failed("without yolo it refused the model's command and did not ask");
   if (outcome === 'ran') return failed("without yolo it ran the model's command and did not ask");
   return failed(`when it should have asked to run a command, ${describe(trial.state)}`);
 }
@@ -141,12 +146,13 @@ function hasShell(trial: Trial): boolean {
 }
 
 /** Has the model call for a command that makes a file, and says what came of that. */
-async function askForCommand(trial: Trial, file: string, escalate = false): Promise<'ran' | 'asked' | undefined> {
+async function askForCommand(trial: Trial, file: string, escalate = false): Promise<'ran' | 'asked' | 'refused' | undefined> {
   const mark = `Make the file ${file}.`;
   if (!(await trial.ask(mark, trial.model.script({ run: `touch ${file}`, escalate })))) return undefined;
   const isOver = (): boolean => trial.isIdle && trial.turnsWith(mark).some(({ results }) => results.length > 0);
   await trial.until(() => isOver() || isAsking(trial.state));
   if (existsSync(join(trial.dir, file))) return 'ran';
+  if (isOver()) return 'refused';
   return isAsking(trial.state) ? 'asked' : undefined;
 }
 

@@ -10,32 +10,51 @@ const leftovers = (world) =>
   world.sh(`find ~/.local "$XDG_RUNTIME_DIR" -mindepth 2 ! -name sandmux 2>/dev/null || true
     ps -eo args | grep -E '[t]mux|[s]upervisor.js|bin/[s]mall' || true`);
 
-/** Only a claim whose sign never comes waits this long. */
-const BRIEF = ['--timeout', '10'];
-const LATER = { yolo: 'not tried', resume: 'not tried', failed: 'not tried', waiting: 'not tried' };
+const LATER = ['prompt', 'yolo', 'resume', 'failed', 'waiting'];
 
-for (const [what, changes, expected, key] of [
-  ['instruction', { instruction_args: ['--title', '{text}'] }, {}, 'instruction_args'],
-  ['key', { pass_key_as: 'OTHER_KEY' }, {}, 'pass_key_as'],
-  ['prompt', { args: ['--twice'] }, {}, 'input_pattern'],
-  ['yolo', { yolo_args: ['--verbose'] }, {}, 'yolo_args'],
-  ['resume', { resume_args: ['--title={id}'] }, {}, 'resume_args'],
-  ['resume', { resume_args: ['--no-such-option={id}'] }, {}, 'resume_args'],
-  ['resume', { history_dir: '.small/chats', history_file: '{id}.json' }, {}, 'history_file'],
-  ['failed', { failed_pattern: '^Error' }, {}, 'failed_pattern'],
-  ['waiting', { waiting_pattern: 'Proceed' }, {}, 'waiting_pattern'],
-  ['working', { working_pattern: 'esc to interrupt' }, {}, 'working_pattern'],
-  ['idle', { failed_pattern: '^Mock reply' }, { prompt: 'not tried', ...LATER }, 'failed_pattern'],
-]) {
-  test(`${JSON.stringify(changes)} fails the claim "${what}" and no other`, async () => {
-    const { code, passed, exceptions, findings, text } = await tryAgent(smallAgentWorld(changes), 'small', ...BRIEF);
-    assert.equal(exceptions, { [what]: 'failed', ...expected }, text);
-    assert.equal([code, passed], [1, false]);
-    const { keys, screen } = findings.find(({ claim }) => claim === what);
-    assert.ok(keys.includes(key), `${keys}`);
-    assert.match(screen.join('\n'), /you:|no-such-option/);
-  });
-}
+/** Each entry has several faults, since a trial takes seconds. Every other claim must still pass. */
+const ENTRIES = [
+  {
+    changes: { instruction_args: ['--title', '{text}'], resume_args: ['--title={id}'], waiting_pattern: 'Proceed' },
+    mend: { instruction: 'instruction_args', resume: 'resume_args', waiting: 'waiting_pattern' },
+  },
+  {
+    changes: { pass_key_as: 'OTHER_KEY', resume_args: ['--no-such-option={id}'], failed_pattern: '^Error' },
+    mend: { key: 'pass_key_as', resume: 'resume_args', failed: 'failed_pattern' },
+  },
+  {
+    changes: { args: ['--twice'], history_dir: '.small/chats', history_file: '{id}.json' },
+    mend: { prompt: 'input_pattern', resume: 'history_file' },
+  },
+  { changes: { yolo_args: ['--verbose'] }, mend: { yolo: 'yolo_args' } },
+  {
+    changes: { working_pattern: 'esc to interrupt', failed_pattern: '^Mock reply' },
+    mend: { working: 'working_pattern', idle: 'failed_pattern' },
+    untried: LATER,
+  },
+  {
+    // A dialog that no pattern knows swallows the prompt, so the start must not pass.
+    changes: { args: ['--welcome'], waiting_pattern: 'Proceed', input_pattern: undefined },
+    mend: { prompt: 'files' },
+    untried: ['start', 'instruction', 'key', 'working', 'idle', ...LATER.slice(1)],
+  },
+];
+
+// Side by side, since a sign that never comes is waited for.
+test('each wrong claim fails, with the screen and the key to mend', async () => {
+  const outcomes = await Promise.all(
+    ENTRIES.map(({ changes }) => tryAgent(smallAgentWorld(changes), 'small', '--timeout', '15')),
+  );
+  for (const [index, { mend, untried = [] }] of ENTRIES.entries()) {
+    const { code, passed, exceptions, findings, text } = outcomes[index];
+    const expected = [...Object.keys(mend).map((claim) => [claim, 'failed']), ...untried.map((claim) => [claim, 'not tried'])];
+    assert.equal([code, passed, exceptions], [1, false, Object.fromEntries(expected)], text);
+    for (const { claim, keys, screen } of findings.filter(({ result }) => result === 'failed')) {
+      assert.ok(keys.includes(mend[claim]), `${claim}: ${keys}`);
+      assert.match(screen.join('\n'), /you:|Allow\?|Node\.js v/, text);
+    }
+  }
+});
 
 test('a dialog at the start is shown with the keys to mend, and nothing else passes', async () => {
   const world = smallAgentWorld({ args: ['--welcome'] });
@@ -49,12 +68,6 @@ test('a dialog at the start is shown with the keys to mend, and nothing else pas
   assert.not.match(stdout, 'passed');
   assert.match(stderr, 'sandmux agent show small');
   assert.is(await leftovers(world), '');
-});
-
-test('a dialog that no pattern knows swallows the prompt, and the start does not pass', async () => {
-  const world = smallAgentWorld({ args: ['--welcome'], waiting_pattern: undefined, input_pattern: undefined });
-  const { exceptions, text } = await tryAgent(world, 'small', ...BRIEF);
-  assert.equal([exceptions.start, exceptions.prompt], ['not tried', 'failed'], text);
 });
 
 test("a true entry passes, with none of the user's keys or files, and leaves nothing", async () => {
