@@ -35,6 +35,8 @@ export interface StatusRules {
   workingTitle?: Pattern;
   /** Signs of work on the screen. */
   working?(view: View): boolean;
+  /** Signs that its start is not over, whatever else the screen shows. */
+  loading?(view: View): boolean;
   /** Whether a dialog is open. It is asked only while the input box is away, so a quoted dialog does not count. */
   asking(view: View): boolean;
   /** Whether a dialog is open that leaves the signs of work as they are. */

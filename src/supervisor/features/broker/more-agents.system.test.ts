@@ -13,17 +13,22 @@ const KEYS = {
   ANTHROPIC_API_KEY: 'sk-ant-api03-fake-anthropic-key',
 };
 const MODEL = {
-  ...{ id: 'gpt-4.1', name: 'GPT-4.1', model_picker_enabled: true, supported_endpoints: ['/chat/completions'] },
-  capabilities: { type: 'chat', family: 'gpt-4.1', supports: { tool_calls: true }, limits: { max_prompt_tokens: 99_000 } },
+  ...{ id: 'gpt-5.4', name: 'GPT-5.4', object: 'model', vendor: 'OpenAI', version: 'gpt-5.4', preview: false },
+  ...{ model_picker_enabled: true, policy: { state: 'enabled', terms: '' }, supported_endpoints: ['/chat/completions'] },
+  capabilities: {
+    ...{ type: 'chat', object: 'model_capabilities', family: 'gpt-5.4', tokenizer: 'o200k_base' },
+    supports: { tool_calls: true, streaming: true },
+    limits: { max_context_window_tokens: 128_000, max_prompt_tokens: 100_000, max_output_tokens: 16_000 },
+  },
 };
 const GITHUB = {
   '/copilot_internal/user': { login: 'me', chat_enabled: true, endpoints: { api: 'https://api.githubcopilot.com' } },
   '/user': { login: 'me' },
-  '/models': { data: [MODEL] },
+  '/models': { object: 'list', data: [MODEL] },
 };
 
 for (const [agent, args, expected] of [
-  ['copilot', ['--model', 'gpt-4.1'], ['api.github.com COPILOT_GITHUB_TOKEN', 'api.githubcopilot.com COPILOT_GITHUB_TOKEN']],
+  ['copilot', ['--model', MODEL.id], ['api.github.com COPILOT_GITHUB_TOKEN', 'api.githubcopilot.com COPILOT_GITHUB_TOKEN']],
   ['qwen', [], ['dashscope.aliyuncs.com DASHSCOPE_API_KEY']],
   ['pi', ['--model', 'anthropic/claude-sonnet-4-5'], ['api.anthropic.com ANTHROPIC_API_KEY']],
 ]) {
@@ -34,7 +39,6 @@ for (const [agent, args, expected] of [
       for (const [name, key] of Object.entries(KEYS)) {
         if (JSON.stringify(headers).includes(key)) sent.add(`${headers.host} ${name}`);
       }
-      console.log(method, headers.host, url);
       if (method === 'POST' || !GITHUB[url]) model.http.emit('request', request, response);
       else response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(GITHUB[url]));
     };
