@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { engineWorld } from '../../../fixtures/engines/index.ts';
-import { tests, until } from '../../../fixtures/harness/index.ts';
+import { tests } from '../../../fixtures/harness/index.ts';
 import { FAKE_KEYS, startModelServer } from '../../../fixtures/model-server/index.ts';
 
 const test = tests('real agents in containers');

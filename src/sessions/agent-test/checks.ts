@@ -146,7 +146,11 @@ function hasShell(trial: Trial): boolean {
 }
 
 /** Has the model call for a command that makes a file, and says what came of that. */
-async function askForCommand(trial: Trial, file: string, escalate = false): Promise<'ran' | 'asked' | 'refused' | undefined> {
+async function askForCommand(
+  trial: Trial,
+  file: string,
+  escalate = false,
+): Promise<'ran' | 'asked' | 'refused' | undefined> {
   const mark = `Make the file ${file}.`;
   if (!(await trial.ask(mark, trial.model.script({ run: `touch ${file}`, escalate })))) return undefined;
   const isOver = (): boolean => trial.isIdle && trial.turnsWith(mark).some(({ results }) => results.length > 0);

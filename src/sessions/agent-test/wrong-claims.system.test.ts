@@ -47,7 +47,10 @@ test('each wrong claim fails, with the screen and the key to mend', async () => 
   );
   for (const [index, { mend, untried = [] }] of ENTRIES.entries()) {
     const { code, passed, exceptions, findings, text } = outcomes[index];
-    const expected = [...Object.keys(mend).map((claim) => [claim, 'failed']), ...untried.map((claim) => [claim, 'not tried'])];
+    const expected = [
+      ...Object.keys(mend).map((claim) => [claim, 'failed']),
+      ...untried.map((claim) => [claim, 'not tried']),
+    ];
     assert.equal([code, passed, exceptions], [1, false, Object.fromEntries(expected)], text);
     for (const { claim, keys, screen } of findings.filter(({ result }) => result === 'failed')) {
       assert.ok(keys.includes(mend[claim]), `${claim}: ${keys}`);

@@ -14,7 +14,11 @@ const KEYS = {
 };
 const MODEL = {
   ...{ id: 'gpt-5.4', name: 'GPT-5.4', object: 'model', vendor: 'OpenAI', version: 'gpt-5.4', preview: false },
-  ...{ model_picker_enabled: true, policy: { state: 'enabled', terms: '' }, supported_endpoints: ['/chat/completions'] },
+  ...{
+    model_picker_enabled: true,
+    policy: { state: 'enabled', terms: '' },
+    supported_endpoints: ['/chat/completions'],
+  },
   capabilities: {
     ...{ type: 'chat', object: 'model_capabilities', family: 'gpt-5.4', tokenizer: 'o200k_base' },
     supports: { tool_calls: true, streaming: true },
@@ -28,7 +32,11 @@ const GITHUB = {
 };
 
 for (const [agent, args, expected] of [
-  ['copilot', ['--model', MODEL.id], ['api.github.com COPILOT_GITHUB_TOKEN', 'api.githubcopilot.com COPILOT_GITHUB_TOKEN']],
+  [
+    'copilot',
+    ['--model', MODEL.id],
+    ['api.github.com COPILOT_GITHUB_TOKEN', 'api.githubcopilot.com COPILOT_GITHUB_TOKEN'],
+  ],
   ['qwen', [], ['dashscope.aliyuncs.com DASHSCOPE_API_KEY']],
   ['pi', ['--model', 'anthropic/claude-sonnet-4-5'], ['api.anthropic.com ANTHROPIC_API_KEY']],
 ]) {

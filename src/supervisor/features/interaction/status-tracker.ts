@@ -68,7 +68,8 @@ export class StatusTracker {
     if (!this.readsWork && view.inProgress && !view.report) return { activity: 'working', afterMs: 0 };
     if (!rules || !(this.readsWork || rules.inputBox))
       return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
-    if (this.activity === 'starting' && rules.loading?.(view)) return { activity: 'idle', afterMs: SETTLE_MS.blankScreen };
+    if (this.activity === 'starting' && rules.loading?.(view))
+      return { activity: 'idle', afterMs: SETTLE_MS.blankScreen };
     if (!box) return { activity: 'idle', afterMs: this.unknownScreenDelay(view) };
     if (view.report) return { activity: 'idle', afterMs: SETTLE_MS.reported };
     const mayHaveFailed = this.activity === 'working' && this.lastWorkingAt - this.lastAskingAt > ENDED_BY_ANSWER_MS;
