@@ -90,6 +90,10 @@ test('changes with no lines are counted in files', () => {
   assert.match(rowOf(sampleSession('a', { changes: { added: 0, removed: 0, files: 2 } }), 74), /bwrap +2 files$/);
 });
 
+test("a reviewer's row does not count its author's lines", () => {
+  assert.not.match(rowOf({ ...busy, reviewOf: 'author' }, 200), '+120');
+});
+
 test('the header and the row agree on a blocked host, a queued session and merged work', () => {
   const sessions = [
     needing('blocked a.test', { status: 'idle' }),

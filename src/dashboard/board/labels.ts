@@ -27,8 +27,9 @@ export function size(megabytes: number): string {
   return megabytes < 1024 ? `${Math.round(megabytes)}MB` : `${Number((megabytes / 1024).toFixed(1))}GB`;
 }
 
-export function changesLabel({ state: { changes } }: Session): Line {
-  if (!changes || changes.files === 0) return undefined;
+/** A reviewer keeps nothing that it writes, so what changes in its directory is its author's work. */
+export function changesLabel({ state: { changes }, reviewOf }: Session): Line {
+  if (!changes || reviewOf || changes.files === 0) return undefined;
   if (changes.added + changes.removed === 0) return muted(counted(changes.files, 'file'));
   return lineCounts(changes);
 }
