@@ -4,6 +4,7 @@
  */
 export const DEFERRED = [
   'fixtures/faults/machine.test.ts',
+  'src/cli/agents/agents.test.ts',
   'src/cli/prompts/inbox.test.ts',
   'src/credentials/login.test.ts',
   'src/dashboard/review/review.test.ts',
@@ -26,6 +27,7 @@ export const DEFERRED = [
   'src/sessions/review/standing.test.ts',
   'src/sessions/review/sync.test.ts',
   'src/sessions/review/under-way.test.ts',
+  'src/sessions/tasks/group.test.ts',
   'src/sessions/tasks/queue.test.ts',
   'src/sessions/tasks/until-check.test.ts',
   'src/supervisor/features/hibernation/agents.test.ts',

@@ -45,8 +45,7 @@ export async function attach(dashboard: MainScreen, session: Session): Promise<v
     const { restarted } = await launcher.restart([session], false);
     if ((await restarted).length === 0) return;
   }
-  await attachSession(session, ui.env);
-  dashboard.closeIfPopup();
+  await attachSession(session, ui.env, () => dashboard.closeIfPopup());
 }
 
 export async function attachNext(dashboard: MainScreen): Promise<void> {

@@ -6,14 +6,19 @@ import type { Session } from '../records/session.ts';
 import { goToPane } from '../tmux/go-to.ts';
 import { wakeSession } from './hibernation.ts';
 
-/** Goes to a running session's window, and wakes it. The caller restarts one that has stopped, since that may need to ask. */
-export async function attachSession({ id, name }: Session, env: Env): Promise<void> {
+/**
+ * Goes to a running session's window, and wakes it. The caller restarts one that has stopped, since that may need to ask.
+ * The window comes first, because it keeps the keys that the user types during a wake.
+ */
+export async function attachSession({ id, name }: Session, env: Env, onShown?: () => void): Promise<void> {
   const found = await poll(() => {
     const session = readSession(env, id);
     if (session?.state.queued) throw new QueuedError(name);
     return session?.running ? session.state.tmux && { session, place: session.state.tmux } : { place: undefined };
   });
   if (!found?.place) throw new NotRunningError(name);
-  await wakeSession(found.session, env, 'launched');
-  await goToPane({ env, socket: found.place.socket }, found.place.pane);
+  const shown = goToPane({ env, socket: found.place.socket }, found.place.pane).then(onShown);
+  const woken = wakeSession(found.session, env, 'launched');
+  await Promise.allSettled([shown, woken]);
+  await Promise.all([shown, woken]);
 }

@@ -48,8 +48,14 @@ export async function forkSession(
   checkName(name, listSessions(env).sessions);
   const source = await followMove(found, env);
   const store = await openSessionStore(source, env);
-  await refuseUnderWay(store.repository);
-  const { commit } = await readHead(store.repository);
+  await refuseUnderWay(store.repository, { exceptMerge: true });
+  const { commit, merging } = await readHead(store.repository);
+  if (merging) {
+    throw new SandmuxError(
+      `${source.name} is in the middle of a merge`,
+      `Once its conflicts are resolved, conclude it with \`sandmux commit ${source.name}\`.`,
+    );
+  }
   if (!commit || (source.worktree && isUnfinished(source.worktree.path))) {
     throw new SandmuxError(`${source.name} has no checked-out commit to copy`, 'Try again once it has one.');
   }

@@ -86,6 +86,11 @@ test('the reason for a wait gets room before all that is optional, and before a 
   assert.match(rowOf(paused, 56), /claude +max_processes limit…$/);
 });
 
+test("a narrow row keeps the end of a group member's name", () => {
+  const group = 'port-the-settings-form-to-typescript';
+  assert.match(rowOf(sampleSession(`${group}-codex`, {}, { group }), 60), /^port-.*…-codex +○ idle/);
+});
+
 test('changes with no lines are counted in files', () => {
   assert.match(rowOf(sampleSession('a', { changes: { added: 0, removed: 0, files: 2 } }), 74), /bwrap +2 files$/);
 });

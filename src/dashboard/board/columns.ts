@@ -1,6 +1,6 @@
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { attention, bad, fit, joined, type Line, lineWidth, muted, plainText, widest } from '../ui/text.ts';
+import { attention, clip, bad, fit, joined, type Line, lineWidth, muted, plainText, widest } from '../ui/text.ts';
 import {
   age,
   branchOf,
@@ -17,7 +17,8 @@ import { behindLabel, checkLabel, pullRequestLabel, replyLabel, taskLabel } from
 
 interface Column {
   title: string;
-  cell(session: Session, now: number): Line;
+  /** `width` is absent while the columns are being measured. */
+  cell(session: Session, now: number, width?: number): Line;
   /** It grows to this with the room that no claim takes. */
   most: number;
   align?: 'right';
@@ -104,14 +105,14 @@ export function tableOf(sessions: Session[], columns: number, now: number): { ti
   const table: Table = isNarrow ? NARROW_COLUMNS : COLUMNS;
   const widths = isNarrow ? widthsOf(table, sessions, columns, now) : wide;
   const shown = NAMES.filter((name) => widths.has(name));
-  const row = (cellOf: (column: Column) => Line): Line =>
+  const row = (cellOf: (column: Column, width?: number) => Line): Line =>
     joined(
-      shown.map((name) => fit(cellOf(table[name]), widths.get(name) ?? 0, table[name].align)),
+      shown.map((name) => fit(cellOf(table[name], widths.get(name)), widths.get(name) ?? 0, table[name].align)),
       ' '.repeat(GAP),
     );
   return {
     titles: row(({ title }) => muted(title)),
-    rows: sessions.map((session) => row(({ cell }) => cell(session, now))),
+    rows: sessions.map((session) => row(({ cell }, width) => cell(session, now, width))),
   };
 }
 
@@ -136,10 +137,14 @@ function widthsOf(table: Table, sessions: Session[], columns: number, now: numbe
   return widths;
 }
 
-function nameLabel(session: Session): Line {
+function nameLabel(session: Session, _now: number, width = Infinity): Line {
   const status = shownStatus(session);
-  if (!session.running || status === 'merged' || status === 'queued') return muted(session.name);
-  return status === 'waiting' || status === 'paused' ? attention(session.name) : session.name;
+  const { group = '' } = session;
+  // Only their ends tell the members of a group apart.
+  const end = group && session.name.startsWith(group) ? session.name.slice(group.length) : '';
+  const name = end ? [clip(group, width - lineWidth(end)), end] : session.name;
+  if (!session.running || status === 'merged' || status === 'queued') return muted(name);
+  return status === 'waiting' || status === 'paused' ? attention(name) : name;
 }
 
 function sinceOf(session: Session): string {

@@ -21,6 +21,8 @@ export interface Base {
 
 type Squash = { commit: string; of: string };
 
+const MARKER_LINES = '-G^(<{7}|>{7}) ';
+
 const startNote = storeNote('start', () => string());
 const squashesNote = storeNote('squashes', () => array(object({ commit: string(), of: string() })));
 
@@ -111,10 +113,16 @@ export function noteSquash(store: Store, squash: Squash): void {
 /** The files in which git has left conflict markers that neither side had: for a merge, or for a stash that was applied. */
 export async function unresolvedIn(store: Store, tree: string, { commit, merging }: Head): Promise<string[]> {
   if (!commit) return [];
-  const marked = (from: string): Promise<string[]> => changedNames(store, { from, to: tree }, '-G^(<{7}|>{7}) ');
+  const marked = (from: string): Promise<string[]> => changedNames(store, { from, to: tree }, MARKER_LINES);
   const suspects = merging ? await marked(merging) : await unmergedIn(store);
   if (suspects.length === 0) return [];
   return (await marked(commit)).filter((name) => suspects.includes(name)).map(readableName);
+}
+
+/** The files in which a branch's commits add or remove conflict markers. */
+export async function markedOnBranch(store: Store, base: string, tip: string): Promise<string[]> {
+  const from = await store.writer.ask(['merge-base', base, tip]);
+  return from ? (await changedNames(store, { from, to: tip }, MARKER_LINES)).map(readableName) : [];
 }
 
 async function unmergedIn({ repository }: Store): Promise<string[]> {

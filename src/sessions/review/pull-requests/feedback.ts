@@ -16,16 +16,17 @@ const MOST_COMMENTS = 50;
 const MOST_LOG_CHARACTERS = 12_000;
 const MOST_COMMENT_CHARACTERS = 4000;
 
-const sentNote = storeNote('comments-sent', () => array(string()));
+const sentNote = storeNote('feedback-sent', () => array(string()));
 
-/** Sends the agent the logs of the failed checks, and the comments that it has not had yet. Returns what was sent. */
+/** Sends the agent the logs of the failed checks and the comments that it has not had yet. Returns what was sent. */
 export async function sendFeedback(session: Session, caller: Caller): Promise<string> {
   const { env } = caller;
   const { id, name } = session;
   const { link, forge, api } = reachPullRequest(session, env);
-  const { status, checks } = await refreshPullRequest(session, env);
-  const failed = checks.filter(({ outcome }) => outcome === 'failed');
+  const { status, checks, head } = await refreshPullRequest(session, env);
   const sent = sentNote.read(storeDir(env, id)) ?? [];
+  const runOf = (check: Check): string => `${head} ${check.name} ${check.url}`;
+  const failed = checks.filter((check) => check.outcome === 'failed' && !sent.includes(runOf(check)));
   const unsent = (await forge.comments(api, link.proposal, link.number)).filter((each) => !sent.includes(each.id));
   // On a public repository anyone can comment, and the agent would do as they say.
   const outsiders = unsent.filter(({ isOutsiders }) => isOutsiders).length;
@@ -33,7 +34,7 @@ export async function sendFeedback(session: Session, caller: Caller): Promise<st
   const leftOut = outsiders > 0 ? ` Left out ${count(outsiders, 'comment')} from outside the repository's team.` : '';
   if (failed.length === 0 && comments.length === 0) {
     throw new SandmuxError(
-      `the pull request of ${name} has no failed check and no new comment`,
+      `the pull request of ${name} has no failed check and no comment that it has not been sent`,
       `See ${status.url}${leftOut}`,
     );
   }
@@ -43,7 +44,7 @@ export async function sendFeedback(session: Session, caller: Caller): Promise<st
     ...comments.map(describeComment),
   ];
   await deliver(session, caller, printable(parts.join('\n\n').replace(/\r\n?/g, '\n')));
-  sentNote.write(storeDir(env, id), [...sent, ...comments.map((comment) => comment.id)]);
+  sentNote.write(storeDir(env, id), [...sent, ...failed.map(runOf), ...comments.map((comment) => comment.id)]);
   const what = [count(failed.length, 'failed check'), count(comments.length, 'comment')].filter(
     (text) => text[0] !== '0',
   );

@@ -2,7 +2,7 @@ import type { Env } from '../../../base/env.ts';
 import { describeError, SandmuxError, UsageError } from '../../../base/errors.ts';
 import { withLock } from '../../../base/lock.ts';
 import { refuseCopiedFiles } from '../../../git/checkpoints/copied-files.ts';
-import { isAncestor, readBaseFor } from '../../../git/checkpoints/history.ts';
+import { isAncestor, markedOnBranch, readBaseFor } from '../../../git/checkpoints/history.ts';
 import { mergeLock, type Store } from '../../../git/checkpoints/store.ts';
 import { refuseUnderWay } from '../../../git/core/under-way.ts';
 import { findOpenWork, refuseOtherHead } from '../../../git/landing/commit.ts';
@@ -26,7 +26,7 @@ export interface PullRequestOptions {
   title?: string;
   /** For the commit of what is open. */
   message?: string;
-  /** Takes a session that is in a turn or has prompts queued. It forces no push. */
+  /** Takes a session that is in a turn or has prompts queued, and committed conflict markers. It forces no push. */
   force?: boolean;
   /** Whether git and ssh may ask for a password on this terminal. */
   mayAsk?: boolean;
@@ -101,6 +101,13 @@ async function commitToPropose(
     throw new SandmuxError(
       `${worktree.branch} still has commits that you have taken out of ${worktree.base}, and a push would publish them`,
       `Run \`sandmux sync ${name}\`, or rebase the branch with git.`,
+    );
+  }
+  const marked = force ? [] : await markedOnBranch(store, base.history, tip);
+  if (marked.length > 0) {
+    throw new SandmuxError(
+      `${worktree.branch} has committed conflict markers in ${marked.join(', ')}`,
+      `Have the agent resolve them. If they belong there, use \`sandmux pr ${name} --force\`.`,
     );
   }
   await refuseCopiedFiles(store, base.history, tip);

@@ -47,8 +47,8 @@ test('gh opens and updates one, its feedback reaches the agent, and a squash on 
   );
   const sent = await until('the feedback', () => agent.prompts().find((text) => text.includes('"unit" failed')));
   assert.match(sent, /ends:\n\nexpected 2\n##\[error].*\n\nlead wrote on one:3:\n> Typo\n\nlead wrote:\n> Why\?$/);
+  assert.match((await world.sandmux(['pr', 'a', '--mend'])).stderr, 'no failed check and no comment that it has not');
   Object.assign(pull, { checks: [], title: 'Edited by a person' });
-  assert.match((await world.sandmux(['pr', 'a', '--mend'])).stderr, 'no failed check and no new comment');
 
   await takeTurn(world, 'a', 'touch two');
   assert.is((await world.json(['pr', 'a', '--json', '-m', 'Mend the typo'])).outcome, 'updated');
@@ -64,6 +64,19 @@ test('gh opens and updates one, its feedback reaches the agent, and a squash on 
   await world.sh('git pull -q');
   await world.ok(['rm', 'a']);
   assert.equal([forge.calls, await world.sh('git branch')], [[], '* main']);
+});
+
+test('conflict markers are not pushed, also once git has committed them', async () => {
+  const world = new World();
+  const forge = await serveForge(world);
+  const { dir: cwd } = await workOn(world, 'a', 'echo mine > README.md');
+  await commitFiles(world, { 'README.md': 'theirs\n' });
+  await world.ok(['sync', 'a', '--mend']);
+  assert.match((await world.sandmux(['fork', 'a', 'b'])).stderr, /middle of a merge[^]*sandmux commit a/);
+  await world.sh('git commit -qam Merge', { cwd });
+  assert.match((await world.sandmux(['pr', 'a'])).stderr, 'committed conflict markers in README.md');
+  assert.equal([forge.pulls, forge.git('branch', '--list', 'a')], [[], '']);
+  await world.ok(['pr', 'a', '--force']);
 });
 
 test("a push replaces its own commits, and never someone else's", async () => {

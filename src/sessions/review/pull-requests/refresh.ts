@@ -26,11 +26,11 @@ export function refreshPullRequests(sessions: Session[], env: Env, now = Date.no
 export async function refreshPullRequest(
   session: Session,
   env: Env,
-): Promise<{ status: PullRequest; checks: Check[] }> {
+): Promise<{ status: PullRequest; checks: Check[]; head: string }> {
   const { link, forge, api } = reachPullRequest(session, env);
   const request = await forge.read(api, link.proposal, link.number);
   const checks = await forge.checks(api, link.proposal, request);
-  return { status: await storeStatus(session, env, request, checks), checks };
+  return { status: await storeStatus(session, env, request, checks), checks, head: request.head };
 }
 
 async function refreshDue(sessions: Session[], env: Env, now: number): Promise<string[]> {

@@ -6,6 +6,8 @@ import { runDirs, sleepyWorld, stateOf, turn } from '../../../../fixtures/hibern
 import { REAL_KEYS, saveSignIn } from '../../../../fixtures/own-agent.ts';
 import { installStandIn } from '../../../../fixtures/stand-in/index.ts';
 import { windowShows } from '../../../../fixtures/window.ts';
+import { withLock } from '../../../base/lock.ts';
+import { sleepingStateLock } from '../../../records/holder.ts';
 import type { SessionJson } from '../../../records/session.ts';
 
 const test = tests('falling asleep and waking');
@@ -123,6 +125,20 @@ test('a wake that fails says so and loses nothing, and an upgraded agent wakes',
   await world.tmux('send-keys', '-t', window, 'typed', 'Enter');
   await world.untilLogs('api', 'kept\n[exit 0]');
   assert.equal(agent.prompts().slice(1), ['typed', '[[run cat /tmp/file]]']);
+});
+
+test('Enter on the dashboard shows the window before the wake, so the next keys are for the agent', async () => {
+  const { world, agent } = await sleepyWorld();
+  const terminal = await world.dashboard();
+  const [session] = await world.json<SessionJson[]>(['hibernate', '--json', 'api']);
+  await terminal.sees('hibernated');
+  // The supervisor takes a session over under this lock.
+  await withLock(sleepingStateLock(world.env, session?.id ?? ''), async () => {
+    await terminal.press('Enter');
+    await until('its window', async () => (await world.tmux('list-clients', '-F', '#{window_id}')) === session?.window);
+    await terminal.press('x', 'y', 'Enter');
+  });
+  await until('the prompt', () => agent.prompts().includes('xy'));
 });
 
 test('it does not wake with a mount that leads elsewhere now', async () => {
