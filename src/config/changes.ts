@@ -4,7 +4,7 @@ import type { Config } from './config.ts';
 import { formatValue } from './format-value.ts';
 import { findName } from './key-names.ts';
 import { type Layer, profileId } from './layer.ts';
-import { MCP_KEYS } from './mcp.ts';
+import { MCP_KEYS, variablesIn } from './mcp.ts';
 import { type KeyTable, PROFILE_KEYS, SANDBOX_KEYS, TOP_KEYS } from './schema.ts';
 import { describeSecret, type SecretSetting, type WrittenSecrets } from './secrets.ts';
 import { formatPath } from './source.ts';
@@ -37,6 +37,10 @@ export function describeChanges(without: Config, project: Layer): string[] {
   for (const [name, values] of project.mcp) {
     if (without.mcp.has(name)) changes.push(`${formatPath(['mcp', name])} replaces your own server of that name`);
     changes.push(...describeTable(['mcp', name], values, MCP_KEYS, []));
+    const sent = new Set([values.url ?? '', ...(values.headers ?? [])].flatMap(variablesIn));
+    if (values.url && sent.size > 0) {
+      changes.push(`${formatPath(['mcp', name])} sends your ${[...sent].join(', ')} to ${formatValue(values.url)}`);
+    }
   }
   return changes;
 }

@@ -145,4 +145,12 @@ test('a secret is found wherever servers take one, and ordinary words stay', () 
   );
 });
 
+test('config check names a server that is not declared, and trust says where a key would go', async () => {
+  const world = new World({ settings: '[sandbox]\nmcp = ["docs"]' });
+  assert.match(await world.ok(['config', 'check']), 'have no [mcp.docs], which stops a launch');
+  world.write('sandbox.toml', '[mcp.docs]\nurl = "https://docs.test/mcp"\nheaders = ["X-Key: ${ANTHROPIC_API_KEY}"]');
+  assert.match(await world.ok(['trust']), 'mcp.docs sends your ANTHROPIC_API_KEY to "https://docs.test/mcp"');
+  assert.not.match(await world.ok(['config', 'check']), 'stops a launch');
+});
+
 test.run();

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expandHome } from '../../base/paths.ts';
 import { jsonSchema } from '../../config/json-schema.ts';
-import { inspectConfig } from '../../config/load.ts';
+import { type Config, inspectConfig } from '../../config/load.ts';
+import { findServer } from '../../config/mcp.ts';
 import { listProfiles, resolveProfile } from '../../config/profiles.ts';
 import type { Profile } from '../../config/settings.ts';
 import { type JsonOption, report } from '../output.ts';
@@ -16,7 +17,15 @@ export function checkFiles(options: JsonOption): void {
   if (untrusted) files.push({ file: untrusted.file, origin: 'project', trusted: false });
   const changes = untrusted?.changes ?? [];
   const profiles = listProfiles(config).map(({ name }) => resolveProfile(config, name));
-  const warnings = [...new Set(profiles.flatMap((profile) => [...profile.warnings, ...missingMounts(profile)]))];
+  const warnings = [
+    ...new Set(
+      profiles.flatMap((profile) => [
+        ...profile.warnings,
+        ...missingMounts(profile),
+        ...unusableServers(config, profile),
+      ]),
+    ),
+  ];
 
   report(options, { valid: true, files, changes, warnings }, () =>
     [
@@ -31,6 +40,17 @@ export function checkFiles(options: JsonOption): void {
 
 export function printSchema(): void {
   report({ json: true }, jsonSchema(), () => '');
+}
+
+function unusableServers({ mcp }: Config, { settings }: Profile): string[] {
+  return settings.mcp.flatMap((name) => {
+    try {
+      findServer(Object.fromEntries(mcp), name);
+      return [];
+    } catch (error) {
+      return `${(error as Error).message}, which stops a launch.`;
+    }
+  });
 }
 
 function missingMounts({ settings }: Profile): string[] {

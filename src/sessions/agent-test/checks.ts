@@ -24,8 +24,10 @@ const notTried = (detail: string): Verdict => ({ result: 'not tried', detail });
 
 /** Takes one session through all claims, and notes each verdict while the screen still shows why. */
 export async function runChecks(trial: Trial, note: Note): Promise<void> {
-  const check = async (claim: ClaimName, judge: () => Verdict | Promise<Verdict>): Promise<void> => {
-    if (isClaimed(trial.agent, claim)) await note(claim, await judge());
+  const check = async (claim: ClaimName, judge: () => Verdict | Promise<Verdict>): Promise<Verdict | undefined> => {
+    const verdict = isClaimed(trial.agent, claim) ? await judge() : undefined;
+    if (verdict) await note(claim, verdict);
+    return verdict;
   };
   await trial.start();
   if (!trial.isIdle) return note('start', failed(`before any prompt ${describe(trial.state)}`));
@@ -33,12 +35,13 @@ export async function runChecks(trial: Trial, note: Note): Promise<void> {
   // A dialog that no pattern knows looks like an idle agent, so only a prompt that arrives shows that there was none.
   if (!first) return note('prompt', failed(`the model got no prompt, and ${describe(trial.state)}`));
   await note('start', passed('it was idle, and took a prompt'));
-  await check('working', () => checkWorking(trial));
+  const working = await check('working', () => checkWorking(trial));
   trial.model.release('first');
   await check('idle', () => checkIdle(trial));
   await check('instruction', () => checkInstruction(trial));
   await check('key', () => checkKey(trial, first));
-  if (trial.isIdle) {
+  // The rest need to know when a turn ends, and would blame keys that are right.
+  if (trial.isIdle && working?.result !== 'failed') {
     await check('yolo', () => checkYolo(trial));
     await check('prompt', () => checkOnce(trial));
     // From here on it asks for permission.

@@ -32,6 +32,7 @@ const ENTRIES = [
     mend: { working: 'working_pattern', idle: 'failed_pattern' },
     untried: LATER,
   },
+  { changes: { working_pattern: 'esc to interrupt' }, mend: { working: 'working_pattern' }, untried: LATER },
   {
     // A dialog that no pattern knows swallows the prompt, so the start must not pass.
     changes: { args: ['--welcome'], waiting_pattern: 'Proceed', input_pattern: undefined },

@@ -35,6 +35,7 @@ test('a custom command that reports its state is believed', async () => {
 test('an agent that is slow to start is not idle, and its first-run dialog is a question', async () => {
   const { status } = agents.claude.interaction;
   assert.is(await after('\x1b[?2004h', 120_000, status), 'starting');
+  assert.is(await after('\x1b[?2004h', 120_000, { ...status, inputBox: undefined }), 'starting');
   assert.is(await after(' Select login method:\r\n ❯ 1. Account\r\n   2. Console', 1000, status), 'waiting');
 });
 

@@ -79,7 +79,8 @@ export class StatusTracker {
 
   /** A slow start shows nothing known for many seconds. Later, it is a pager, an editor, or a changed agent. */
   private unknownScreenDelay(view: View): number {
-    if (this.activity !== 'starting' || (!this.rules?.inputBox && view.bracketedPaste)) return QUIET_MS;
-    return view.rows.join('') !== this.leftOver ? SETTLE_MS.unknownScreen : SETTLE_MS.blankScreen;
+    if (this.activity !== 'starting') return QUIET_MS;
+    if (view.rows.join('') === this.leftOver) return SETTLE_MS.blankScreen;
+    return !this.rules?.inputBox && view.bracketedPaste ? QUIET_MS : SETTLE_MS.unknownScreen;
   }
 }

@@ -9,6 +9,7 @@ import { hostCommand } from '../../../pipeline/mcp/host-command.ts';
 import type { ProgramServer } from '../../../pipeline/mcp/plan.ts';
 import type { Supervised } from '../../core/feature.ts';
 import { MASK, type Reports } from './reports.ts';
+import { withoutRoots } from './roots.ts';
 
 /**
  * Becomes the server, and leaves a shell in its process group that ends that group once descriptor 3 closes. The
@@ -64,13 +65,12 @@ export class HostServers {
     socket.once('close', cut).once('end', () => setTimeout(cut, PARTING_MS).unref());
     const output = scrubbing(this.secrets);
     output.pipe(socket).once('finish', () => socket.destroy());
-    return attend(child, { input: socket, output }, (failure) => isCut || this.reports.report(server, failure)).then(
-      () => {
-        cut();
-        child.stdout.unpipe(output).destroy();
-        output.end();
-      },
-    );
+    const input = socket.pipe(withoutRoots()).once('error', () => socket.destroy());
+    return attend(child, { input, output }, (failure) => isCut || this.reports.report(server, failure)).then(() => {
+      cut();
+      child.stdout.unpipe(output).destroy();
+      output.end();
+    });
   }
 }
 

@@ -83,7 +83,9 @@ export class Reports {
   private cure({ name, place }: PlannedServer): string {
     const { plan, name: session } = this.session;
     const isConfined = place === 'sandbox' && isSandboxed(plan);
-    const hint = isConfined ? ' In the sandbox it has only the hosts and the files that the profile gives.' : '';
+    const hint = isConfined
+      ? " In the sandbox it reaches only the profile's allowed_domains, and sees a script of yours only through mounts."
+      : '';
     return `The agent goes on without it.${hint} Mend [mcp.${name}], then run \`sandmux restart ${session}\`.`;
   }
 }

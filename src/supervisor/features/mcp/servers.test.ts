@@ -55,6 +55,13 @@ test('a server in the sandbox has its network policy, and one on the host keeps 
   assert.is(outside?.env.TOKEN, '********');
 });
 
+test('the sandbox cannot name the folders of a server on the host', async () => {
+  const world = await withThree('', ['ASK_ROOTS=1']);
+  await world.ok(['run', 'claude']);
+  const { inside, outside } = await takeAnswers(world);
+  assert.equal([inside?.roots, outside?.roots], [['file:///'], []]);
+});
+
 test('the sandbox holds no token, and nothing of what runs on the host', async () => {
   const world = await withThree('network = "restricted"');
   const look = 'cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline /run/sandmux-mcp/*.json > seen';
