@@ -92,10 +92,15 @@ export async function readBaseFor(store: Store, commit: string, git = store.norm
 
 /** Notes where the session's branch leaves its base, before the session has done anything, and after a sync. */
 export async function noteStart({ dir, repository, worktree }: Store): Promise<void> {
-  if (!worktree || startNote.read(dir)) return;
+  if (!worktree) return;
   const branches = [worktree.base, worktree.branch].map((name) => `refs/heads/${name}`);
   const { code, stdout } = await repository.git.run(['merge-base', ...branches], { accept: [0, 1, 128] });
   if (code === 0) startNote.write(dir, stdout.toString().trim());
+}
+
+/** A fork has its original's note already. */
+export async function noteFirstStart(store: Store): Promise<void> {
+  if (!startNote.read(store.dir)) await noteStart(store);
 }
 
 /** A fork stands to the base as its original does. */

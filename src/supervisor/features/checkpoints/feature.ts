@@ -7,7 +7,7 @@ import {
   setMidTurn,
   takeCheckpoint,
 } from '../../../git/checkpoints/checkpoints.ts';
-import { noteStart } from '../../../git/checkpoints/history.ts';
+import { noteFirstStart } from '../../../git/checkpoints/history.ts';
 import { openStore, type Store } from '../../../git/checkpoints/store.ts';
 import { survey } from '../../../git/checkpoints/survey.ts';
 import { tidyStore } from '../../../git/checkpoints/tidy.ts';
@@ -74,7 +74,7 @@ async function watchTurns(session: Supervised, store: Store): Promise<Cleanup> {
   let inTurn = plan.agent === null;
   setMidTurn(store, inTurn);
   const afterStart = (): void => {
-    if (isNew) void saving(() => noteStart(store));
+    if (isNew) void saving(() => noteFirstStart(store));
     void saving(() => secureCheckpoints(store));
     void look();
   };
