@@ -1,6 +1,6 @@
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { attention, bad, fit, joined, type Line, lineWidth, muted, plainText, widest } from '../ui/text.ts';
+import { attention, clip, bad, fit, joined, type Line, lineWidth, muted, plainText, widest } from '../ui/text.ts';
 import {
   age,
   branchOf,
@@ -17,7 +17,8 @@ import { behindLabel, checkLabel, pullRequestLabel, replyLabel, taskLabel } from
 
 interface Column {
   title: string;
-  cell(session: Session, now: number): Line;
+  /** `width` is absent while the columns are being measured. */
+  cell(session: Session, now: number, width?: number): Line;
   /** It grows to this with the room that no claim takes. */
   most: number;
   align?: 'right';
@@ -92,6 +93,7 @@ const CLAIMS: Claim[] = [
   { column: 'latest', width: 24, squeezed: 8 },
   { column: 'task', width: 24, squeezed: 16 },
   { column: 'latest', width: 40, squeezed: 8 },
+  { column: 'task', width: 40, squeezed: 16 },
   { column: 'profile', width: 8 },
   { column: 'runtime', width: 6 },
   { column: 'limit', width: 14 },
@@ -105,14 +107,14 @@ export function tableOf(sessions: Session[], columns: number, now: number): { ti
   const table: Table = isNarrow ? NARROW_COLUMNS : COLUMNS;
   const widths = isNarrow ? widthsOf(table, sessions, columns, now) : wide;
   const shown = NAMES.filter((name) => widths.has(name));
-  const row = (cellOf: (column: Column) => Line): Line =>
+  const row = (cellOf: (column: Column, width?: number) => Line): Line =>
     joined(
-      shown.map((name) => fit(cellOf(table[name]), widths.get(name) ?? 0, table[name].align)),
+      shown.map((name) => fit(cellOf(table[name], widths.get(name)), widths.get(name) ?? 0, table[name].align)),
       ' '.repeat(GAP),
     );
   return {
     titles: row(({ title }) => muted(title)),
-    rows: sessions.map((session) => row(({ cell }) => cell(session, now))),
+    rows: sessions.map((session) => row(({ cell }, width) => cell(session, now, width))),
   };
 }
 
@@ -137,10 +139,14 @@ function widthsOf(table: Table, sessions: Session[], columns: number, now: numbe
   return widths;
 }
 
-function nameLabel(session: Session): Line {
+function nameLabel(session: Session, _now: number, width = Infinity): Line {
   const status = shownStatus(session);
-  if (!session.running || status === 'merged' || status === 'queued') return muted(session.name);
-  return status === 'waiting' || status === 'paused' ? attention(session.name) : session.name;
+  const { group = '' } = session;
+  // Only their ends tell the members of a group apart.
+  const end = group && session.name.startsWith(group) ? session.name.slice(group.length) : '';
+  const name = end ? [clip(group, width - lineWidth(end)), end] : session.name;
+  if (!session.running || status === 'merged' || status === 'queued') return muted(name);
+  return status === 'waiting' || status === 'paused' ? attention(name) : name;
 }
 
 function sinceOf(session: Session): string {

@@ -21,6 +21,8 @@ export interface Base {
 
 type Squash = { commit: string; of: string };
 
+const MARKER_LINES = '-G^(<{7}|>{7}) ';
+
 const startNote = storeNote('start', () => string());
 const squashesNote = storeNote('squashes', () => array(object({ commit: string(), of: string() })));
 
@@ -96,6 +98,18 @@ export async function noteStart({ dir, repository, worktree }: Store): Promise<v
   if (code === 0) startNote.write(dir, stdout.toString().trim());
 }
 
+/** A fork has its original's note already. */
+export async function noteFirstStart(store: Store): Promise<void> {
+  if (!startNote.read(store.dir)) await noteStart(store);
+}
+
+/** A fork stands to the base as its original does. */
+export function inheritHistory(original: Store, fork: Store): void {
+  const start = startNote.read(original.dir);
+  if (start) startNote.write(fork.dir, start);
+  squashesNote.write(fork.dir, readSquashes(original));
+}
+
 /** Noted before the base moves. It counts only once the base has the commit. */
 export function noteSquash(store: Store, squash: Squash): void {
   squashesNote.write(store.dir, [...readSquashes(store), squash]);
@@ -104,10 +118,16 @@ export function noteSquash(store: Store, squash: Squash): void {
 /** The files in which git has left conflict markers that neither side had: for a merge, or for a stash that was applied. */
 export async function unresolvedIn(store: Store, tree: string, { commit, merging }: Head): Promise<string[]> {
   if (!commit) return [];
-  const marked = (from: string): Promise<string[]> => changedNames(store, { from, to: tree }, '-G^(<{7}|>{7}) ');
+  const marked = (from: string): Promise<string[]> => changedNames(store, { from, to: tree }, MARKER_LINES);
   const suspects = merging ? await marked(merging) : await unmergedIn(store);
   if (suspects.length === 0) return [];
   return (await marked(commit)).filter((name) => suspects.includes(name)).map(readableName);
+}
+
+/** The files in which a branch's commits add or remove conflict markers. */
+export async function markedOnBranch(store: Store, base: string, tip: string): Promise<string[]> {
+  const from = await store.writer.ask(['merge-base', base, tip]);
+  return from ? (await changedNames(store, { from, to: tip }, MARKER_LINES)).map(readableName) : [];
 }
 
 async function unmergedIn({ repository }: Store): Promise<string[]> {

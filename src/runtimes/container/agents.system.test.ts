@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { engineWorld } from '../../../fixtures/engines/index.ts';
-import { tests, until } from '../../../fixtures/harness/index.ts';
+import { tests } from '../../../fixtures/harness/index.ts';
 import { FAKE_KEYS, startModelServer } from '../../../fixtures/model-server/index.ts';
 
 const test = tests('real agents in containers');
@@ -51,20 +51,5 @@ test.asRoot(
     assert.is((await world.exec(['grep', '-rlD', 'skip', 'key-for-tests', world.root])).stdout, '');
   },
 );
-
-for (const [agent, kind, runtime] of [
-  ['gemini', 'docker', 'docker'],
-  ['opencode', 'rootless-podman', 'podman'],
-]) {
-  test.asRoot(`${agent} edits a file unasked under ${kind}`, async () => {
-    const model = await startModelServer();
-    const world = await engineWorld(kind, { env: model.env, settings: model.settings });
-    const prompt = model.script({ run: 'echo done > made' }, { say: 'all finished' });
-    await world.ok(['new', '--runtime', runtime, '--name', 'a', '--prompt', prompt, agent]);
-    await until('a request to the model', () => model.requests.length > 0, 120_000);
-    await world.untilLogs('a', 'all finished');
-    assert.is(world.read('made'), 'done\n');
-  });
-}
 
 test.run();

@@ -13,6 +13,8 @@ export const INSTRUCTION = `Mind the "quotes", $HOME and 'é' # here.\nThis is i
 const FIRST = 'First prompt of the trial.';
 /** Longer than any screen takes to be believed idle. */
 const STEADY_MS = 1500;
+/** Longer than a supervisor waits for the first sign of work. */
+const DELIVERY_MS = 60_000;
 
 type Note = (claim: ClaimName, verdict: Verdict) => Promise<void>;
 
@@ -22,8 +24,10 @@ const notTried = (detail: string): Verdict => ({ result: 'not tried', detail });
 
 /** Takes one session through all claims, and notes each verdict while the screen still shows why. */
 export async function runChecks(trial: Trial, note: Note): Promise<void> {
-  const check = async (claim: ClaimName, judge: () => Verdict | Promise<Verdict>): Promise<void> => {
-    if (isClaimed(trial.agent, claim)) await note(claim, await judge());
+  const check = async (claim: ClaimName, judge: () => Verdict | Promise<Verdict>): Promise<Verdict | undefined> => {
+    const verdict = isClaimed(trial.agent, claim) ? await judge() : undefined;
+    if (verdict) await note(claim, verdict);
+    return verdict;
   };
   await trial.start();
   if (!trial.isIdle) return note('start', failed(`before any prompt ${describe(trial.state)}`));
@@ -31,12 +35,13 @@ export async function runChecks(trial: Trial, note: Note): Promise<void> {
   // A dialog that no pattern knows looks like an idle agent, so only a prompt that arrives shows that there was none.
   if (!first) return note('prompt', failed(`the model got no prompt, and ${describe(trial.state)}`));
   await note('start', passed('it was idle, and took a prompt'));
-  await check('working', () => checkWorking(trial));
+  const working = await check('working', () => checkWorking(trial));
   trial.model.release('first');
   await check('idle', () => checkIdle(trial));
   await check('instruction', () => checkInstruction(trial));
   await check('key', () => checkKey(trial, first));
-  if (trial.isIdle) {
+  // The rest need to know when a turn ends, and would blame keys that are right.
+  if (trial.isIdle && working?.result !== 'failed') {
     await check('yolo', () => checkYolo(trial));
     await check('prompt', () => checkOnce(trial));
     // From here on it asks for permission.
@@ -49,15 +54,17 @@ export async function runChecks(trial: Trial, note: Note): Promise<void> {
 
 async function checkWorking(trial: Trial): Promise<Verdict> {
   // A session counts as working while its prompt is typed, whatever the screen shows.
-  const isWorking = (): boolean => trial.isDelivered && trial.state.status === 'working';
-  const isSeen = (await trial.until(isWorking)) && !(await trial.until(() => !isWorking(), STEADY_MS));
+  await trial.until(() => trial.isDelivered, DELIVERY_MS);
+  const isWorking = (): boolean => trial.state.status === 'working';
+  const isSeen = trial.isDelivered && isWorking() && !(await trial.until(() => !isWorking(), STEADY_MS));
   return isSeen
     ? passed('while the model held its answer back')
     : failed(`while the model held its answer back, ${describe(trial.state)}`);
 }
 
 async function checkIdle(trial: Trial): Promise<Verdict> {
-  const isSeen = (await trial.until(() => trial.isIdle)) && !(await trial.until(() => !trial.isIdle, STEADY_MS));
+  await trial.until(() => trial.isIdle || trial.state.failedTurn !== undefined);
+  const isSeen = trial.isIdle && !(await trial.until(() => !trial.isIdle, STEADY_MS));
   return isSeen ? passed('after the answer') : failed(`after the answer ${describe(trial.state)}`);
 }
 
@@ -118,11 +125,12 @@ async function checkWaiting(trial: Trial): Promise<Verdict> {
   if (!hasShell(trial)) return notTried(NO_SHELL);
   let outcome = await askForCommand(trial, 'asked', true);
   // A resumed conversation may have kept the permissions that it began with.
-  if (outcome !== 'asked' && trial.plan.conversation?.used && (await trial.until(() => trial.isIdle, STEADY_MS))) {
+  if ((outcome === 'ran' || outcome === 'refused') && trial.plan.conversation?.used) {
     await trial.restart({ fresh: true, yolo: false });
     outcome = await askForCommand(trial, 'asked-afresh', true);
   }
   if (outcome === 'asked') return passed('when it asked to run a command');
+  if (outcome === 'refused') return failed("without yolo it refused the model's command and did not ask");
   if (outcome === 'ran') return failed("without yolo it ran the model's command and did not ask");
   return failed(`when it should have asked to run a command, ${describe(trial.state)}`);
 }
@@ -141,12 +149,17 @@ function hasShell(trial: Trial): boolean {
 }
 
 /** Has the model call for a command that makes a file, and says what came of that. */
-async function askForCommand(trial: Trial, file: string, escalate = false): Promise<'ran' | 'asked' | undefined> {
+async function askForCommand(
+  trial: Trial,
+  file: string,
+  escalate = false,
+): Promise<'ran' | 'asked' | 'refused' | undefined> {
   const mark = `Make the file ${file}.`;
   if (!(await trial.ask(mark, trial.model.script({ run: `touch ${file}`, escalate })))) return undefined;
   const isOver = (): boolean => trial.isIdle && trial.turnsWith(mark).some(({ results }) => results.length > 0);
   await trial.until(() => isOver() || isAsking(trial.state));
   if (existsSync(join(trial.dir, file))) return 'ran';
+  if (isOver()) return 'refused';
   return isAsking(trial.state) ? 'asked' : undefined;
 }
 

@@ -2,7 +2,7 @@ import type { Env } from '../../../base/env.ts';
 import { describeError, SandmuxError, UsageError } from '../../../base/errors.ts';
 import { withLock } from '../../../base/lock.ts';
 import { refuseCopiedFiles } from '../../../git/checkpoints/copied-files.ts';
-import { isAncestor, readBaseFor } from '../../../git/checkpoints/history.ts';
+import { isAncestor, markedOnBranch, readBaseFor } from '../../../git/checkpoints/history.ts';
 import { mergeLock, type Store } from '../../../git/checkpoints/store.ts';
 import { refuseUnderWay } from '../../../git/core/under-way.ts';
 import { findOpenWork, refuseOtherHead } from '../../../git/landing/commit.ts';
@@ -26,7 +26,7 @@ export interface PullRequestOptions {
   title?: string;
   /** For the commit of what is open. */
   message?: string;
-  /** Takes a session that is in a turn or has prompts queued. It forces no push. */
+  /** Takes a session that is in a turn or has prompts queued, and committed conflict markers. It forces no push. */
   force?: boolean;
   /** Whether git and ssh may ask for a password on this terminal. */
   mayAsk?: boolean;
@@ -103,6 +103,13 @@ async function commitToPropose(
       `Run \`sandmux sync ${name}\`, or rebase the branch with git.`,
     );
   }
+  const marked = force ? [] : await markedOnBranch(store, base.history, tip);
+  if (marked.length > 0) {
+    throw new SandmuxError(
+      `${worktree.branch} has committed conflict markers in ${marked.join(', ')}`,
+      `Have the agent resolve them. If they belong there, use \`sandmux pr ${name} --force\`.`,
+    );
+  }
   await refuseCopiedFiles(store, base.history, tip);
   return { tip, base: base.history, warnings };
 }
@@ -115,8 +122,7 @@ async function describeBranch(
   tip: string,
 ): Promise<Text> {
   const { subject, body } = await summarise(session, store, base, tip);
-  const told =
-    unwrap(body) || describeWork(subject, session.task ?? '', bodyOf((await findAnswer(session, env)) ?? ''));
+  const told = unwrap(body) || describeWork(session, env, subject, bodyOf((await findAnswer(session, env)) ?? ''));
   return { title: subject, body: [...told].slice(0, MOST_BODY_CHARACTERS).join('') };
 }
 

@@ -68,6 +68,8 @@ export class StatusTracker {
     if (!this.readsWork && view.inProgress && !view.report) return { activity: 'working', afterMs: 0 };
     if (!rules || !(this.readsWork || rules.inputBox))
       return { activity: 'idle', afterMs: quietMs === undefined ? QUIET_MS : 0 };
+    if (this.activity === 'starting' && rules.loading?.(view))
+      return { activity: 'idle', afterMs: SETTLE_MS.blankScreen };
     if (!box) return { activity: 'idle', afterMs: this.unknownScreenDelay(view) };
     if (view.report) return { activity: 'idle', afterMs: SETTLE_MS.reported };
     const mayHaveFailed = this.activity === 'working' && this.lastWorkingAt - this.lastAskingAt > ENDED_BY_ANSWER_MS;
@@ -77,7 +79,8 @@ export class StatusTracker {
 
   /** A slow start shows nothing known for many seconds. Later, it is a pager, an editor, or a changed agent. */
   private unknownScreenDelay(view: View): number {
-    if (this.activity !== 'starting' || (!this.rules?.inputBox && view.bracketedPaste)) return QUIET_MS;
-    return view.rows.join('') !== this.leftOver ? SETTLE_MS.unknownScreen : SETTLE_MS.blankScreen;
+    if (this.activity !== 'starting') return QUIET_MS;
+    if (view.rows.join('') === this.leftOver) return SETTLE_MS.blankScreen;
+    return !this.rules?.inputBox && view.bracketedPaste ? QUIET_MS : SETTLE_MS.unknownScreen;
   }
 }
