@@ -17,7 +17,7 @@ start() {
 start npx tsx scripts/prepare-engines.ts
 start npx tsx scripts/prepare-current-linux.ts
 # These fill micromamba's one cache of downloads, so they take turns.
-start sh -ec 'sh scripts/prepare-newest.sh; sh scripts/prepare-toolchains.sh; sh scripts/prepare-forges.sh'
+start sh -ec 'for name in newest toolchains forges cluster; do sh scripts/prepare-$name.sh; done'
 status=0
 for pid in $pids; do wait "$pid" || status=1; done
 exit $status

@@ -29,5 +29,6 @@ need runc runc
 need newuidmap uidmap
 need catatonit catatonit
 need dockerd docker.io
+need ctr containerd
 need mmdebstrap mmdebstrap
 /usr/bin/python3 -m pip --version >/dev/null 2>&1 || missing="$missing python3-pip"

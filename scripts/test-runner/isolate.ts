@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { chmodSync, chownSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { ROOT } from '../../fixtures/current-linux/paths.ts';
 
 const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
@@ -74,8 +74,17 @@ export async function isolate(
     killSignal: 'SIGKILL',
   });
   await execa('sh', ['-c', 'chmod -R u+rwX "$0"; rm -rf --one-file-system "$0"', scratch], { reject: false });
+  if (asRoot) await removeCgroups(basename(scratch));
   const ending = result.timedOut ? `\nStopped after ${timeout / 1000} s.` : '';
   return { output: `${result.all ?? ''}${ending}`, ok: !result.failed };
+}
+
+/** No namespace takes cgroups with it, so a test names its own after its folder. A killed one takes a moment to empty. */
+async function removeCgroups(name: string): Promise<void> {
+  const script = `for dir in /sys/fs/cgroup/"$0" /sys/fs/cgroup/*/"$0"; do
+    while [ -d "$dir" ] && ! find "$dir" -depth -type d -delete; do sleep 0.1; done
+  done`;
+  await execa('sh', ['-c', script, name], { timeout: 60_000 });
 }
 
 type Wrapper = [string, ...string[]];
