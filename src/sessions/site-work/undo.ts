@@ -1,0 +1,39 @@
+// The checkpoints are at the site, so an undo is worked out and done there.
+import { array, enum as oneOf, int, object, optional, string, void as nothing } from 'zod/mini';
+import { SandmuxError } from '../../base/errors.ts';
+import { operation, sessionAt } from '../../sites/operation.ts';
+import { text } from '../../sites/snapshot.ts';
+import { applyUndo, planUndo, summariseCheckpoints, type Undo, type UndoHere } from '../review/undo.ts';
+
+const undo = object({
+  ...{ target: object({ number: int() }), kept: array(text), overlaps: array(text), caution: optional(text) },
+  files: array(object({ path: text, action: oneOf(['restore', 'delete', 'mode']) })),
+  atSite: object({ number: optional(int()), mark: string() }),
+});
+
+export const planUndoAtSite = operation('plan-undo', undo, async ({ number }: { number?: number }, at) => {
+  const planned = (await planUndo(sessionAt(at), at.env, number)) as UndoHere;
+  const { target, kept, overlaps, caution, files } = planned;
+  return { target: { number: target.number }, kept, overlaps, caution, files, atSite: { number, mark: markOf(planned) } };
+});
+
+export const applyUndoAtSite = operation('undo', nothing(), async ({ number, mark }: Required<Undo>['atSite'], at) => {
+  const planned = (await planUndo(sessionAt(at), at.env, number)) as UndoHere;
+  if (markOf(planned) !== mark) {
+    throw new SandmuxError('the files have changed since the undo was worked out', 'Nothing was undone. Try again.');
+  }
+  await applyUndo(sessionAt(at), at.env, planned);
+});
+
+const summary = object({
+  ...{ number: int(), kind: oneOf(['start', 'turn', 'exit', 'edits', 'undo']), at: text },
+  changes: object({ added: int(), removed: int(), files: int() }),
+});
+
+export const checkpointsAtSite = operation('checkpoints', array(summary), (_: null, at) =>
+  summariseCheckpoints(sessionAt(at), at.env),
+);
+
+function markOf({ restoration: { from, to } }: UndoHere): string {
+  return [from.tree, from.modes, to.tree, to.modes].join();
+}
