@@ -1,10 +1,17 @@
+import { closeSync, openSync } from 'node:fs';
 import type { Env } from './env.ts';
 import { type ChildProcess, spawn } from './spawn.ts';
 
-interface CollectOptions {
+export interface Plumbing {
+  input?: string | Buffer;
+  /** In place of `input`, and of the `stdout` that is given back, for what is too large to hold. */
+  inputFile?: string;
+  outputFile?: string;
+}
+
+interface CollectOptions extends Plumbing {
   env: Env;
   cwd: string;
-  input?: string | Buffer;
   /** Lets it finish when this process ends. */
   detached: boolean;
   timeout: number;
@@ -26,11 +33,14 @@ process.once('exit', () => attached.forEach((child) => child.kill()));
 export function collect(
   file: string,
   args: string[],
-  { input, timeout, ...options }: CollectOptions,
+  { input, inputFile, outputFile, timeout, ...options }: CollectOptions,
 ): Promise<Collected> {
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   return new Promise<Pick<Collected, 'code' | 'ending'>>((resolve, reject) => {
-    const child = spawn(file, args, { ...options, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] });
+    const from = inputFile ? openSync(inputFile, 'r') : input === undefined ? 'ignore' : 'pipe';
+    const to = outputFile ? openSync(outputFile, 'w') : 'pipe';
+    const child = spawn(file, args, { ...options, stdio: [from, to, 'pipe'] });
+    for (const end of [from, to]) if (typeof end === 'number') closeSync(end);
     const timer = setTimeout(() => child.kill(), timeout);
     if (!options.detached) attached.add(child);
     child.stdin?.on('error', () => undefined).end(input);

@@ -86,7 +86,8 @@ function stateSections(session: Session, env: Env, checkOutput: Line[]): Section
 }
 
 async function failedCheckLines(session: Session, env: Env): Promise<Line[]> {
-  const check = (await import('../sessions/review/check.ts')).lastCheck(session, env);
+  const { lastCheck } = await import('../sessions/review/check.ts');
+  const check = await lastCheck(session, env).catch(() => undefined);
   const { tailOf } = await import('../sessions/review/in-sandbox.ts');
   return check ? [muted(`$ ${check.command}`), tailOf(check.output, CHECK_LINES).trimEnd()] : [];
 }

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { TRANSCRIPT_FORMATS } from '../agents/replies/formats.ts';
 import type { Env } from '../base/env.ts';
 import { SandmuxError, UsageError } from '../base/errors.ts';
 import { withLock } from '../base/lock.ts';
-import { inheritHistory } from '../git/checkpoints/history.ts';
+import { readHistory, writeHistory } from '../git/checkpoints/history.ts';
 import { openStore, storeDir } from '../git/checkpoints/store.ts';
 import { readHead } from '../git/core/head.ts';
 import type { OpenRepository } from '../git/core/run.ts';
@@ -13,15 +12,14 @@ import type { Worktree } from '../git/core/worktree.ts';
 import { openOrigin, startWorktree } from '../git/worktrees/make.ts';
 import { worktreeRepository, worktreesLock } from '../git/worktrees/place.ts';
 import { removeTree, removeWorktree } from '../git/worktrees/worktrees.ts';
-import { type ConversationPlan, isConversationId } from '../pipeline/conversation.ts';
+import type { ConversationPlan } from '../pipeline/conversation.ts';
 import { planLaunch } from '../pipeline/pipeline.ts';
 import { withWarnings } from '../pipeline/plan.ts';
 import { makeCopy } from '../pipeline/resume/copy.ts';
-import { historyAt } from '../pipeline/resume/history.ts';
 import { listSessions } from '../records/list.ts';
 import { readSession } from '../records/read.ts';
 import type { Session } from '../records/session.ts';
-import { transcriptAt, transcriptPlaceOf } from './conversation.ts';
+import { findConversation } from './fork-conversation.ts';
 import { copyWork } from './fork-files.ts';
 import { restoreVariables } from './kept-variables.ts';
 import { checkName } from './names.ts';
@@ -59,9 +57,13 @@ export async function forkSession(
   if (!commit || (source.worktree && isUnfinished(source.worktree.path))) {
     throw new SandmuxError(`${source.name} has no checked-out commit to copy`, 'Try again once it has one.');
   }
-  const conversation = fresh ? undefined : await conversationToCopy(source, env);
   const variables = restoreVariables(env, source.id, source.request.env);
   const request = { ...source.request, name, worktree: name, prompt, env: variables, adopt: undefined };
+  if (source.site) {
+    const { planForkAtSite } = await import('./site-work/fork.ts');
+    return startSession(await planForkAtSite(source, store, { request, fresh }, { env, prompter }), onProgress);
+  }
+  const conversation = fresh ? undefined : await conversationToCopy(source, env);
   const previous = { conversation, fresh: conversation === undefined };
   const planned = await planLaunch({ request, env, prompter, purpose: 'window', previous });
   if (!planned.worktree?.ownsBranch) {
@@ -74,7 +76,10 @@ export async function forkSession(
     const { copy_files: copy, workspace } = planned.settings;
     const warnings = await copyWork(store, worktree, { commit, copy, onProgress }, env);
     if (workspace === 'throwaway') warnings.push(`what ${source.name} wrote in its throwaway workspace is not copied`);
-    inheritHistory(store, await openStore(planned, worktreeRepository(worktree.path, origin.commonDir), env));
+    writeHistory(
+      await openStore(planned, worktreeRepository(worktree.path, origin.commonDir), env),
+      readHistory(store),
+    );
     makeCopy(planned, env);
     return await startSession({ plan: withWarnings({ ...planned, worktree }, ...warnings), request, env }, onProgress);
   } catch (error) {
@@ -85,21 +90,11 @@ export async function forkSession(
   }
 }
 
-/** `undefined` where nothing has been said yet. */
 async function conversationToCopy(source: Session, env: Env): Promise<ConversationPlan | undefined> {
-  const { id, used, instruction } = source.state.conversation ?? {};
-  if (!used) return undefined;
-  const place = transcriptPlaceOf(source, env);
-  const format = place && TRANSCRIPT_FORMATS.get(place.format);
-  const cure = 'To copy only its files, add --fresh.';
-  if (!place || !format?.copying)
-    throw new SandmuxError(`sandmux cannot copy a conversation of ${source.program}`, cure);
-  // A turn that has only just ended may not be written yet.
-  if (source.state.status === 'idle') await transcriptAt(place, source)?.replyAfter(Date.parse(source.state.since));
-  if (!isConversationId(id) || !format.find(id, historyAt(place))) {
-    throw new SandmuxError(`${source.program} has not saved the conversation of ${source.name}`, cure);
-  }
-  return { id: randomUUID(), used, instruction, copyOf: { root: place.root, below: place.below, id } };
+  const found = await findConversation(source, env);
+  if (!found) return undefined;
+  const { id, instruction, place } = found;
+  return { id: randomUUID(), used: true, instruction, copyOf: { root: place.root, below: place.below, id } };
 }
 
 /** A fork that did not start holds nothing but copies. */

@@ -2,7 +2,7 @@ import type { Env } from '../base/env.ts';
 import { describeError } from '../base/errors.ts';
 import { contains } from '../base/paths.ts';
 import { changedNames } from '../git/checkpoints/diff.ts';
-import { isAncestor, readBase } from '../git/checkpoints/history.ts';
+import { isAllInBase } from '../git/checkpoints/history.ts';
 import { wholeRange } from '../git/checkpoints/survey.ts';
 import { branchTip } from '../git/core/head.ts';
 import { listSessions } from '../records/list.ts';
@@ -13,6 +13,7 @@ import { removeSession } from './remove.ts';
 import { withCurrentBases } from './review/bases.ts';
 import { unsavedWork } from './review/lifecycle.ts';
 import { openSessionStore, refresh, repositoryOf } from './review/open.ts';
+import { listAbandoned, removeAbandoned } from './site-work/remove.ts';
 import { removeCache, unusedCaches } from './unused-caches.ts';
 
 export interface Prunable {
@@ -37,6 +38,10 @@ export async function planPrune(env: Env): Promise<Prunable[]> {
   );
   return [
     ...found.map(({ name, reason }) => ({ kind: 'session' as const, name, reason })),
+    ...listAbandoned(env).map(({ site, id }) => ({
+      ...{ kind: 'session' as const, name: `${site}/${id}` },
+      reason: 'removed here while its site did not answer',
+    })),
     ...caches.map(({ path, reason }) => ({ kind: 'cache' as const, name: path, reason })),
   ];
 }
@@ -55,6 +60,8 @@ export async function prune(items: Prunable[], env: Env): Promise<{ removed: Pru
 }
 
 async function pruneSession(name: string, env: Env): Promise<boolean> {
+  const abandoned = listAbandoned(env).find(({ site, id }) => `${site}/${id}` === name);
+  if (abandoned) return removeAbandoned(env, abandoned.site, abandoned.id).then(() => true);
   const { sessions } = listSessions(env);
   const named = sessions.filter((other) => other.name === name);
   const [session] = await withCurrentBases(named, env);
@@ -71,20 +78,22 @@ async function pruneCache(path: string, env: Env): Promise<boolean> {
 
 /** It asks git, since the figures in the state are from when the session was last looked at. */
 async function whyPrunable(session: Session, all: Session[], env: Env): Promise<'merged' | 'empty' | undefined> {
-  const { running, state, worktree, agent, reviewOf } = session;
+  const { running, state, worktree, agent, reviewOf, site } = session;
   if (running || unfinishedWork(session, env)) return undefined;
   if (reviewOf) return all.some(({ id }) => id === reviewOf) ? undefined : 'empty';
   if (worktree && all.some((other) => other.running && contains(worktree.path, other.dir))) return undefined;
+  // A look at a site's files is slow, so there the figures say which are worth it.
+  if (site && !state.merged && state.changes?.files && !state.behind) return undefined;
   // Outside a repository, only an agent that was never spoken to is known to have done nothing.
-  if (!repositoryOf(session))
+  if (!site && !repositoryOf(session))
     return agent && !worktree && state.conversation && !state.conversation.used ? 'empty' : undefined;
   const store = await openSessionStore(session, env);
   if (worktree && (await unsavedWork(session, env, [])).length > 0) return undefined;
   if (state.merged && (await isStillMerged(session, env))) return 'merged';
   if ((await changedNames(store, await wholeRange(store))).length > 0) return undefined;
   if (worktree) {
-    const [tip, base] = await Promise.all([branchTip(store.repository, worktree.branch), readBase(store)]);
-    if (!tip || !base || !(await isAncestor(store.normal, tip, base.history))) return undefined;
+    const tip = await branchTip(store.repository, worktree.branch);
+    if (!tip || !(await isAllInBase(store, tip))) return undefined;
   }
   // One that went down with the machine was not meant to end.
   return state.interrupted ? undefined : 'empty';

@@ -17,9 +17,9 @@ export class UnsavedWorkError extends SandmuxError {
   constructor(
     name: string,
     readonly losses: string[],
+    { cause = 'has work that exists nowhere else', cure = `Land it with \`sandmux merge ${name}\`` } = {},
   ) {
-    const cure = `Land it with \`sandmux merge ${name}\`, or drop it with \`sandmux rm --force ${name}\`.`;
-    super(`${name} has work that exists nowhere else`, [...losses, cure].join('\n'));
+    super(`${name} ${cause}`, [...losses, `${cure}, or drop it with \`sandmux rm --force ${name}\`.`].join('\n'));
   }
 }
 
@@ -35,11 +35,11 @@ export async function removeSession(
   env: Env,
   { force, listed }: RemoveOptions = {},
 ): Promise<string[]> {
-  if (found.site) return (await import('./site-work/remove.ts')).removeFromSite(found, env, force);
   const session = await followMove(found, env);
   // A merge that is under way needs the worktree and the checkpoints' folder to its end.
   const merging = mergeLock(storeDir(env, session.id));
   if (entryAt(`${merging}.lock`)) await withLock(merging, () => undefined);
+  if (session.site) return (await import('./site-work/remove.ts')).removeFromSite(session, env, force);
   const refuseToLoseWork = async (): Promise<void> => {
     const losses = force ? [] : await unsavedWork(session, env, listed);
     if (losses.length === 0) return;

@@ -55,6 +55,11 @@ const whenSet = partial(
     spent: object(spent),
     conversation: partial(object({ used: boolean(), instruction: text, staleInstruction: boolean() })),
     changes: object({ added: number(), removed: number(), files: number() }),
+    ...{ behind: number(), baseTip: text, merged: boolean(), check: oneOf(['passed', 'failed']) },
+    conflicts: object({
+      checkedAt: time,
+      found: array(object({ session: optional(text), with: text, files: array(text) })),
+    }),
   }),
 );
 

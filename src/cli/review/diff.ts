@@ -17,7 +17,7 @@ export async function diff(name: string, options: JsonOption & { turn?: boolean;
   const { env, stdout } = process;
   const session = await findWork(env, name);
   const store = await openSessionStore(session, env);
-  const range = await rangeOf(session, store, options.turn ? 'turn' : 'all');
+  const range = await rangeOf(session, store, options.turn ? 'turn' : 'all', env);
   const patch = options.stat ? undefined : await patchOf(store, range);
   if (patch && !options.json) {
     if (patch.length === 0) note(`${session.name} has changed nothing`);

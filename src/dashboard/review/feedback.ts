@@ -53,7 +53,7 @@ export function runCheck(dashboard: MainScreen, { id, name }: Session): void {
 export function sendBack(dashboard: MainScreen, session: Session): void {
   const { ui, launcher } = dashboard;
   dashboard.runInBackground(`Collecting the feedback for ${session.name}…`, async () => {
-    const check = lastCheck(session, ui.env);
+    const check = await lastCheck(session, ui.env);
     if (check?.outcome !== 'failed')
       return isOpen(session.state.pr) && good(await sendFeedback(session, launcher.caller));
     await deliver(session, launcher.caller, checkFailurePrompt(check));

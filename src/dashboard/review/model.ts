@@ -3,6 +3,7 @@ import type { Store } from '../../git/checkpoints/store.ts';
 import { findSession } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { rangeOf, type Extent } from '../../sessions/review/changes.ts';
+import { openSessionStore } from '../../sessions/review/open.ts';
 import type { Ui } from '../ui/ui.ts';
 import { List } from '../ui/widgets.ts';
 import { DiffPane } from './diff-pane.ts';
@@ -33,8 +34,14 @@ export class Review {
   }
 
   async reload(extent = this.extent): Promise<void> {
+    if (this.session.site) await openSessionStore(this.currentSession(), this.ui.env);
+    await this.load(extent);
+  }
+
+  /** Reads the files as they are on this machine. */
+  async load(extent = this.extent): Promise<void> {
     const path = this.list.selected?.path;
-    this.files = await changedFiles(this.store, await rangeOf(this.currentSession(), this.store, extent));
+    this.files = await changedFiles(this.store, await rangeOf(this.currentSession(), this.store, extent, this.ui.env));
     this.extent = extent;
     this.list.index = this.files.findIndex((file) => file.path === path);
     this.currentSession();

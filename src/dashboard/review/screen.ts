@@ -53,7 +53,7 @@ export async function openReview(ui: Ui, found: Session, merges: Merges): Promis
   const session = await followMove(found, ui.env);
   const review = await busy(ui, `Reading the changes of ${session.name}`, async () => {
     const loading = new Review(ui, await openSessionStore(session, ui.env), merges, session);
-    await loading.reload();
+    await loading.load();
     return loading;
   });
   const element = box();

@@ -17,6 +17,15 @@ export interface Base {
   history: string;
   /** The commit that the session started from, if the base has been rewritten and no longer has it. */
   lostStart?: string;
+  /** The commit with the user's uncommitted changes that went to a site, while the branch has it and the base does not. */
+  carried?: string;
+}
+
+/** How a session's branch stands to its base, as far as git cannot tell. */
+export interface HistoryNotes {
+  start?: string;
+  carried?: string;
+  squashes: Squash[];
 }
 
 type Squash = { commit: string; of: string };
@@ -24,6 +33,7 @@ type Squash = { commit: string; of: string };
 const MARKER_LINES = '-G^(<{7}|>{7}) ';
 
 const startNote = storeNote('start', () => string());
+const carriedNote = storeNote('carried', () => string());
 const squashesNote = storeNote('squashes', () => array(object({ commit: string(), of: string() })));
 
 const STAND_IN_AUTHOR = Object.fromEntries(
@@ -44,8 +54,8 @@ export async function mergeThreeWay(git: Git, ours: string, theirs: string): Pro
 }
 
 /** A commit that no branch will hold, made so that uncommitted work can be merged. */
-export function standInCommit(git: Git, tree: string, parents: string[]): Promise<string> {
-  return git.with({ env: STAND_IN_AUTHOR }).text(['commit-tree', tree, ...parentArgs(parents)], 'Work\n');
+export function standInCommit(git: Git, tree: string, parents: string[], message = 'Work\n'): Promise<string> {
+  return git.with({ env: STAND_IN_AUTHOR }).text(['commit-tree', tree, ...parentArgs(parents)], message);
 }
 
 /** A commit in the user's repository, in their name and signed if they sign. No branch moves. */
@@ -82,7 +92,7 @@ export async function readBase(store: Store, git = store.normal): Promise<Base |
  * its history has the old commits too, or they would pass for the session's work and come back with it.
  */
 export async function readBaseFor(store: Store, commit: string, git = store.normal): Promise<Base | undefined> {
-  const base = await readBase(store, git);
+  const base = await withCarried(store, await readBase(store, git), commit);
   const start = startNote.read(store.dir);
   if (!base || !start || start === base.tip) return base;
   if ((await isAncestor(git, start, base.history)) || !(await isAncestor(git, start, commit))) return base;
@@ -103,11 +113,26 @@ export async function noteFirstStart(store: Store): Promise<void> {
   if (!startNote.read(store.dir)) await noteStart(store);
 }
 
-/** A fork stands to the base as its original does. */
-export function inheritHistory(original: Store, fork: Store): void {
-  const start = startNote.read(original.dir);
-  if (start) startNote.write(fork.dir, start);
-  squashesNote.write(fork.dir, readSquashes(original));
+/** The session's work starts after that commit. */
+export function noteCarried({ dir }: Store, commit: string): void {
+  for (const note of [carriedNote, startNote]) note.write(dir, commit);
+}
+
+/** A fork, and a session's worktree at a site, stand to the base as the original does. */
+export function readHistory(store: Store): HistoryNotes {
+  return { start: startNote.read(store.dir), carried: carriedNote.read(store.dir), squashes: readSquashes(store) };
+}
+
+export function writeHistory({ dir }: Store, { start, carried, squashes }: HistoryNotes): void {
+  if (start) startNote.write(dir, start);
+  if (carried) carriedNote.write(dir, carried);
+  squashesNote.write(dir, squashes);
+}
+
+/** Whether the base has all the commits that the session has made. */
+export async function isAllInBase(store: Store, tip: string): Promise<boolean> {
+  const base = await readBase(store);
+  return base !== undefined && (tip === carriedNote.read(store.dir) || isAncestor(store.normal, tip, base.history));
 }
 
 /** Noted before the base moves. It counts only once the base has the commit. */
@@ -128,6 +153,13 @@ export async function unresolvedIn(store: Store, tree: string, { commit, merging
 export async function markedOnBranch(store: Store, base: string, tip: string): Promise<string[]> {
   const from = await store.writer.ask(['merge-base', base, tip]);
   return from ? (await changedNames(store, { from, to: tip }, MARKER_LINES)).map(readableName) : [];
+}
+
+async function withCarried({ dir, normal }: Store, base: Base | undefined, commit: string): Promise<Base | undefined> {
+  const carried = carriedNote.read(dir);
+  if (!base || !carried) return base;
+  const isApart = (await isAncestor(normal, carried, commit)) && !(await isAncestor(normal, carried, base.tip));
+  return isApart ? { ...base, carried } : base;
 }
 
 async function unmergedIn({ repository }: Store): Promise<string[]> {

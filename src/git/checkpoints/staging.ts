@@ -32,7 +32,10 @@ export const MANY_FILES = 200;
 const MAX_FILE_BYTES = 512 * 1024 * 1024;
 
 /** Not `git add` or `git status`: those start git inside a submodule, under that repository's own configuration. */
-export async function findPending(git: Git, { scope, repository }: Store): Promise<Pending> {
+export async function findPending(
+  git: Git,
+  { scope, repository }: Pick<Store, 'scope' | 'repository'>,
+): Promise<Pending> {
   const [statuses, untracked] = await Promise.all([
     git.fields(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty', '--', scope]),
     git.fields(['ls-files', '-z', '--others', '--exclude-standard', '--', scope]),

@@ -1,4 +1,4 @@
-import { collect } from '../../base/collect.ts';
+import { collect, type Plumbing } from '../../base/collect.ts';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
@@ -87,9 +87,9 @@ export class Git {
     return (await this.run(args, { input })).stdout;
   }
 
-  async run(args: string[], { input, accept = [0] }: { input?: string | Buffer; accept?: number[] }): Promise<Outcome> {
+  async run(args: string[], { accept = [0], ...plumbing }: Plumbing & { accept?: number[] }): Promise<Outcome> {
     const { file, cwd, env, config, detached } = this.setup;
-    const options = { cwd, env: { ...env, ...configVariables(config) }, input, detached, timeout: TIME_LIMIT_MS };
+    const options = { cwd, env: { ...env, ...configVariables(config) }, ...plumbing, detached, timeout: TIME_LIMIT_MS };
     const { ending, ...outcome } = await collect(file, args, options);
     if (accept.includes(outcome.code)) return outcome;
     throw new SandmuxError(`git ${args[0]} failed in ${cwd}`, outcome.stderr.trim() || ending);

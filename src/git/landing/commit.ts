@@ -21,8 +21,8 @@ export interface CommitDraft {
   message: string | Buffer;
 }
 
-export async function findOpenWork(store: Store): Promise<OpenWork> {
-  const [head, staged] = await Promise.all([readHead(store.repository), stageAll(store)]);
+export async function findOpenWork(store: Store, view: 'normal' | 'writer' = 'normal'): Promise<OpenWork> {
+  const [head, staged] = await Promise.all([readHead(store.repository), stageAll(store, view)]);
   const committed = await store.normal.text(head.commit ? ['rev-parse', `${head.commit}^{tree}`] : ['mktree'], '');
   const unresolved = await unresolvedIn(store, staged.tree, head);
   return { ...staged, head, isEmpty: staged.tree === committed && !head.merging, unresolved };

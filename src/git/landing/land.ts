@@ -26,7 +26,7 @@ export interface Candidate {
 interface MergeStyle {
   squash: boolean;
   /** Asked only once a commit is to be made, since a hook may have to judge it. */
-  message(): Promise<string>;
+  message(squash: boolean): Promise<string>;
 }
 
 /** Gives the candidate, the files that conflict, or nothing where the base has all the work already. */
@@ -38,16 +38,23 @@ export async function prepareMerge(
 ): Promise<Candidate | { conflicts: string[] } | undefined> {
   const { writer } = store;
   if (await isAncestor(writer, tip, base.history)) return undefined;
-  if (!squash && !base.lostStart && (await continues(writer, base.tip, tip))) return { commit: tip, onto: base.tip };
+  const mustRebase = Boolean(base.lostStart ?? base.carried);
+  if (!squash && !mustRebase && (await continues(writer, base.tip, tip))) return { commit: tip, onto: base.tip };
   const { tree, conflicts } = await mergeThreeWay(writer, base.history, tip);
   if (conflicts.length > 0) return { conflicts };
-  if (squash && tree === (await writer.text(['rev-parse', `${base.tip}^{tree}`]))) return undefined;
-  const replayed = !squash && base.lostStart && (await replayCommits(store, tip, base));
+  if ((squash || base.carried) && tree === (await writer.text(['rev-parse', `${base.tip}^{tree}`]))) return undefined;
+  const replayed = !squash && mustRebase && (await replayCommits(store, tip, base));
   const isRebased = replayed && tree === (await writer.text(['rev-parse', `${replayed}^{tree}`]));
+  // A merge commit would put what the user has never committed into the base's history.
+  const isSquashed = squash || (!isRebased && base.carried !== undefined);
   const commit = isRebased
     ? replayed
-    : await makeCommit(store, tree, squash ? [base.tip] : [base.tip, tip], await message());
-  if (squash || isRebased) noteSquash(store, { commit, of: tip });
+    : await makeCommit(store, tree, isSquashed ? [base.tip] : [base.tip, tip], await message(isSquashed));
+  if (isSquashed || isRebased) noteSquash(store, { commit, of: tip });
+  if (base.carried) {
+    const warning = 'The commits could not be put on the base one by one, so they have become one.';
+    return { commit, onto: base.tip, warnings: isSquashed && !squash ? [warning] : [] };
+  }
   const how =
     squash || isRebased ? 'was rebased onto it' : 'could not be rebased, so the history has that commit again';
   const warnings = base.lostStart && [

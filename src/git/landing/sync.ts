@@ -25,6 +25,7 @@ import { type Git, joinFields } from '../core/run.ts';
 import { refuseUnderWay } from '../core/under-way.ts';
 import type { Worktree } from '../core/worktree.ts';
 import { isProtectedFile } from '../protection/paths.ts';
+import { checkCarried, listed } from '../transfer/carried.ts';
 import { updateSubmodules } from '../worktrees/submodules.ts';
 import { findOpenWork, type OpenWork, refuseOtherHead } from './commit.ts';
 import { replayCommits } from './replay.ts';
@@ -63,9 +64,10 @@ export async function bringInBase(store: Store, sync: Sync, env: Env): Promise<S
     const base = head.commit && (await readBaseFor(store, head.commit, writer));
     if (!head.commit || !base) throw baseIsGone(worktree);
     const commits = await countBehind(store, base, head);
-    if (commits === 0) return { outcome: 'up-to-date' };
+    if (commits === 0 && (!base.carried || head.merging)) return { outcome: 'up-to-date' };
     if (head.merging && !(await isAncestor(writer, head.merging, base.history))) await refuseUnderWay(repository);
     const ours = await standInCommit(normal, work.tree, parentsOf(head));
+    const carried = await checkCarried(store, sync, { base, work: ours }, env);
     const merged = await mergeThreeWay(normal, ours, base.history);
     const conflict: SyncOutcome | undefined =
       merged.conflicts.length > 0 ? { outcome: 'conflict', files: merged.conflicts } : undefined;
@@ -86,7 +88,10 @@ export async function bringInBase(store: Store, sync: Sync, env: Env): Promise<S
     if (next) await repository.git.text(['update-ref', '-m', 'sandmux: sync', 'HEAD', next.commit, head.commit]);
     setMerging(repository, next ? undefined : base.tip);
     if (next && !next.keepsLostStart) await noteStart(store);
-    const warnings = await finishFiles(store, sync, files, env);
+    const warnings = [...carried.warnings, ...(await finishFiles(store, sync, files, env))];
+    if (carried.open.length > 0) {
+      warnings.push(`${name} no longer has your uncommitted changes to ${listed(carried.open)}. Your checkout does.`);
+    }
     await addCheckpoint(store, 'edits', await capture(store));
     return conflict ?? { outcome: 'synced', commits, warnings };
   });
@@ -119,7 +124,7 @@ async function nextCommit(
   const { writer } = store;
   if (await isAncestor(writer, commit, base.history)) return { commit: base.tip };
   if (merging) return undefined;
-  const replayed = base.lostStart && (await replayCommits(store, commit, base));
+  const replayed = (base.lostStart ?? base.carried) && (await replayCommits(store, commit, base));
   if (replayed && tree === (await writer.text(['rev-parse', `${replayed}^{tree}`]))) return { commit: replayed };
   const message = `Merge branch '${baseName}' into ${branch}\n`;
   return {
@@ -129,7 +134,7 @@ async function nextCommit(
 }
 
 /** Through a copy of the index that has all the work, so that git refuses a file that has been edited meanwhile. */
-function writeFiles(store: Store, work: OpenWork, tree: string): Promise<void> {
+export function writeFiles(store: Store, work: OpenWork, tree: string): Promise<void> {
   return withScratch(store, async (scratch) => {
     const index = join(scratch, 'index');
     if ((await applyPending(await draftIndex(store, 'normal', index), work)) !== work.tree) {
@@ -154,7 +159,7 @@ async function moveIndex(store: Store, head: Head & { commit: string }, tree: st
   await refreshIndex(git);
 }
 
-async function refreshIndex(git: Git): Promise<void> {
+export async function refreshIndex(git: Git): Promise<void> {
   await git.run(['update-index', '-q', '--ignore-submodules', '--refresh'], { accept: [0, 1] });
 }
 

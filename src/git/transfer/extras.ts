@@ -58,7 +58,10 @@ export async function submodulesToSend(
     const inner = await openRepository(repository, env);
     if (!(await resolveCommit(inner, root))) continue;
     const submodule = join(above, path);
-    found.push({ root, submodule, open: async () => inner.git }, ...(await submodulesToSend(inner, root, env, submodule)));
+    found.push(
+      { root, submodule, open: async () => inner.git },
+      ...(await submodulesToSend(inner, root, env, submodule)),
+    );
   }
   return found;
 }

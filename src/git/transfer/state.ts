@@ -1,3 +1,4 @@
+import { regex, string } from 'zod/mini';
 import { SandmuxError } from '../../base/errors.ts';
 import { changedNames } from '../checkpoints/diff.ts';
 import { isAncestor, mergeThreeWay, standInCommit } from '../checkpoints/history.ts';
@@ -16,6 +17,8 @@ export interface WorkState {
   /** The commit that is being merged in. */
   merging?: string;
 }
+
+export const objectId = string().check(regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/));
 
 const SAME_TIME = { GIT_AUTHOR_DATE: '@1 +0000', GIT_COMMITTER_DATE: '@1 +0000' };
 
@@ -83,7 +86,8 @@ export async function applyState(store: Store, work: OpenWork, to: WorkState, { 
     if (names.length > 0) await git.text(reset, joinFields(names));
   }
   await refreshIndex(git);
-  if (from.commit !== to.commit) await git.text(['update-ref', '-m', 'sandmux: follow', 'HEAD', to.commit, from.commit]);
+  if (from.commit !== to.commit)
+    await git.text(['update-ref', '-m', 'sandmux: follow', 'HEAD', to.commit, from.commit]);
   if (from.merging !== to.merging) setMerging(repository, to.merging);
 }
 

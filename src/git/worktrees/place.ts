@@ -37,11 +37,14 @@ export function projectFolders(env: Env): string[] {
 /** Keeps a worktree among `worktreeFolders`, whatever `worktree_dir` says later. */
 export function rememberFolderOf(path: string, env: Env): void {
   if (worktreeFolders(env).some((folder) => contains(folder, path))) return;
-  const folder = dirname(path);
-  const link = join(linksFolder(env), folderName(basename(folder), folder));
+  const link = linkTo(dirname(path), env);
   mkdirSync(dirname(link), { recursive: true, mode: 0o700 });
   rmSync(link, { force: true });
-  symlinkSync(folder, link);
+  symlinkSync(dirname(path), link);
+}
+
+export function forgetFolderOf(path: string, env: Env): void {
+  rmSync(linkTo(dirname(path), env), { force: true });
 }
 
 /** A worktree's repository: as it is, or as it will be once the worktree is made. */
@@ -61,11 +64,15 @@ export function worktreeLock(env: Env, path: string): string {
   return join(dataDir(env), folderName('worktree', path));
 }
 
+function linkTo(folder: string, env: Env): string {
+  return join(linksFolder(env), folderName(basename(folder), folder));
+}
+
 function linksFolder(env: Env): string {
   return join(dataDir(env), 'worktree-folders');
 }
 
-function folderName(label: string, identity: string): string {
+export function folderName(label: string, identity: string): string {
   const hash = createHash('sha256').update(identity).digest('hex').slice(0, 6);
   return `${label
     .replace(/[^\w-]+/g, '-')

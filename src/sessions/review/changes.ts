@@ -1,3 +1,4 @@
+import type { Env } from '../../base/env.ts';
 import { capture } from '../../git/checkpoints/capture.ts';
 import { lastStep } from '../../git/checkpoints/checkpoints.ts';
 import type { Range } from '../../git/checkpoints/diff.ts';
@@ -9,8 +10,9 @@ import { settle } from './open.ts';
 /** All that a session changed, or what its last turn did. */
 export type Extent = 'all' | 'turn';
 
-export async function rangeOf(session: Session, store: Store, extent: Extent): Promise<Range> {
+export async function rangeOf(session: Session, store: Store, extent: Extent, env: Env): Promise<Range> {
   if (extent === 'all') return wholeRange(store);
+  if (session.site) return (await import('../site-work/exchange.ts')).fetchTurn(session, env, store);
   await settle(session);
   const now = await withStoreLock(store, () => capture(store));
   const step = lastStep(store, now);

@@ -15,7 +15,7 @@ import { worktreesLock } from '../../git/worktrees/place.ts';
 import { makeWorkspace, removeWorktree } from '../../git/worktrees/worktrees.ts';
 import type { Session } from '../../records/session.ts';
 import { runInSandbox, tailOf } from './in-sandbox.ts';
-import { openSessionStore, refresh, refuseAtSite, repositoryOf, settingsOf, settle } from './open.ts';
+import { isFarOff, openSessionStore, refresh, repositoryOf, settingsOf, settle } from './open.ts';
 
 export type { CheckResult };
 
@@ -38,7 +38,6 @@ export async function checkSession(
   env: Env,
   { signal, onOutput }: Pick<Check, 'signal' | 'onOutput'> = {},
 ): Promise<CheckResult> {
-  refuseAtSite(session);
   const command = settingsOf(session, env).check;
   if (!command) {
     throw new SandmuxError(
@@ -66,8 +65,13 @@ export async function checkSession(
 }
 
 /** The last result, if the session's state says that it still holds. */
-export function lastCheck({ id, state }: Session, env: Env): CheckResult | undefined {
-  return state.check && checkNote.read(storeDir(env, id))?.result;
+export async function lastCheck(session: Session, env: Env): Promise<CheckResult | undefined> {
+  const { id, site, state } = session;
+  if (!state.check) return undefined;
+  // `--until-check` runs at the site.
+  if (site && !isFarOff(session)) return (await import('../site-work/exchange.ts')).fetchCheck(session, env);
+  const result = checkNote.read(storeDir(env, id))?.result;
+  return result?.outcome === state.check ? result : undefined;
 }
 
 export function checkResult(command: string, { exitCode, output }: { exitCode: number; output: string }): CheckResult {

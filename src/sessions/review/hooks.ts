@@ -130,7 +130,9 @@ async function withHookMounts<T>(
   const borrowed = [...hooks.borrowed, ...(installs ? [] : packages.filter(canBorrow))];
   // Hook managers and virtual environments name their programs by full paths, which lead into that checkout.
   const inPlace = installed.map((source) => ({ source, target: source }));
-  const sandbox = { project: [session.project, origin], hasHostPrograms: TRAITS[session.runtime].hasHostPrograms };
+  // The runtime in the record of a session at a site is not the one that runs its hooks here.
+  const hasHostPrograms = session.site !== undefined || TRAITS[session.runtime].hasHostPrograms;
+  const sandbox = { project: [session.project, origin], hasHostPrograms };
   const shown = [...findHookFiles(repository, sandbox, env).shown, ...inPlace, ...borrowed];
   const mountPoints = borrowed.map(({ target }) => target).filter((target) => !entryAt(target));
   for (const dir of mountPoints) mkdirSync(dir, { recursive: true });

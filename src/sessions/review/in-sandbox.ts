@@ -41,7 +41,7 @@ export async function runInSandbox(
       command: job.argv,
       dir: session.request.dir,
       profile,
-      runtime: isSandboxed(session) ? runtime : 'auto',
+      runtime: isSandboxed(session) && !session.site ? runtime : 'auto',
       instruction: false,
       env: restoreVariables(env, id, session.request.env),
     },

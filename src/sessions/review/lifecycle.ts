@@ -1,7 +1,7 @@
 import type { Env } from '../../base/env.ts';
 import { describeError, SandmuxError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
-import { isAncestor, readBase } from '../../git/checkpoints/history.ts';
+import { isAllInBase, readBaseFor } from '../../git/checkpoints/history.ts';
 import { openStore, type Store, storeDir } from '../../git/checkpoints/store.ts';
 import { entriesOf } from '../../git/core/git-folders.ts';
 import { branchTip, checkoutOf } from '../../git/core/head.ts';
@@ -11,6 +11,7 @@ import { operationOn } from '../../git/core/under-way.ts';
 import { isUnfinished } from '../../git/core/worktree-note.ts';
 import { checkFolder, type Worktree } from '../../git/core/worktree.ts';
 import { lossesIn } from '../../git/landing/losses.ts';
+import { describeGone, followCarried } from '../../git/transfer/carried.ts';
 import { adoptWorktree, copyHooks, fillWorktree, openOrigin, startWorktree } from '../../git/worktrees/make.ts';
 import { worktreeLock, worktreeRepository, worktreesLock } from '../../git/worktrees/place.ts';
 import { makeWorkspace, removeTree, removeWorktree } from '../../git/worktrees/worktrees.ts';
@@ -56,6 +57,12 @@ export function refuseTakenWorktree({ id, worktree }: Plan, sessions: Session[])
 
 /** What removing the session would lose, a line each. */
 export async function unsavedWork(session: Session, env: Env, listed?: Session[]): Promise<string[]> {
+  if (session.site) return (await import('../site-work/remove.ts')).unsavedAtSite(session, env);
+  return unsavedFiles(session, env, listed);
+}
+
+/** That part of it which is on this machine. */
+export async function unsavedFiles(session: Session, env: Env, listed?: Session[]): Promise<string[]> {
   const { worktree } = session;
   if (!worktree || entriesOf(worktree.path).length === 0 || isShared(session, env, listed)) return [];
   if (isUnfinished(worktree.path)) return [];
@@ -95,7 +102,9 @@ async function dropWorktree(session: Session, worktree: Worktree, env: Env): Pro
     for (const dir of [checkFolder(path), path]) await removeWorktree(commonDir, dir);
   });
   try {
-    return found ? await dropBranch(await openStore({ ...session, dir: found.checkout }, found, env), worktree) : [];
+    return found
+      ? await dropBranch(await openStore({ ...session, dir: found.checkout }, found, env), worktree, env)
+      : [];
   } catch (error) {
     // A repository that git cannot read must not make the session impossible to remove.
     return [`the branch ${worktree.branch} stays: ${describeError(error)}`];
@@ -103,13 +112,15 @@ async function dropWorktree(session: Session, worktree: Worktree, env: Env): Pro
 }
 
 /** A branch goes only if it was made for the session and the base has all of it. */
-async function dropBranch(store: Store, { branch, base, ownsBranch }: Worktree): Promise<string[]> {
+async function dropBranch(store: Store, worktree: Worktree, env: Env): Promise<string[]> {
+  const { branch, base, ownsBranch } = worktree;
   const { repository } = store;
-  const [tip, merged] = await Promise.all([branchTip(repository, branch), readBase(store)]);
+  const tip = await branchTip(repository, branch);
   if (!tip) return [];
-  if (!merged || !(await isAncestor(store.normal, tip, merged.history))) {
-    return [`the branch ${branch} stays: it has commits that are not in ${base}`];
-  }
+  if (!(await isAllInBase(store, tip))) return [`the branch ${branch} stays: it has commits that are not in ${base}`];
+  const merged = await readBaseFor(store, tip);
+  const { gone } = merged ? await followCarried(store, worktree, merged, env) : { gone: [] };
+  if (gone.length > 0) return [`the branch ${branch} stays: ${describeGone(gone, merged?.carried ?? tip)}`];
   if (ownsBranch && !operationOn(repository, branch) && !(await checkoutOf(repository, branch))) {
     await repository.git.text(['update-ref', '--no-deref', '-d', `refs/heads/${branch}`, tip]);
   }

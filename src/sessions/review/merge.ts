@@ -12,6 +12,7 @@ import type { Worktree } from '../../git/core/worktree.ts';
 import { findOpenWork, refuseOtherHead } from '../../git/landing/commit.ts';
 import { land, openBaseCheckout, prepareMerge } from '../../git/landing/land.ts';
 import { baseIsGone } from '../../git/landing/sync.ts';
+import { checkCarried, listed } from '../../git/transfer/carried.ts';
 import { worktreesLock } from '../../git/worktrees/place.ts';
 import { findSession, listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
@@ -21,7 +22,7 @@ import { checkMessage, commitOpenWork } from './commit.ts';
 import { HookError } from './hooks.ts';
 import { passCommitMsg, passPreMergeCommit } from './merge-hooks.ts';
 import { format, summarise } from './message.ts';
-import { openSessionStore, refresh, refuseAtSite } from './open.ts';
+import { isFarOff, openSessionStore, refresh } from './open.ts';
 import { refuseUnfinished } from './unfinished.ts';
 
 export type BranchSession = Session & { worktree: Worktree };
@@ -51,7 +52,6 @@ export type MergeResult =
 const ATTEMPTS = 3;
 
 export function withBranch(session: Session, verb = 'merge'): BranchSession {
-  refuseAtSite(session);
   const { name, worktree } = session;
   if (worktree) return { ...session, worktree };
   throw new SandmuxError(
@@ -67,6 +67,8 @@ export function isFailure(result: MergeResult): result is MergeFailure {
 /** Commits what is open, merges away from every checkout, runs the check on the result, and only then moves the base. */
 export async function mergeSession(session: BranchSession, env: Env, options: MergeOptions): Promise<MergeResult> {
   if (options.message !== undefined) checkMessage(options.message);
+  // A turn may end just after its half-done work has been fetched.
+  if (session.site && !options.force) await refuseUnfinished(session, env);
   const store = await openSessionStore(session, env);
   const result = await withLock(mergeLock(store.dir), (assertHeld) =>
     commitAndMerge(session, env, store, options, assertHeld).catch((error: unknown): MergeResult => {
@@ -75,7 +77,7 @@ export async function mergeSession(session: BranchSession, env: Env, options: Me
     }),
   );
   const isAffected = (other: Session): boolean =>
-    other.id === session.id || (result.outcome === 'merged' && other.project === session.project);
+    other.id === session.id || (result.outcome === 'merged' && other.project === session.project && !isFarOff(other));
   // The merge stands even if some session can no longer be looked at.
   for (const other of listSessions(env).sessions.filter(isAffected)) await refresh(other, env).catch(() => undefined);
   return result;
@@ -114,8 +116,9 @@ async function commitAndMerge(
     const base = await readBaseFor(store, tip, store.writer);
     if (!base) throw baseIsGone(session.worktree);
     await refuseCopiedFiles(store, base.history, tip, squash);
-    const message = async (): Promise<string> => {
-      if (!squash) return `Merge branch '${branch}' into ${baseName}\n`;
+    const carried = await checkCarried(store, session, { base, work: tip }, env);
+    const message = async (isSquashed: boolean): Promise<string> => {
+      if (!isSquashed) return `Merge branch '${branch}' into ${baseName}\n`;
       const title = options.message ?? format(await summarise(session, store, base.history, tip));
       return passCommitMsg(session, env, store, { commit: tip, branch }, `${title.trim()}\n`);
     };
@@ -130,7 +133,10 @@ async function commitAndMerge(
       signal?.throwIfAborted();
       const tree = await store.writer.text(['rev-parse', `${tip}^{tree}`]);
       checkNote.write(store.dir, { trees: [tree], result: checkResult(check.command, ran) });
-      if (ran.exitCode !== 0) return { outcome: 'check-failed', command: check.command, ...ran };
+      if (ran.exitCode !== 0) {
+        if (carried.open.length > 0) onProgress?.(`the check ran without your uncommitted ${listed(carried.open)}`);
+        return { outcome: 'check-failed', command: check.command, ...ran };
+      }
     }
     const landed = await withLock(worktreesLock(env), () => {
       signal?.throwIfAborted();
@@ -138,7 +144,7 @@ async function commitAndMerge(
       return land(store, baseName, candidate, env);
     });
     if (!landed) continue;
-    const warnings = [...committed.warnings, ...hooked, ...(candidate.warnings ?? []), ...landed];
+    const warnings = [...committed.warnings, ...carried.warnings, ...hooked, ...(candidate.warnings ?? []), ...landed];
     return { outcome: 'merged', commit: candidate.commit, warnings };
   }
   throw new SandmuxError(

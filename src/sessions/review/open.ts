@@ -16,17 +16,9 @@ import { neighboursOf } from '../../records/neighbours.ts';
 import type { Session } from '../../records/session.ts';
 import { updateEndedSession } from '../ended.ts';
 
-/** The directory in the record of a session at a site is the user's own checkout, and holds none of its work. */
-export function refuseAtSite({ name, site }: Session): void {
-  if (!site) return;
-  throw new SandmuxError(
-    `the files of ${name} are at ${site}, and this works only on files of this machine`,
-    `Look at them with \`sandmux shell ${name} git diff\`.`,
-  );
-}
-
+/** For a session at a site it fetches the work first, and opens the mirror; see `site-work/exchange.ts`. */
 export async function openSessionStore(session: Session, env: Env): Promise<Store> {
-  refuseAtSite(session);
+  if (session.site) return (await import('../site-work/exchange.ts')).fetchWork(session, env);
   // Its store follows the author's files.
   if (session.reviewOf) {
     throw new SandmuxError(
@@ -71,8 +63,7 @@ export function whyNoRepository({ name, dir, project, worktree, state }: Session
 }
 
 /** A `.git` that the session has made in its own folder does not take it out of the project that it started in. */
-export function repositoryOf({ dir, project, worktree, site }: Session): Repository | undefined {
-  if (site) return undefined;
+export function repositoryOf({ dir, project, worktree }: Session): Repository | undefined {
   for (let from = worktree?.path ?? dir; from !== dirname(from); from = dirname(from)) {
     const { root, repository } = findProject(from);
     if (!repository || (worktree && !contains(worktree.path, repository.checkout))) return undefined;
@@ -84,21 +75,27 @@ export function repositoryOf({ dir, project, worktree, site }: Session): Reposit
 /** Waits for the checkpoint of a turn that has only just ended. The files can be read without a supervisor. */
 export async function settle(session: Session): Promise<void> {
   try {
-    if (session.state.launched) await request(session, 'refreshChanges');
+    if (session.state.launched && !session.site) await request(session, 'refreshChanges');
   } catch (error) {
     if (!(error instanceof NotRunningError || error instanceof UnresponsiveError)) throw error;
   }
 }
 
-/** Brings the changes and conflicts that are shown for a session up to date. */
+/** Brings the changes and conflicts that are shown for a session up to date. A site gets what has changed here. */
 export async function refresh(session: Session, env: Env): Promise<void> {
   if (session.reviewOf) return undefined;
+  if (session.site) return (await import('../site-work/exchange.ts')).tellSite(session, env);
   if (session.running && !session.state.hibernated) return settle(session);
   const repository = repositoryOf(session);
   if (!repository) return undefined;
   const store = await openStore(session, repository, env);
   await updateEndedSession(env, session.id, await survey(store, () => neighboursOf(env, session.project, session.id)));
   return undefined;
+}
+
+/** Whether a call to its site would have to wait: for one that does not answer, or for a place to be made there. */
+export function isFarOff({ site, running, state }: Session): boolean {
+  return site !== undefined && (!running || Boolean(state.hibernated || state.queued || state.unreachable));
 }
 
 export function settingsOf({ project, profile }: Session, env: Env): Settings {

@@ -33,6 +33,8 @@ export async function recount({ repository, branch, stamp, sessions, earlier }: 
     const known = countOf(session, earlier);
     const count: Count = { surveyedAt: state.conflicts?.checkedAt, merged: known?.merged ?? state.merged ?? false };
     counts[session.id] = count;
+    // The site judges its work, and is told of the base with the next command.
+    if (session.site && history) count.behind = history.lackedBy(tipOf(session));
     const work = surveyedWork(storeDir(env, session.id));
     if (!tip || !history || !work) continue;
     count.behind = history.lackedBy([...tipOf(session), ...(work.merging ? [work.merging] : [])]);

@@ -45,7 +45,7 @@ export async function planReview(author: Session, caller: Caller, options: Revie
     name: freeName(`${[...name].slice(0, 33).join('')}-review`, listSessions(env).sessions),
     profile: PROFILE,
     // On the host nothing would keep it from the author's files.
-    runtime: isSandboxed(author) ? author.runtime : 'auto',
+    runtime: isSandboxed(author) && !author.site ? author.runtime : 'auto',
     prompt: await reviewPrompt(author, env),
     reviewOf: id,
     model: options.model,

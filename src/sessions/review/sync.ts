@@ -1,5 +1,5 @@
 import { withLock } from '../../base/lock.ts';
-import { readBase } from '../../git/checkpoints/history.ts';
+import { readBaseFor } from '../../git/checkpoints/history.ts';
 import { mergeLock, type Store } from '../../git/checkpoints/store.ts';
 import { countBehind } from '../../git/checkpoints/survey.ts';
 import { readHead } from '../../git/core/head.ts';
@@ -48,10 +48,12 @@ export function describeSync(session: BranchSession, result: SyncResult): string
   if (result.outcome === 'up-to-date') return `${name} has all of ${worktree.base} already.`;
   if (result.outcome === 'conflict')
     return `${describeFailure(session, result)}. ${result.asked ?? 'Nothing was changed.'}`;
+  if (result.commits === 0) return `${name} now builds on ${worktree.base} alone.`;
   return `Brought ${result.commits} ${result.commits === 1 ? 'commit' : 'commits'} of ${worktree.base} into ${name}.`;
 }
 
 async function lacksNothing(store: Store): Promise<boolean> {
-  const [head, base] = await Promise.all([readHead(store.repository), readBase(store)]);
-  return base !== undefined && !head.merging && (await countBehind(store, base, head)) === 0;
+  const head = await readHead(store.repository);
+  const base = await readBaseFor(store, head.commit ?? 'HEAD');
+  return base !== undefined && !head.merging && !base.carried && (await countBehind(store, base, head)) === 0;
 }

@@ -32,29 +32,45 @@ import { openSessionStore, refresh, settle } from './open.ts';
 const MOST_NAMED = 5;
 
 /** An undo that can still be shown to the user or called off. */
-export interface Undo {
-  store: Store;
+export type Undo = UndoHere | UndoAtSite;
+
+interface UndoSummary {
   /** The checkpoint that the files go back to, but for what is `kept`. */
-  target: Checkpoint;
-  restoration: Restoration;
+  target: Pick<Checkpoint, 'number'>;
   files: RestoredFile[];
   /** Files that were changed after the turn, and keep those changes. */
   kept: string[];
   /** Files that were changed after the turn in the same lines. Going ahead takes those lines back too. */
   overlaps: string[];
-  /** Whether a merge that is under way begins or ends with the files. */
-  restoresMerge: boolean;
   /** Why the user must be asked first, if they must. */
   caution?: string;
 }
 
-interface CheckpointSummary extends Pick<Checkpoint, 'number' | 'kind' | 'at'> {
+export interface UndoHere extends UndoSummary {
+  store: Store;
+  target: Checkpoint;
+  restoration: Restoration;
+  /** Whether a merge that is under way begins or ends with the files. */
+  restoresMerge: boolean;
+}
+
+export interface UndoAtSite extends UndoSummary {
+  /** What the site needs to work it out again, and to see that it is the same. */
+  atSite: { number?: number; mark: string };
+}
+
+export interface CheckpointSummary extends Pick<Checkpoint, 'number' | 'kind' | 'at'> {
   /** Since the checkpoint that is listed before it. */
   changes: { added: number; removed: number; files: number };
 }
 
 /** Without a checkpoint's number it takes back the last turn, or the last undo, and keeps what has changed since. */
 export async function planUndo(session: Session, env: Env, number?: number): Promise<Undo> {
+  if (!session.site) return planUndoHere(session, env, number);
+  return (await import('../site-work/undo.ts')).planRemoteUndo(session, env, number);
+}
+
+export async function planUndoHere(session: Session, env: Env, number?: number): Promise<UndoHere> {
   const store = await openSessionStore(session, env);
   await settle(session);
   await refuseUnderWay(store.repository, { exceptMerge: store.worktree !== undefined });
@@ -82,6 +98,7 @@ export async function planUndo(session: Session, env: Env, number?: number): Pro
 
 /** The files as they are go into a checkpoint first, so that the next undo brings them back. */
 export async function applyUndo(session: Session, env: Env, undo: Undo): Promise<void> {
+  if ('atSite' in undo) return (await import('../site-work/undo.ts')).applyRemoteUndo(session, env, undo);
   const { store, target, restoration } = undo;
   await withStoreLock(store, async (assertHeld) => {
     await refuseUnderWay(store.repository, { exceptMerge: store.worktree !== undefined });
@@ -112,6 +129,7 @@ export function describeOverlaps({ overlaps }: Undo): string {
 }
 
 export async function summariseCheckpoints(session: Session, env: Env): Promise<CheckpointSummary[]> {
+  if (session.site) return (await import('../site-work/undo.ts')).readCheckpoints(session, env);
   const store = await openSessionStore(session, env);
   await settle(session);
   const checkpoints = listCheckpoints(store);

@@ -52,18 +52,26 @@ export const readWork = operation(
       ? await cleanState(store.writer, await store.repository.git.text(['rev-parse', 'HEAD']))
       : stateOf(await withStoreLock(store, () => findWorkOnBranch(session, store)));
     const sealed = await seal(store.writer, state);
-    await withScratch(store, async (scratch) => sendFile(await packHistory(store.writer, scratch, [sealed], known), at.stream));
+    await withScratch(store, async (scratch) =>
+      sendFile(await packHistory(store.writer, scratch, [sealed], known), at.stream),
+    );
     return { sealed, isMidTurn: isMidTurn(store) };
   },
 );
 
 /** Sends the files from before and after the last turn. */
-export const readTurn = operation('read-turn', object({ from: objectId, to: objectId }), async (known: string[], at) => {
-  const { session, store } = await openAtSite(at);
-  const { from, to } = await rangeOf(session, store, 'turn');
-  await withScratch(store, async (scratch) => sendFile(await packHistory(store.exact, scratch, [from, to], known), at.stream));
-  return { from, to };
-});
+export const readTurn = operation(
+  'read-turn',
+  object({ from: objectId, to: objectId }),
+  async (known: string[], at) => {
+    const { session, store } = await openAtSite(at);
+    const { from, to } = await rangeOf(session, store, 'turn', at.env);
+    await withScratch(store, async (scratch) =>
+      sendFile(await packHistory(store.exact, scratch, [from, to], known), at.stream),
+    );
+    return { from, to };
+  },
+);
 
 export const takeNews = operation('take-news', nothing(), async (news: News, at) => {
   const { env, id } = at;

@@ -9,7 +9,7 @@ import { printable } from '../../base/text.ts';
 import { setMidTurn } from '../../git/checkpoints/checkpoints.ts';
 import type { Range } from '../../git/checkpoints/diff.ts';
 import { isAncestor, readHistory } from '../../git/checkpoints/history.ts';
-import { checkNote, pullRequestNote } from '../../git/checkpoints/standing.ts';
+import { checkNote, type CheckResult, pullRequestNote } from '../../git/checkpoints/standing.ts';
 import { openStore, type Store, storeDir, withScratch, withStoreLock } from '../../git/checkpoints/store.ts';
 import { branchTip } from '../../git/core/head.ts';
 import { refuseLinks } from '../../git/core/open-repository.ts';
@@ -32,7 +32,7 @@ import type { Signature } from '../../sites/operation.ts';
 import { changeState } from '../../sites/state.ts';
 import { type BranchSession, withBranch } from '../review/merge.ts';
 import { repositoryOf, settingsOf, whyNoRepository } from '../review/open.ts';
-import { type News, readTurn, readWork, takeNews } from './exchange-at-site.ts';
+import { type News, readCheck, readTurn, readWork, takeNews } from './exchange-at-site.ts';
 import { placeNote } from './place-note.ts';
 import { sendExtra } from './send-extra.ts';
 
@@ -52,7 +52,7 @@ export function fetchWork(found: Session, env: Env): Promise<Store> {
 }
 
 /** Gives the site what has changed here: the mirror, the base, and the results that its figures depend on. */
-export function tellSite(found: Session, env: Env, { always = false } = {}): Promise<void> {
+export function tellSite(found: Session, env: Env): Promise<void> {
   const session = withBranch(found);
   return withExchangeLock(session, env, async () => {
     const pr = pullRequestNote.read(storeDir(env, session.id))?.status;
@@ -60,7 +60,7 @@ export function tellSite(found: Session, env: Env, { always = false } = {}): Pro
     if (pr) await changeState(env, session.id, () => ({ pr }));
     const mirror = hasMirror(session) && repositoryOf(session);
     const store = mirror ? await openStore(session, mirror, env) : await openOriginStore(session, env);
-    await tell(session, env, store, always);
+    await tell(session, env, store, true);
   });
 }
 
@@ -70,12 +70,12 @@ export async function fetchTurn(session: Session, env: Env, store: Store): Promi
   return fetchObjects(withBranch(session), env, store, readTurn, { ...into, wanted: ({ from, to }) => [from, to] });
 }
 
+export function fetchCheck(session: Session, env: Env): Promise<CheckResult | undefined> {
+  return callSite(env, session, readCheck, null);
+}
+
 /** Puts the site's state into the user's repository, and moves no branch. */
-export function fetchState(
-  session: BranchSession,
-  env: Env,
-  store: Store,
-): Promise<{ sealed: string; isMidTurn: boolean }> {
+function fetchState(session: BranchSession, env: Env, store: Store): Promise<{ sealed: string; isMidTurn: boolean }> {
   refuseLinks(store.repository, session.worktree.branch);
   const into = { git: store.writer, objects: join(store.repository.commonDir, 'objects') };
   return fetchObjects(session, env, store, readWork, { ...into, wanted: ({ sealed }) => [sealed] });
@@ -183,8 +183,7 @@ async function follow(session: BranchSession, env: Env, store: Store, theirs: Wo
 
 async function readMirror(session: BranchSession, store: Store, shared: WorkState): Promise<OpenWork> {
   await refuseUnderWay(store.repository, { exceptMerge: true });
-  // All of it, also where the session works in a subfolder: the site's commits may change any file.
-  const work = await findOpenWork({ ...store, scope: '.' }, 'writer');
+  const work = await findOpenWork(store, 'writer');
   refuseOtherHead(session.name, session.worktree, work.head);
   const note = placeNote.read(store.dir);
   if (note && work.head.commit !== shared.commit) placeNote.write(store.dir, { ...note, own: work.head.commit });
@@ -213,13 +212,21 @@ async function tell(session: BranchSession, env: Env, store: Store, always = fal
   const now = isMirror ? stateOf(await withStoreLock(store, () => readMirror(session, store, before))) : before;
   const sealed = isSameState(now, before) ? shared : await seal(writer, now);
   const baseTip = await branchTip(repository, worktree.base);
-  const facts = { baseTip, history: readHistory(store), check: checkNote.read(dir), pullRequest: pullRequestNote.read(dir) };
-  const told = createHash('sha256').update(JSON.stringify([sealed, facts])).digest('hex');
+  const facts = {
+    baseTip,
+    history: readHistory(store),
+    check: checkNote.read(dir),
+    pullRequest: pullRequestNote.read(dir),
+  };
+  const told = createHash('sha256')
+    .update(JSON.stringify([sealed, facts]))
+    .digest('hex');
   const note = placeNote.read(dir);
   if (!note || (told === note.told && sealed === shared && !always)) return;
   const news: News = { shared, sealed, ...facts };
   try {
-    const submodules = now.tree === before.tree ? [] : await submodulesToSend(await openOrigin(worktree, env), sealed, env);
+    const submodules =
+      now.tree === before.tree ? [] : await submodulesToSend(await openOrigin(worktree, env), sealed, env);
     for (const extra of submodules) await sendExtra(env, { site, id, project: note.project }, store, extra);
     await withScratch(store, async (scratch) => {
       const known = [shared, ...(note.baseTip ? [note.baseTip] : [])];

@@ -26,5 +26,9 @@ export async function planForkAtSite(
     throw new UsageError(`there is already a branch named ${request.worktree}`, 'Give the fork another name.');
   }
   const worktree = { ...planned, base: source.worktree?.base ?? planned.base };
-  return { ...launch, plan: { ...launch.plan, worktree }, forked: { state, history: readHistory(store), conversation } };
+  return {
+    ...launch,
+    plan: { ...launch.plan, worktree },
+    forked: { state, history: readHistory(store), conversation },
+  };
 }

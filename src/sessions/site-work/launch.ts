@@ -100,7 +100,9 @@ export async function sendProject(
     ...{ history: readHistory(store), copies: { patterns, root }, conversation: launch.forked?.conversation },
   };
   // This machine has no files of the session yet, so what is open at the start comes back as the site's doing.
-  await setRefs(origin.git, [[sharedRef(plan.id), await seal(store.writer, await cleanState(origin.git, state.commit))]]);
+  await setRefs(origin.git, [
+    [sharedRef(plan.id), await seal(store.writer, await cleanState(origin.git, state.commit))],
+  ]);
   return withScratch(store, async (scratch) => {
     const wanted = [sealed, ...(baseTip ? [baseTip] : []), ...tags.map(([, id]) => id)];
     const file = await packHistory(store.writer, scratch, wanted, there.known);
@@ -127,7 +129,8 @@ async function startBranch({ env, plan, forked }: WorkLaunch, store: Store): Pro
   const note = placeNote.read(store.dir);
   if (existing && !forked) {
     const isFirst = !(await repository.git.ask(['rev-parse', '-q', '--verify', sharedRef(plan.id)]));
-    if (note && isFirst && existing !== readHistory(store).carried) placeNote.write(store.dir, { ...note, own: existing });
+    if (note && isFirst && existing !== readHistory(store).carried)
+      placeNote.write(store.dir, { ...note, own: existing });
     await noteFirstStart(store);
     return cleanState(repository.git, existing);
   }
@@ -173,7 +176,10 @@ async function refuseUnsendable(origin: OpenRepository): Promise<void> {
   const git = origin.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } });
   const stored = await git.fields(['ls-files', '-z', '--', ':(attr:filter=lfs)']);
   if (stored.length === 0) return;
-  throw new UsageError(`files in Git LFS cannot go to a site, and it holds ${listed(stored)}`, `Leave out --on, to ${instead}.`);
+  throw new UsageError(
+    `files in Git LFS cannot go to a site, and it holds ${listed(stored)}`,
+    `Leave out --on, to ${instead}.`,
+  );
 }
 
 function gitFilesOf(origin: OpenRepository, env: Env): GitFiles {

@@ -1,8 +1,9 @@
 // The site's side of remove.ts.
 import { rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { array, object, optional, void as nothing } from 'zod/mini';
 import type { Env } from '../../base/env.ts';
+import { dataDir } from '../../base/paths.ts';
 import { storeDir } from '../../git/checkpoints/store.ts';
 import { entriesOf, subfolders } from '../../git/core/git-folders.ts';
 import { branchTip } from '../../git/core/head.ts';
@@ -31,7 +32,10 @@ export const findLosses = operation(
     const repository = await openSiteRepository(folders, env);
     // They are lost with the repository, and nothing says whose they are.
     const others = hasOtherSessions(folders) ? [] : (await refsOnlyHere(repository)).filter((name) => name !== branch);
-    const losses = [...(await unsavedWork(session, env)), ...others.map((name) => `${name} (commits that are only there)`)];
+    const losses = [
+      ...(await unsavedWork(session, env)),
+      ...others.map((name) => `${name} (commits that are only there)`),
+    ];
     return { losses, tip: await branchTip(repository, branch) };
   },
 );
@@ -65,6 +69,8 @@ function hasOtherSessions({ worktree }: SiteFolders): boolean {
 async function removeProject({ project, origin, worktree }: SiteFolders, env: Env): Promise<void> {
   await removeTree(project);
   forgetFolderOf(worktree, env);
-  HOMES
+  for (const home of subfolders(join(dataDir(env), 'homes'))) {
+    if (basename(home).startsWith(`${basename(origin)}-`)) await removeTree(home);
+  }
   if (entriesOf(dirname(project)).length === 0) rmSync(dirname(project), { recursive: true, force: true });
 }

@@ -32,7 +32,10 @@ export async function removeFromSite(session: Session, env: Env, force?: boolean
     const losses = await unsavedAtSite(session, env).catch((error: unknown) => {
       if (!(error instanceof SandmuxError)) throw error;
       const cure = isOutOfReach(error) ? 'Try again when it is back' : 'Mend that and try again';
-      throw new UnsavedWorkError(name, [describeError(error)], { doubt: `work that exists only at ${site}`, cure });
+      throw new UnsavedWorkError(name, [describeError(error)], {
+        cause: `may have work that exists only at ${site}`,
+        cure,
+      });
     });
     if (losses.length > 0) throw new UnsavedWorkError(name, losses);
   };

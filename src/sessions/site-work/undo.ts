@@ -1,9 +1,25 @@
 // The checkpoints are at the site, so an undo is worked out and done there.
 import { array, enum as oneOf, int, object, optional, string, void as nothing } from 'zod/mini';
+import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
+import type { Session } from '../../records/session.ts';
+import { callSite } from '../../sites/client.ts';
 import { operation, sessionAt } from '../../sites/operation.ts';
 import { text } from '../../sites/snapshot.ts';
-import { applyUndo, planUndo, summariseCheckpoints, type Undo, type UndoHere } from '../review/undo.ts';
+import { applyUndo, type CheckpointSummary, planUndoHere, summariseCheckpoints } from '../review/undo.ts';
+import type { UndoAtSite, UndoHere } from '../review/undo.ts';
+
+export function planRemoteUndo(session: Session, env: Env, number?: number): Promise<UndoAtSite> {
+  return callSite(env, session, planUndoAtSite, { number });
+}
+
+export function applyRemoteUndo(session: Session, env: Env, { atSite }: UndoAtSite): Promise<void> {
+  return callSite(env, session, applyUndoAtSite, atSite);
+}
+
+export function readCheckpoints(session: Session, env: Env): Promise<CheckpointSummary[]> {
+  return callSite(env, session, checkpointsAtSite, null);
+}
 
 const undo = object({
   ...{ target: object({ number: int() }), kept: array(text), overlaps: array(text), caution: optional(text) },
@@ -12,13 +28,20 @@ const undo = object({
 });
 
 export const planUndoAtSite = operation('plan-undo', undo, async ({ number }: { number?: number }, at) => {
-  const planned = (await planUndo(sessionAt(at), at.env, number)) as UndoHere;
+  const planned = await planUndoHere(sessionAt(at), at.env, number);
   const { target, kept, overlaps, caution, files } = planned;
-  return { target: { number: target.number }, kept, overlaps, caution, files, atSite: { number, mark: markOf(planned) } };
+  return {
+    target: { number: target.number },
+    kept,
+    overlaps,
+    caution,
+    files,
+    atSite: { number, mark: markOf(planned) },
+  };
 });
 
-export const applyUndoAtSite = operation('undo', nothing(), async ({ number, mark }: Required<Undo>['atSite'], at) => {
-  const planned = (await planUndo(sessionAt(at), at.env, number)) as UndoHere;
+export const applyUndoAtSite = operation('undo', nothing(), async ({ number, mark }: UndoAtSite['atSite'], at) => {
+  const planned = await planUndoHere(sessionAt(at), at.env, number);
   if (markOf(planned) !== mark) {
     throw new SandmuxError('the files have changed since the undo was worked out', 'Nothing was undone. Try again.');
   }

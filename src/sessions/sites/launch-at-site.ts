@@ -6,6 +6,7 @@ import { operation } from '../../sites/operation.ts';
 import { freeName } from '../names.ts';
 import { renameSession } from '../rename.ts';
 import { type Cargo, unpackCargo } from '../site-launch/launch.ts';
+import { receivedStart } from '../site-work/receive.ts';
 import { type Launch, planRestart, startSession } from '../start.ts';
 
 export interface LaunchOrder {
@@ -32,7 +33,7 @@ export const launchAtSite = operation('launch', object({ runtime: string() }), a
     // The name may be that of a session which was removed on the laptop alone.
     const isTaken = sessions.some(({ name }) => name === order.request.name);
     const named = { ...request, name: isTaken ? freeName(order.request.name, sessions) : order.request.name };
-    const plan = await planLaunch({ id, request: named, env, purpose: 'window' });
+    const plan = await planLaunch({ id, request: named, env, purpose: 'window', ...receivedStart(env, id) });
     launch = { plan, request: named, env, group: order.group };
   }
   const warnings = [...new Set([...order.warnings, ...launch.plan.warnings])];

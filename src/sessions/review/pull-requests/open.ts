@@ -54,6 +54,8 @@ export async function openPullRequest(
   const { title, message, mayAsk = false, onProgress } = options;
   if (message !== undefined) checkMessage(message);
   if (title?.trim() === '') throw new UsageError('the title is empty', 'Give some text, or leave out --title.');
+  // A turn may end just after its half-done work has been fetched.
+  if (session.site && !options.force) await refuseUnfinished(session, env);
   const store = await openSessionStore(session, env);
   const route = await findRoute(store.repository, worktree);
   return withLock(mergeLock(store.dir), async () => {
@@ -96,6 +98,12 @@ async function commitToPropose(
   if (!tip || !base) throw baseIsGone(worktree);
   if (await isAncestor(store.writer, tip, base.history)) {
     throw new SandmuxError(`${name} has no work that ${worktree.base} lacks`, 'There is nothing to propose yet.');
+  }
+  if (base.carried) {
+    throw new SandmuxError(
+      `${worktree.branch} starts with changes that you had not committed, and a push would publish them`,
+      `Run \`sandmux sync ${name}\`, which takes them out. If the work needs them, commit them first.`,
+    );
   }
   if (base.lostStart) {
     throw new SandmuxError(

@@ -6,6 +6,7 @@ import { noteSquash } from '../../../git/checkpoints/history.ts';
 import { pullRequestNote } from '../../../git/checkpoints/standing.ts';
 import { storeDir, storeNote } from '../../../git/checkpoints/store.ts';
 import type { PullRequest, Session } from '../../../records/session.ts';
+import { withBranch } from '../merge.ts';
 import { openSessionStore, refresh } from '../open.ts';
 import { connect, type ForgeName, FORGES } from './connect.ts';
 import type { Api, Check, Described, Forge, Proposal, Text } from './forge.ts';
@@ -60,7 +61,9 @@ export async function storeStatus(
   askedNote.write(storeDir(env, session.id), Date.now());
   const isSame = (other?: PullRequest): boolean => JSON.stringify(other) === JSON.stringify(status);
   if (isSame(session.state.pr) && isSame(pullRequestNote.read(storeDir(env, session.id))?.status)) return status;
-  const store = await openSessionStore(session, env);
+  const store = session.site
+    ? await (await import('../../site-work/exchange.ts')).openOriginStore(withBranch(session), env)
+    : await openSessionStore(session, env);
   const tree = isCommitId(head) ? await store.normal.ask(['rev-parse', '-q', '--verify', `${head}^{tree}`]) : undefined;
   // Once the user pulls that commit, the base counts as having the branch, even if the server squashed it.
   if (state === 'merged' && tree && isCommitId(mergedAs)) noteSquash(store, { commit: mergedAs, of: head });
