@@ -4,6 +4,7 @@ import { combineLayers, type Config } from './config.ts';
 import { readProjectSource, readShipped, readUserSource } from './files.ts';
 import { describeKeyRoutes } from './key-routes.ts';
 import { parseLayer } from './layer.ts';
+import { fromPortable, readCargo } from './portable.ts';
 import { shippedLayer } from './shipped.ts';
 import { isTrusted, UntrustedError } from './trust.ts';
 
@@ -21,6 +22,8 @@ export function loadConfig(env: Env, dir?: string): Config {
 
 /** Like `loadConfig`, for what only shows settings: an untrusted file is left out and reported. Never for a launch. */
 export function inspectConfig(env: Env, dir?: string): { config: Config; untrusted?: UntrustedError } {
+  const cargo = dir === undefined ? undefined : readCargo(env);
+  if (cargo) return { config: fromPortable(cargo.settings) };
   const shipped = readShipped();
   const layers = [shippedLayer(shipped), parseLayer('user', readUserSource(env))];
   const source = dir === undefined ? undefined : readProjectSource(env, dir, shipped);

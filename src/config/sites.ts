@@ -1,6 +1,6 @@
 import { imageName } from './entry-types.ts';
 import type { KeyTable, Values } from './schema.ts';
-import { matching } from './value-types.ts';
+import { flag, matching } from './value-types.ts';
 
 /** The keys of `[sites.NAME]`. */
 export const SITE_KEYS = {
@@ -17,6 +17,11 @@ export const SITE_KEYS = {
     help: 'The Kubernetes namespace that the sessions run in.',
   },
   image: { type: imageName, help: 'Where the cluster pulls the official image from.' },
+  localhost: {
+    type: flag,
+    default: false,
+    help: "Lets host_ports, and addresses on localhost in your settings, mean the site's own. Otherwise they are errors there.",
+  },
 } as const satisfies KeyTable;
 
 export type SiteSetting = Values<typeof SITE_KEYS>;

@@ -48,7 +48,7 @@ export function carryGitSettings(home: Folder, env: Env, { project, wanted, moun
   if (before && before.stamp === stamp(before.sources)) return;
 
   const entries = wanted ? askGit(env, project) : [];
-  const own = entries.filter(({ scope }) => ['system', 'global'].includes(scope));
+  const own = entries.filter(isUsers);
   const sources = entries.map(({ file }) => file);
   const inHome = new Set<string>();
   for (const [key, name] of Object.entries(PATTERN_FILES)) {
@@ -67,9 +67,35 @@ export function carryGitSettings(home: Folder, env: Env, { project, wanted, moun
   format.update(record, { sources: read, stamp: stamp(read) });
 }
 
+/**
+ * The same settings as files for a home on another machine, by their paths there. Those that name a path of this machine
+ * are `leftOut`. The repository there has its own configuration, so an identity that this one's sets comes too.
+ */
+export function portableGitSettings(env: Env, project: Project): { files: Record<string, string>; leftOut: string[] } {
+  const entries = askGit(env, project, /^user\.(name|email)$/).filter(({ key, value }) => isCarried(key, value));
+  const files: Record<string, string> = {};
+  for (const [key, name] of Object.entries(PATTERN_FILES)) {
+    const file = patternFile(name, entries.findLast((entry) => entry.key === key && isUsers(entry))?.value, env);
+    const patterns = file && readSmallFile(file);
+    if (patterns) files[`.config/git/${name}`] = patterns;
+  }
+  const local = entries.filter(({ key, value }) => namesPath(key, value));
+  const kept = entries.filter((entry) => !local.includes(entry) && !(entry.key in PATTERN_FILES));
+  files['.gitconfig'] = kept.map(({ key, value }) => formatSetting(key, value)).join('');
+  return { files, leftOut: [...new Set(local.map(({ key }) => key))] };
+}
+
+function isUsers({ scope }: Entry): boolean {
+  return scope === 'system' || scope === 'global';
+}
+
+function namesPath(key: string, value: string): boolean {
+  return /^(core\.hookspath|lfs\.storage|http\.(.*\.)?sslcainfo)$/.test(key) && /^~?\//.test(value);
+}
+
 /** The sandbox's home may have another path, and has none of the user's links. */
 function valueInside(key: string, value: string, certificates: string[], env: Env): string {
-  if (!/^(core\.hookspath|lfs\.storage|http\.(.*\.)?sslcainfo)$/.test(key) || !/^~?\//.test(value)) return value;
+  if (!namesPath(key, value)) return value;
   const path = expandHome(value, env);
   return certificates.find((inside) => inside === join(CERTIFICATES_INSIDE, path)) ?? realPath(path);
 }
@@ -87,8 +113,8 @@ function stampOf(files: string[]): string {
     .join();
 }
 
-/** The settings in force in the project that come from files outside it. `git config` runs nothing. */
-function askGit(env: Env, { root, repository }: Project): Entry[] {
+/** The settings in force in the project that come from files outside it, and those of `alsoInside`. `git config` runs nothing. */
+function askGit(env: Env, { root, repository }: Project, alsoInside?: RegExp): Entry[] {
   const cwd = repository?.checkout ?? '/';
   const inside = [root, ...(repository ? [repository.checkout, repository.commonDir] : [])];
   const git = findHostProgram('git', env, inside);
@@ -97,5 +123,7 @@ function askGit(env: Env, { root, repository }: Project): Entry[] {
   const { stdout } = spawnSync(git, args, { cwd, env, encoding: 'utf8', timeout: 3000 });
   return [...(stdout ?? '').matchAll(/(\w+)\0file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)]
     .map(([, scope = '', file = '', key = '', value = 'true']) => ({ scope, file: resolve(cwd, file), key, value }))
-    .filter(({ scope, file }) => ['system', 'global'].includes(scope) || !inside.some((dir) => contains(dir, file)));
+    .filter(
+      (entry) => isUsers(entry) || alsoInside?.test(entry.key) || !inside.some((dir) => contains(dir, entry.file)),
+    );
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Tree } from '../agents/home.ts';
+import type { Env } from '../base/env.ts';
 import type { HomeFile, SharedFile } from '../credentials/files.ts';
 
 /** Every block that a launch may add to a prompt file, and so also removes where it does not apply. */
@@ -19,6 +20,8 @@ export interface HomePlan {
   dir: string;
   /** The value for `--credentials` that gives this home again, where the user picked `cfg` profiles. */
   picked?: string;
+  /** At a site: a folder with the agents' and git's settings from the laptop, laid out as in the user's home. */
+  usersHome?: string;
   /** Folders that this session has in RAM, with what lasts of them linked to the disk. */
   ramFolders: string[];
   /** Files that only this session has, in RAM. */
@@ -39,6 +42,11 @@ export interface HomePlan {
   hosts: string[];
   /** The agents' base URLs, all from the host's side. */
   baseUrls: string[];
+}
+
+/** The environment that leads to the user's own settings for git and the agents. */
+export function usersEnv({ usersHome }: HomePlan, env: Env): Env {
+  return usersHome ? { PATH: env.PATH, HOME: usersHome, GIT_CONFIG_NOSYSTEM: '1' } : env;
 }
 
 /** The host's folder that holds all that a session has in RAM, laid out as under the home. */

@@ -7,7 +7,7 @@ import { withLock } from '../base/lock.ts';
 import { fileContent } from '../credentials/files.ts';
 import { writeBlocks } from './blocks.ts';
 import { type Ledger, ledgerFormat, MIN_SECRET_LENGTH } from './ledger.ts';
-import { type HomePlan, NOTICE_NAMES, ledgerFile, ramHome } from './plan.ts';
+import { type HomePlan, NOTICE_NAMES, ledgerFile, ramHome, usersEnv } from './plan.ts';
 import { linkLastingEntries } from './ram-folders.ts';
 import { copySettings } from './session-settings.ts';
 import { joinSharedFile } from './shared-file.ts';
@@ -38,7 +38,7 @@ export async function prepareSessionHome(session: SessionHome): Promise<Ledger> 
     for (const agent of agents) {
       carryUserSettings(agent, {
         home,
-        env,
+        env: usersEnv(plan, env),
         warn,
         writablePlaces,
         wanted: session.copyUserSettings,

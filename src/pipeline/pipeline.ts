@@ -1,5 +1,6 @@
 import { shortenHome } from '../base/paths.ts';
 import type { Prompter } from '../base/prompter.ts';
+import { readCargo } from '../config/portable.ts';
 import { UntrustedError } from '../config/trust.ts';
 import { isSandboxed } from '../runtimes/traits.ts';
 import type { SignInContext } from './credentials/sign-in.ts';
@@ -58,15 +59,27 @@ const stages: Stage[] = [
  */
 export async function planLaunch({ prompter, ...given }: SignInContext & { prompter?: Prompter }): Promise<Plan> {
   const first = await planTrusted(given, prompter);
+  const { usersPart, source } = given.usersPart ? given : (readCargo<Context>(given.env) ?? {});
+  if (usersPart) return applyStages(first, { ...given, usersPart, source });
+  return withOutsideCredentials(first, given, prompter, (context) => applyStages(first, context));
+}
+
+/** Does the planning with what `cfg` and the AWS CLI have to give. It may be done twice. */
+export async function withOutsideCredentials(
+  first: Plan,
+  given: SignInContext,
+  prompter: Prompter | undefined,
+  planWith: (context: Context) => Promise<Plan>,
+): Promise<Plan> {
   const source = isSandboxed(first) && !given.signingIn ? await askForSource(first, given, prompter) : undefined;
   const context = { ...given, source };
-  const plan = await applyStages(first, context);
+  const plan = await planWith(context);
   if (!plan.awsExports || context.purpose === 'preview') return plan;
   // Only the stages can tell which profiles the agents' own settings lead to.
   const { exportAwsKeys } = await import('../credentials/cloud-accounts.ts');
   const awsKeys: Context['awsKeys'] = {};
   for (const [name, aws] of Object.entries(plan.awsExports)) awsKeys[name] = await exportAwsKeys(aws, name, given.env);
-  return applyStages(first, { ...context, awsKeys });
+  return planWith({ ...context, awsKeys });
 }
 
 /** The first stage, after asking whether to trust the project's settings if they are new. */

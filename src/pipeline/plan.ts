@@ -1,6 +1,7 @@
 import type { AgentName } from '../agents/agent.ts';
 import type { AgentTable } from '../agents/entry.ts';
 import type { Env } from '../base/env.ts';
+import type { Config } from '../config/config.ts';
 import type { McpSetting } from '../config/mcp.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Source } from '../credentials/cfg.ts';
@@ -12,6 +13,7 @@ import type { NetworkPlan } from '../network/network-plan.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
 import type { ToolsPlan } from '../tools/tool.ts';
 import type { ConversationPlan } from './conversation.ts';
+import type { UsersPart } from './credentials/users-part.ts';
 import type { McpPlan } from './mcp/plan.ts';
 import type { LaunchRequest } from './request.ts';
 
@@ -107,6 +109,10 @@ export interface Context {
   env: Env;
   /** What `credentials` stands for, where that took asking. Absent means the saved set of that name. */
   source?: Source;
+  /** At a site: the settings as the laptop has resolved them, in place of this machine's files. */
+  config?: Config;
+  /** At a site: what the laptop has found, in place of this machine's variables, keys and agent settings. */
+  usersPart?: UsersPart;
   /** What the AWS CLI printed for each profile that the plan's `awsExports` named. */
   awsKeys?: Record<string, unknown>;
   /** `window` is a session in tmux, `inline` is `run`, and `preview` is `plan`, which must change nothing. */

@@ -6,14 +6,14 @@ import { type Context, type Plan, withEnv, withWarnings } from '../plan.ts';
 import { secretsIn, type UserAgent } from './own.ts';
 import { withSecrets } from './variables.ts';
 
-/** Brings the cloud account of each provider that has no key, and returns the choices with where theirs is from. */
-export async function withAccounts(
-  start: Plan,
+/** Finds the cloud account of each provider that has no key, and returns the choices with where theirs is from. */
+export async function findAccounts(
+  { home }: Plan,
   { user, sources }: UserAgent,
   choices: KeyChoice[],
   { env, awsKeys }: Context,
-): Promise<{ plan: Plan; choices: KeyChoice[] }> {
-  let plan = start;
+): Promise<{ accounts: Account[]; choices: KeyChoice[] }> {
+  const accounts: Account[] = [];
   const completed: KeyChoice[] = [];
   for (const choice of choices) {
     if (!choice.provider.account) {
@@ -22,22 +22,23 @@ export async function withAccounts(
     }
     const { findAccount } = await import('../../credentials/cloud-accounts.ts');
     const account = findAccount(choice.provider, {
-      ...{ sources, env, home: plan.home, writablePlaces: user.places, awsKeys },
+      ...{ sources, env, home, writablePlaces: user.places, awsKeys },
       hasKey: choice.isPair || choice.from !== undefined,
     });
-    plan = withAccount(plan, account);
-    if (account.awsExports) plan = { ...plan, awsExports: { ...plan.awsExports, ...account.awsExports } };
+    accounts.push(account);
     completed.push({ ...choice, from: choice.from ?? account.from });
   }
-  return { plan, choices: completed };
+  return { accounts, choices: completed };
 }
 
-function withAccount(start: Plan, { keys = {}, variables, files = {}, hosts = [], warning }: Account): Plan {
+export function withAccount(start: Plan, account: Account): Plan {
+  const { keys = {}, variables, files = {}, hosts = [], warning, awsExports } = account;
   if (!start.homePlan) return start;
   let plan = withHomePlan(withSecrets(withEnv(start, variables), keys), {
     hosts: [...start.homePlan.hosts, ...hosts],
     secrets: [...start.homePlan.secrets, ...Object.values(files).flatMap((text) => secretsIn(parseJson(text)))],
   });
+  if (awsExports) plan = { ...plan, awsExports: { ...plan.awsExports, ...awsExports } };
   for (const [path, text] of Object.entries(files)) plan = withHomeFile(plan, path, text);
   return warning && !plan.warnings.includes(warning) ? withWarnings(plan, warning) : plan;
 }

@@ -1,28 +1,22 @@
 import type { Agent } from '../../agents/agent.ts';
 import type { Tree } from '../../agents/home.ts';
 import { KEYS_BESIDE } from '../../agents/models.ts';
-import { agentsIn } from '../../agents/table.ts';
+import { agentOf, agentsIn } from '../../agents/table.ts';
 import { merged } from '../../agents/tree.ts';
-import { type Env, pickEnv } from '../../base/env.ts';
-import { shortenHome } from '../../base/paths.ts';
+import { pickEnv } from '../../base/env.ts';
 import type { Source } from '../../credentials/cfg.ts';
-import { chooseCredentials, type Credentials, signedInProviders } from '../../credentials/choose.ts';
-import { envFiles, type VariableSource } from '../../credentials/env-files.ts';
-import { DEFAULT_SET, listSets } from '../../credentials/sets.ts';
+import { type Credentials, signedInProviders } from '../../credentials/choose.ts';
+import type { VariableSource } from '../../credentials/env-files.ts';
 import { describeLeftOut } from '../../home/own/left-out.ts';
-import type { Own } from '../../home/own/settings.ts';
 import { LASTING_HOME } from '../../home/plan.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
 import { agentSecrets } from '../keys/agent-secrets.ts';
 import { type Context, type Plan, withLeftOut, withWarnings } from '../plan.ts';
-import { withAccounts } from './accounts.ts';
-import { describeAddresses, lacksHosts, withModelHosts } from './addresses.ts';
+import { withAccount } from './accounts.ts';
+import { withModelHosts } from './addresses.ts';
+import { chooseFor, type ChosenAgent, type OwnSetUp } from './chosen.ts';
 import { readUserAgent, type UserAgent, withOwn } from './own.ts';
 import { markSecrets, withDefaultEnv, withSecrets } from './variables.ts';
-
-interface Chosen extends UserAgent {
-  credentials: Credentials;
-}
 
 /** Sets each agent up like the user's own, signed in with its own credentials, to start at its prompt. */
 export async function withAgents(
@@ -30,32 +24,28 @@ export async function withAgents(
   source: Source,
   ambient: VariableSource[],
   context: Context,
-): Promise<Plan> {
-  const { env, request } = context;
-  const exported = source.exported.files;
+): Promise<{ plan: Plan; chosen: ChosenAgent[] }> {
+  const given = { ambient, env: context.env, exported: source.exported.files };
+  const users = await Promise.all(agentsIn(start).map((agent) => readUserAgent(agent, start, given)));
+  const chosen = await Promise.all(users.map((user) => chooseFor(user, start, source, context)));
+  const plan = withChosenAgents(start, chosen, context);
+  const leftOut = await Promise.all(users.map((user) => leftOutOf(user, plan)));
+  return { plan: withLeftOut(plan, ...leftOut.flat()), chosen };
+}
+
+/** The half of that which reads nothing of the user's, and so can be done on another machine. */
+export function withChosenAgents(start: Plan, chosen: ChosenAgent[], { request }: Context): Plan {
   const yolo = request.yolo ?? start.settings.yolo;
-  const chosen = await Promise.all(
-    agentsIn(start).map(async (agent): Promise<Chosen> => {
-      const userAgent = await readUserAgent(agent, start, { ambient, env, exported });
-      const sources = { variables: userAgent.sources, exported, set: source.set, env };
-      return { ...userAgent, credentials: chooseCredentials(agent, userAgent.providers, sources) };
-    }),
-  );
-  let plan = chosen.reduce((next, one) => withVariables(withOwn(next, one, yolo), one, chosen), start);
-  for (const one of chosen) {
-    const { agent, credentials, own } = one;
-    const signedIn = await withAccounts(plan, one, credentials.choices, context);
-    plan = withModelHosts(signedIn.plan, agent, signedIn.choices);
+  const all = chosen.flatMap((one) => {
+    const agent = agentOf(start, one.name);
+    return agent ? { ...one, agent } : [];
+  });
+  let plan = all.reduce((next, one) => withVariables(withOwn(next, one.agent, one, yolo), one, all), start);
+  for (const { agent, credentials, own, accounts, warnings } of all) {
+    plan = withModelHosts(accounts.reduce(withAccount, plan), agent, credentials.choices);
     plan = withSetUp(plan, agent, { credentials, own, yolo });
-    const given = { ...credentials, choices: signedIn.choices, settings: own.settings };
-    plan = { ...plan, agentSecrets: [...(plan.agentSecrets ?? []), agentSecrets(plan, agent, given)] };
-    plan = withWarnings(
-      plan,
-      ...describeAddresses(agent, signedIn.choices),
-      ...signInWarnings(one, plan, source, env),
-      ...lacksHosts(agent, signedIn.choices),
-    );
-    plan = withLeftOut(plan, ...(await leftOutOf(one, plan)));
+    const secrets = agentSecrets(plan, agent, { ...credentials, settings: own.settings });
+    plan = withWarnings({ ...plan, agentSecrets: [...(plan.agentSecrets ?? []), secrets] }, ...warnings);
   }
   return markSecrets(
     plan,
@@ -63,8 +53,13 @@ export async function withAgents(
   );
 }
 
+interface SignedIn {
+  agent: Agent;
+  credentials: Credentials;
+}
+
 /** Another agent in the sandbox would heed a key or base URL that it did not choose, so none such is set. */
-function withVariables(plan: Plan, { credentials }: Chosen, all: Chosen[]): Plan {
+function withVariables(plan: Plan, { credentials }: SignedIn, all: SignedIn[]): Plan {
   const suitsAll = (values: Record<string, string>): Record<string, string> =>
     pickEnv(values, (name) =>
       all.every((other) => !heeds(other, name) || ownVariables(other.credentials)[name] === values[name]),
@@ -73,9 +68,11 @@ function withVariables(plan: Plan, { credentials }: Chosen, all: Chosen[]): Plan
 }
 
 /** An agent of many providers has its keys and addresses pinned in its settings instead. */
-function heeds({ agent, providers }: Chosen, name: string): boolean {
+function heeds({ agent, credentials }: SignedIn, name: string): boolean {
   if (agent.signIn.manyProviders) return false;
-  return providers.some(({ keyVariables, keyAs, urlVariable }) => [...keyVariables, keyAs, urlVariable].includes(name));
+  return credentials.choices.some(({ provider: { keyVariables, keyAs, urlVariable } }) =>
+    [...keyVariables, keyAs, urlVariable].includes(name),
+  );
 }
 
 function ownVariables({ keys, urls }: Credentials): Record<string, string> {
@@ -85,7 +82,7 @@ function ownVariables({ keys, urls }: Credentials): Record<string, string> {
 export function withSetUp(
   start: Plan,
   agent: Agent,
-  { credentials, own, yolo = false }: { credentials: Credentials; own?: Own; yolo?: boolean },
+  { credentials, own, yolo = false }: { credentials: Credentials; own?: OwnSetUp; yolo?: boolean },
 ): Plan {
   if (!start.homePlan) return start;
   const settings = own?.settings ?? {};
@@ -113,44 +110,9 @@ export function withSetUp(
   return plan;
 }
 
-function leftOutOf({ agent, user, own }: Chosen, plan: Plan): Promise<string[]> | string[] {
+function leftOutOf({ agent, user, own }: UserAgent, plan: Plan): Promise<string[]> | string[] {
   if (!plan.settings.copy_user_settings) return [];
   const weighed = [...agent.signIn.keyVariables, ...Object.keys(KEYS_BESIDE), 'AWS_PROFILE'];
   const servers = Object.keys(plan.declaredServers ?? {});
   return describeLeftOut(user, own.layers, plan.project.root, [...Object.keys(plan.env), ...weighed], servers);
-}
-
-function signInWarnings({ agent, credentials, providers }: Chosen, plan: Plan, source: Source, env: Env): string[] {
-  const isAskedFor = plan.agent === agent.name || plan.settings.agents.includes(agent.name);
-  const exportsSettings = Object.keys(agent.home.settings).some((path) => path in source.exported.files);
-  const takesNone = agent.signIn.keyVariables.length + agent.signIn.signsIn === 0;
-  if (!isAskedFor || source.pending || exportsSettings || takesNone) return [];
-  const isNamed = source.set !== DEFAULT_SET;
-  const login = `\`sandmux login ${agent.name}${isNamed ? ` --credentials ${source.set}` : ''}\``;
-  // A cloud account has warnings of its own, and a provider with no key variable needs none.
-  const isServed = credentials.choices.some(
-    ({ key, usesSignIn, address, provider }) =>
-      key ?? (usesSignIn || provider.account !== undefined || (provider.keyVariables.length === 0 && address)),
-  );
-  if (!isServed && signedInProviders(credentials).length === 0) {
-    const [first] = credentials.choices;
-    const key =
-      providers
-        .flatMap(({ keyVariables }) => keyVariables)
-        .slice(0, 2)
-        .join(' or ') || 'a key';
-    const place = `${key} in ${shortenHome(envFiles(env)[0], env)}`;
-    const canSignIn = agent.signIn.login.args.length > 0;
-    const cure =
-      first?.isPair && !agent.entry.base_url
-        ? `Its base URL takes only its own key: pass that with -e ${first.provider.keyVariables.at(-1)}=….`
-        : canSignIn
-          ? `Run ${login}, or put ${place}.`
-          : `Put ${place}.`;
-    return [`${agent.title} has no credentials. ${cure}`];
-  }
-  const lacksAgent = isNamed && !listSets(env, agent.signIn.owner).includes(source.set);
-  return lacksAgent
-    ? [`The set "${source.set}" has no sign-in for ${agent.title}, so your usual key is used. Run ${login}.`]
-    : [];
 }

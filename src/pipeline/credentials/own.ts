@@ -8,12 +8,13 @@ import { realPath } from '../../base/paths.ts';
 import { looksSecret } from '../../base/secrets.ts';
 import { writablePlaces } from '../../base/writable-places.ts';
 import { lookUp, variableSource, type VariableSource } from '../../credentials/env-files.ts';
-import { fileContent, homeFile, type HomeFile } from '../../credentials/files.ts';
+import { fileContent, type HomeFile } from '../../credentials/files.ts';
 import { type Own, readOwn } from '../../home/own/settings.ts';
 import { UserFiles } from '../../home/own/user-files.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
 import { ownArgs, type Plan, withLeftOut, withMounts, withWarnings } from '../plan.ts';
+import type { ChosenAgent, OwnSetUp } from './chosen.ts';
 import { withDefaultEnv } from './variables.ts';
 
 /** One agent as the user has set it up. */
@@ -64,21 +65,20 @@ export function plainVariables({ agent, sources, providers }: UserAgent): Record
 }
 
 /** Adds the user's variables, rules and prompt, and an administrator's folder. */
-export function withOwn(start: Plan, userAgent: UserAgent, yolo: boolean): Plan {
+export function withOwn(start: Plan, agent: Agent, { own, variables }: ChosenAgent, yolo: boolean): Plan {
   if (!start.homePlan) return start;
-  const { agent, own } = userAgent;
   const { prompts, secrets } = start.homePlan;
-  let plan = withHomePlan(withDefaultEnv(withWarnings(start, ...own.warnings), plainVariables(userAgent)), {
+  let plan = withHomePlan(withDefaultEnv(withWarnings(start, ...own.warnings), variables), {
     prompts: { ...prompts, [agent.name]: own.prompt },
     secrets: [...secrets, ...secretsIn(own.settings)],
   });
-  for (const [path, content] of Object.entries(own.files)) plan = withHomeFile(plan, path, homeFile(content));
+  for (const [path, content] of Object.entries(own.files)) plan = withHomeFile(plan, path, content);
   if (own.distrustedIn)
     plan = withWarnings(plan, `${agent.title} does not trust this folder, as ${own.distrustedIn} says.`);
   const dir = agent.ownSettings.system?.dir;
   if (dir && existsSync(dir))
     plan = withMounts(plan, { source: realPath(dir), target: realPath(dir), writable: false });
-  return plan.agent === agent.name ? withOwnMode(plan, userAgent, yolo) : plan;
+  return plan.agent === agent.name ? withOwnMode(plan, agent, own, yolo) : plan;
 }
 
 /** The texts in a tree that may be secrets. A setting with `env` in its name holds only a variable's name. */
@@ -95,8 +95,8 @@ export function secretsIn(tree: unknown): string[] {
   return found;
 }
 
-function withOwnMode(plan: Plan, { agent, own }: UserAgent, yolo: boolean): Plan {
-  const forbiddenBy = agent.ownSettings.forbidsYolo?.(own.effective);
+function withOwnMode(plan: Plan, agent: Agent, own: OwnSetUp, yolo: boolean): Plan {
+  const forbiddenBy = own.yoloForbiddenBy;
   const overridden = agent.ownSettings.overriddenByYolo?.(own.settings) ?? [];
   const keepsMode = withHomePlan(plan, { ownMode: [agent.name] });
   if (!yolo) return overridden.length > 0 ? keepsMode : plan;

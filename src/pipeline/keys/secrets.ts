@@ -1,23 +1,23 @@
-import type { Env } from '../../base/env.ts';
-import { ambientSources, lookUp } from '../../credentials/env-files.ts';
+import { lookUp } from '../../credentials/env-files.ts';
 import { placeholderFor } from '../../credentials/placeholders.ts';
 import { type BrokerPlan, formatDestination, readDestination } from '../../network/broker/grants.ts';
 import { tools } from '../../tools/table.ts';
+import { usersVariables } from '../credentials/users-part.ts';
 import { withSecrets } from '../credentials/variables.ts';
-import { type Plan, withEnv, withLeftOut, withWarnings } from '../plan.ts';
+import { type Context, type Plan, withEnv, withLeftOut, withWarnings } from '../plan.ts';
 import { passedNames } from './conceal.ts';
 
 /** Lends each token of `secrets`: the sandbox gets a placeholder in the variable of that name. */
 export async function lendSecrets(
   start: Plan,
   salt: string,
-  env: Env,
+  context: Context,
   obstacle: string | undefined,
 ): Promise<{ plan: Plan; grants: BrokerPlan['grants'] }> {
   const secrets = Object.entries(start.settings.secrets);
   const grants: BrokerPlan['grants'] = [];
   if (secrets.length === 0) return { plan: start, grants };
-  const { sources } = await ambientSources(env);
+  const { sources } = await usersVariables(context);
   let plan = start;
   for (const [name, { hosts: entries, requests }] of secrets) {
     const value = lookUp(sources, name);

@@ -1,18 +1,17 @@
 import type { Agent } from '../../agents/agent.ts';
-import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { findServer } from '../../config/mcp.ts';
-import { ambientSources } from '../../credentials/env-files.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
+import { usersVariables } from '../credentials/users-part.ts';
 import { withDefaultEnv } from '../credentials/variables.ts';
 import { withHomePlan } from '../home-files.ts';
-import { type Plan, withMounts, withWarnings } from '../plan.ts';
+import { type Context, type Plan, withMounts, withWarnings } from '../plan.ts';
 import { formatOf, withServers } from './give.ts';
 import { mcpFolder } from './plan.ts';
 import { type Addition, ServerPlanner } from './servers.ts';
 
 /** A server that this launch cannot have is named in a warning, and the agent starts without it. */
-export async function addServers(start: Plan, agent: Agent, env: Env): Promise<Plan> {
+export async function addServers(start: Plan, agent: Agent, context: Context): Promise<Plan> {
   const settings = new Map(start.settings.mcp.map((name) => findServer(start.declaredServers ?? {}, name)));
   const format = formatOf(agent, start);
   if (!format) {
@@ -20,7 +19,7 @@ export async function addServers(start: Plan, agent: Agent, env: Env): Promise<P
     const where = agent.entry.mcp_file ? ' on the host' : '';
     return withWarnings(start, `${agent.title} cannot be given MCP servers${where}, so it starts without ${names}`);
   }
-  const planner = new ServerPlanner(start, env, (await ambientSources(env)).sources);
+  const planner = new ServerPlanner(start, context.env, (await usersVariables(context)).sources);
   const additions: Addition[] = [];
   let plan = start;
   for (const [name, setting] of settings) {

@@ -1,32 +1,40 @@
 import { agentOf, agentsIn } from '../../agents/table.ts';
 import { pickEnv } from '../../base/env.ts';
 import type { Source } from '../../credentials/cfg.ts';
-import { ambientSources, lookUp } from '../../credentials/env-files.ts';
+import { lookUp } from '../../credentials/env-files.ts';
 import { homeDir } from '../../home/location.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
-import { withAgents } from '../credentials/agents.ts';
+import { withAgents, withChosenAgents } from '../credentials/agents.ts';
+import type { ChosenAgent } from '../credentials/chosen.ts';
 import { withHome } from '../credentials/home.ts';
 import { withHostKeys } from '../credentials/host.ts';
 import { forSigningIn, type SignInContext } from '../credentials/sign-in.ts';
 import { savedSource } from '../credentials/source.ts';
+import { atHome, usersVariables } from '../credentials/users-part.ts';
 import { markSecrets, unsetPassedNames, withSecrets } from '../credentials/variables.ts';
 import { withHomeFile, withHomePlan } from '../home-files.ts';
-import { type Plan, type Stage, withWarnings } from '../plan.ts';
+import { type Plan, type Stage, withLeftOut, withWarnings } from '../plan.ts';
 
 /** Gives a sandbox its home, and each agent in it its own credentials and no other's. */
-export const addCredentials: Stage = async (start, context: SignInContext) => {
-  const { env } = context;
+export const addCredentials: Stage = async (start, context) => (await planCredentials(start, context)).plan;
+
+/** That stage, which also tells what it has chosen for each agent. */
+export async function planCredentials(
+  start: Plan,
+  context: SignInContext,
+): Promise<{ plan: Plan; chosen?: ChosenAgent[] }> {
+  const { env, usersPart } = context;
   const agent = agentOf(start);
-  if (context.signingIn && agent) return forSigningIn(start, agent, env);
+  if (context.signingIn && agent) return { plan: forSigningIn(start, agent, env) };
   const passedNames = unsetPassedNames(start);
   const isNeeded = start.agents.length + passedNames.length > 0;
-  const { sources, warnings } = isNeeded ? await ambientSources(env) : { sources: [], warnings: [] };
+  const { sources, warnings } = isNeeded ? await usersVariables(context) : { sources: [], warnings: [] };
   const passed = pickEnv(Object.fromEntries(passedNames.map((name) => [name, lookUp(sources, name)])));
   const unset = passedNames
     .filter((name) => !(name in passed))
     .map((name) => `${name} is not set here, so the session does not get it`);
   let plan = withSecrets(withWarnings(start, ...warnings, ...unset), passed);
-  if (!isSandboxed(plan)) return markSecrets(await withHostKeys(plan, sources, env));
+  if (!isSandboxed(plan)) return { plan: markSecrets(await withHostKeys(plan, sources, env)) };
 
   const source = context.source ?? savedSource(plan.settings.credentials);
   plan = withHome(
@@ -34,8 +42,11 @@ export const addCredentials: Stage = async (start, context: SignInContext) => {
     homeDir(env, { project: plan.project.root, profile: plan.profile, credentials: source.name }),
     env,
   );
-  return withAgents(withExports(plan, source), source, sources, context);
-};
+  plan = withExports(plan, source);
+  if (!usersPart) return withAgents(plan, source, sources, context);
+  plan = withLeftOut(withHomePlan(plan, { usersHome: usersPart.home }), ...usersPart.leftOut);
+  return { plan: withChosenAgents(plan, atHome(usersPart.agents, plan.home), context) };
+}
 
 function withExports(start: Plan, { exported, picked, pending }: Source): Plan {
   const aliases = Object.fromEntries(agentsIn(start).flatMap(({ home }) => Object.entries(home.aliases ?? {})));

@@ -12,15 +12,15 @@ import { lendSecrets } from '../keys/secrets.ts';
 import { type Plan, type Stage, withEnv, withMounts, withWarnings } from '../plan.ts';
 
 /** Gives the sandbox placeholders in place of keys and lent tokens, and the broker the real values. */
-export const hideKeys: Stage = async ({ agentSecrets = [], ...start }, { env }) => {
+export const hideKeys: Stage = async ({ agentSecrets = [], ...start }, context) => {
   const { hide_keys, secrets } = start.settings;
   const toHide = hide_keys ? agentSecrets : [];
   const onHost = hide_keys && !isSandboxed(start) && agentOf(start)?.title;
   const warned = withWarnings(start, ...(onHost ? [`${onHost} gets your real key, because it runs on the host.`] : []));
   if (toHide.length + Object.keys(secrets).length === 0) return warned;
 
-  const [salt, obstacle] = [randomUUID(), brokerObstacle(start, env)];
-  const { plan: lending, grants } = await lendSecrets(warned, salt, env, obstacle);
+  const [salt, obstacle] = [randomUUID(), brokerObstacle(start, context.env)];
+  const { plan: lending, grants } = await lendSecrets(warned, salt, context, obstacle);
   const broker = { salt, grants, signIns: [], certificateFiles: [] };
   const plan = hideAgentKeys({ ...lending, broker }, toHide, obstacle);
   return destinationsOf(plan.broker).length > 0 ? plan : { ...plan, broker: undefined };

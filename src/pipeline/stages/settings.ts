@@ -22,7 +22,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
   const { request, env } = context;
   const dir = existingDir(request.dir);
   const project = findProject(dir);
-  const config = loadConfig(env, dir);
+  const config = context.config ?? loadConfig(env, dir);
   const profile = resolveProfile(config, request.profile);
   const settings = withFlags(profile.settings, request);
   const chosen = settings.runtime === 'auto' ? await chooseRuntime(env) : undefined;

@@ -18,14 +18,15 @@ const ALLOWED_VARIABLES =
 const SYSTEM_FOLDER = /^\/((usr|etc|bin|sbin|lib\w*|var|run|boot|home|run\/user(\/\d+)?)$|(proc|sys)(\/|$)|dev$)/;
 
 /** Gives the sandbox its workspace, the user's mounts, and an environment built from an allow-list. */
-export const shareWorkspace: Stage = (plan, { env, request }) => {
+export const shareWorkspace: Stage = (plan, { env, request, usersPart }) => {
+  const usersEnv = usersPart?.env ?? env;
   if (request.reviewOf) refuseWritingReviewer(plan);
-  if (!isSandboxed(plan)) return withUserVariables(plan, env);
+  if (!isSandboxed(plan)) return withUserVariables(plan, usersEnv);
   const isAuthorsWorktree = request.reviewOf && isLinkedWorktree(plan, env);
   if (!plan.worktree && !isAuthorsWorktree) refuseWideWorkspace(plan.dir, env);
   const workspace = { source: plan.dir, target: plan.dir, writable: plan.settings.workspace === 'read-write' };
-  const base = { ...pickEnv(env, (name) => ALLOWED_VARIABLES.test(name)), HOME: plan.home };
-  return withUserVariables(withEnv(withMounts(plan, workspace, ...userMounts(plan, env)), base), env);
+  const base = { ...pickEnv({ ...env, ...usersPart?.env }, (name) => ALLOWED_VARIABLES.test(name)), HOME: plan.home };
+  return withUserVariables(withEnv(withMounts(plan, workspace, ...userMounts(plan, env)), base), usersEnv);
 };
 
 /** A reviewer works in the place of another session's files. */
@@ -88,7 +89,7 @@ function checkedSource(path: string, writable: string[], env: Env): string {
   return source;
 }
 
-function withUserVariables(plan: Plan, env: Env): Plan {
+export function withUserVariables(plan: Plan, env: Env): Plan {
   return plan.settings.env.reduce((result, entry) => {
     const [name, value = env[name]] = splitAssignment(entry);
     if (!/^[A-Za-z_]\w*$/.test(name) || value?.includes('\0')) {

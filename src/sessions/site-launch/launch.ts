@@ -1,38 +1,111 @@
-import type { Env } from '../../base/env.ts';
-import { UsageError } from '../../base/errors.ts';
-import { writeAtomic } from '../../base/files.ts';
-import { readUserSource } from '../../config/files.ts';
-import { loadConfig } from '../../config/load.ts';
-import { withWarnings } from '../../pipeline/plan.ts';
-import type { LaunchRequest } from '../../pipeline/request.ts';
-import type { AtSite } from '../../sites/operation.ts';
+import { join } from 'node:path';
+import { type Env, pickEnv, splitAssignment } from '../../base/env.ts';
+import { type Config, loadConfig } from '../../config/load.ts';
+import { variablesIn } from '../../config/mcp.ts';
+import { type PortableSettings, toPortable } from '../../config/portable.ts';
+import { resolveProfile } from '../../config/profiles.ts';
+import type { Source } from '../../credentials/cfg.ts';
+import { ambientSources, lookUp } from '../../credentials/env-files.ts';
+import type { ChosenAgent } from '../../pipeline/credentials/chosen.ts';
+import { SOME_HOME } from '../../pipeline/credentials/users-part.ts';
+import { misplacedOptions } from '../../pipeline/launch-warnings.ts';
+import { withOutsideCredentials } from '../../pipeline/pipeline.ts';
+import { type Context, type Plan, withMounts, withWarnings } from '../../pipeline/plan.ts';
+import { planCredentials } from '../../pipeline/stages/credentials.ts';
+import { applyEntry } from '../../pipeline/stages/entry.ts';
+import { withUserVariables } from '../../pipeline/stages/workspace.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 import type { PackedLaunch, SiteLaunch } from '../sites/plan.ts';
 import type { Caller } from '../start.ts';
+import type { Cargo } from './cargo.ts';
+import { packHomeFiles } from './home-files.ts';
+import { refuseLocalAddresses, refuseLocalSettings, withoutLocalMounts } from './local-only.ts';
+import { lendSignIns } from './sign-ins.ts';
 
-/** What a launch takes along. It travels as JSON in the launch's call. */
-export interface Cargo {
-  /** The text of the user's settings file. */
-  settings: string;
+/** The site has its own terminal type and locales. */
+const OF_THE_TERMINAL = /^(TERM_PROGRAM(_VERSION)?|COLORTERM|COLORFGBG|(NO|FORCE)_COLOR|TZ)$/;
+
+/** The stages that read the user's keys and agent settings, as far as they can be run without the site's paths. */
+interface Draft {
+  plan: Plan;
+  chosen: ChosenAgent[];
+  source?: Source;
 }
 
 /** On the laptop, while planning: it may ask and add warnings, and changes nothing. */
-export async function packCargo(launch: SiteLaunch, { env }: Caller): Promise<PackedLaunch> {
-  // Without that file the session would lack the project's restrictions.
-  if (loadConfig(env, launch.plan.dir).layers.some(({ origin }) => origin === 'project')) {
-    throw new UsageError("a project's sandbox.toml cannot go to a site", 'Start the session on this machine.');
-  }
-  const warning =
-    'your keys, sign-ins and agent settings do not go to the site; it has only its own, and values given with -e';
-  const plan = launch.plan.agent ? withWarnings(launch.plan, warning) : launch.plan;
-  return { ...launch, plan, cargo: { settings: readUserSource(env).text } };
+export async function packCargo(launch: SiteLaunch, caller: Caller): Promise<PackedLaunch> {
+  const { plan, request, env } = launch;
+  const config = loadConfig(env, request.dir);
+  const { settings, warnings } = packSettings(launch, config);
+  const draft = await makeDraft(launch, caller);
+  const variables = await packVariables(draft.plan, settings, env);
+  refuseLocalAddresses(launch, draft.plan, { ...variables.secrets, ...variables.env });
+  const lent = lendSignIns(draft.plan, draft.chosen, draft.source);
+  const home = packHomeFiles(draft.plan, env);
+  const cargo: Cargo = {
+    settings,
+    usersPart: { ...variables, agents: lent.agents, leftOut: [...draft.plan.leftOut, ...home.leftOut] },
+    source: lent.source,
+    homeFiles: home.files,
+  };
+  const all = [...warnings, ...draft.plan.warnings, ...lent.warnings, ...home.warnings];
+  return {
+    ...launch,
+    request: { ...request, credentials: draft.source?.picked ?? request.credentials },
+    plan: withWarnings(plan, ...new Set(all)),
+    cargo,
+  };
 }
 
-/** At the site, before the pipeline. Gives the request and the environment to plan with. */
-export async function unpackCargo(
-  cargo: Cargo,
-  request: LaunchRequest,
-  { env }: AtSite,
-): Promise<{ request: LaunchRequest; env: Env }> {
-  writeAtomic(readUserSource(env).file, cargo.settings);
-  return { request, env };
+/** It throws for a setting or a flag that can apply only on this machine. */
+export function packSettings(launch: SiteLaunch, config: Config): { settings: PortableSettings; warnings: string[] } {
+  const { plan, request } = launch;
+  const profile = resolveProfile(config, plan.profile);
+  const portable = withoutLocalMounts(launch, profile.settings);
+  const settings = toPortable(config, { ...profile, settings: portable.settings }, plan);
+  refuseLocalSettings(launch, settings);
+  const misplaced = plan.agent ? misplacedOptions(request.command, config) : [];
+  return { settings, warnings: [...profile.warnings, ...misplaced, ...portable.warnings] };
+}
+
+async function makeDraft({ plan, request, env }: SiteLaunch, { prompter }: Caller): Promise<Draft> {
+  const project = { source: plan.project.root, target: plan.project.root, writable: true };
+  // Like a new worktree, the site's has none of the project's uncommitted agent settings.
+  const places = { dir: join(plan.runDir, 'worktree'), home: SOME_HOME, warnings: [] };
+  const start = withUserVariables(withMounts({ ...plan, ...places }, project), env);
+  const found: Omit<Draft, 'plan'> = { chosen: [] };
+  const planWith = async (context: Context): Promise<Plan> => {
+    const { plan: draft, chosen = [] } = await planCredentials(await applyEntry(start, context), context);
+    Object.assign(found, { chosen, source: context.source });
+    return draft;
+  };
+  return {
+    plan: await withOutsideCredentials(plan, { request, env, purpose: 'window' }, prompter, planWith),
+    ...found,
+  };
+}
+
+/** Only the variables that the settings name. On the host an agent gets its keys as variables too. */
+async function packVariables(
+  draft: Plan,
+  { mcp }: PortableSettings,
+  env: Env,
+): Promise<Pick<Cargo['usersPart'], 'env' | 'secrets'>> {
+  const { settings } = draft;
+  const passed = settings.env.filter(isBareName);
+  const ofServers = Object.values(mcp).flatMap(({ command, args = [], env: entries = [], url, headers = [] }) => [
+    ...[command, url, ...args, ...entries, ...headers].flatMap((text) => variablesIn(text ?? '')),
+    ...entries.filter(isBareName),
+  ]);
+  const { sources } = await ambientSources(env);
+  const named = [...passed, ...Object.keys(settings.secrets), ...ofServers.filter((name) => name !== 'HOME')];
+  const secrets = pickEnv(Object.fromEntries(named.map((name) => [name, lookUp(sources, name)])));
+  return {
+    env: pickEnv(env, (name) => passed.includes(name) || OF_THE_TERMINAL.test(name)),
+    secrets: { ...(isSandboxed(draft) ? {} : draft.env), ...secrets },
+  };
+}
+
+function isBareName(entry: string): boolean {
+  return splitAssignment(entry)[1] === undefined;
 }

@@ -7,6 +7,8 @@ import { SandmuxError } from '../../base/errors.ts';
 import { distFile, newSessionId } from '../../base/paths.ts';
 import { run } from '../../base/run.ts';
 import { parseJson } from '../../base/stored.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { PortableSettings } from '../../config/portable.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { callSite } from '../../sites/client.ts';
 import { operation } from '../../sites/operation.ts';
@@ -14,7 +16,8 @@ import { VERSION } from '../../sites/protocol.ts';
 import { reachSite } from '../../sites/reach.ts';
 import { text } from '../../sites/snapshot.ts';
 import { openSite } from '../../sites/table.ts';
-import { type Cargo, packCargo, unpackCargo } from '../site-launch/launch.ts';
+import { packSettings } from '../site-launch/launch.ts';
+import { unpackSettings } from '../site-launch/unpack.ts';
 import type { Caller } from '../start.ts';
 import { planSettings } from './plan.ts';
 
@@ -38,15 +41,13 @@ export type Examination = Infer<typeof examination>;
 export const examineSite = operation('examine', examination, async (order: Order | null, at) => {
   const dir = mkdtempSync(join(tmpdir(), 'sandmux-site-test-'));
   try {
-    const { env, request } = order
-      ? await unpackCargo(order.cargo, { ...order.request, dir }, at)
-      : { ...at, request: undefined };
     at.progress('running doctor there');
-    const { checks } = await ownCommand<Pick<Examination, 'checks'>>(['doctor'], env, dir);
-    if (!request || checks.some(({ status }) => status === 'failed')) return { version: VERSION, checks };
+    const { checks } = await ownCommand<Pick<Examination, 'checks'>>(['doctor'], at.env, dir);
+    if (!order || checks.some(({ status }) => status === 'failed')) return { version: VERSION, checks };
     at.progress('running profile test there');
-    const args = ['profile', 'test', ...(request.profile ? [request.profile] : [])];
-    return { version: VERSION, checks, profile: await ownCommand<Examination['profile']>(args, env, dir) };
+    const { probeProfile } = await import('../profile-test/probe-profile.ts');
+    const context = { ...unpackSettings(order.settings, at), request: { ...order.request, dir } };
+    return { version: VERSION, checks, profile: await probeProfile({ ...context, purpose: 'inline' }) };
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
@@ -54,7 +55,7 @@ export const examineSite = operation('examine', examination, async (order: Order
 
 interface Order {
   request: LaunchRequest;
-  cargo: Cargo;
+  settings: PortableSettings;
 }
 
 /** `site test`: tries the site as a launch from `dir` would find it. */
@@ -67,12 +68,12 @@ export async function testSite(
   const { env } = caller;
   const [id, request] = [newSessionId(), { ...given, command: ['node'], on: site }];
   const plan = await planSettings({ id, request, env, purpose: 'window' }, caller);
-  const { cargo } = await packCargo({ plan, request, env, site }, caller);
+  const { settings } = packSettings({ plan, request, env, site }, loadConfig(env, request.dir));
   await reachSite(env, site, caller.prompter);
   const place = await openSite(env, site);
   try {
     await place.provide?.(plan, onProgress);
-    const order = { cargo, request: { ...request, profile: plan.profile, on: undefined } };
+    const order = { settings, request: { ...request, profile: plan.profile, on: undefined } };
     return await callSite(env, { site, id }, examineSite, order, { onProgress });
   } finally {
     await place.release?.(id);

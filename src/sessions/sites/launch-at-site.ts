@@ -5,8 +5,9 @@ import { listSessions } from '../../records/list.ts';
 import { operation } from '../../sites/operation.ts';
 import { freeName } from '../names.ts';
 import { renameSession } from '../rename.ts';
-import { type Cargo, unpackCargo } from '../site-launch/launch.ts';
-import { type Launch, planRestart, startSession } from '../start.ts';
+import type { Cargo } from '../site-launch/cargo.ts';
+import { removeHomeFiles, unpackCargo, withCargoForChecks, writeHomeFiles } from '../site-launch/unpack.ts';
+import { type Launch, startSession } from '../start.ts';
 
 export interface LaunchOrder {
   /** With the site's paths, and the session's name. */
@@ -20,23 +21,26 @@ export interface LaunchOrder {
 
 /** Starts or restarts an ordinary session at the site, with the id that it has on the laptop. */
 export const launchAtSite = operation('launch', object({ runtime: string() }), async (order: LaunchOrder, at) => {
-  const { id } = at;
-  const { request, env } = await unpackCargo(order.cargo, order.request, at);
+  const { id, env } = at;
+  const { cargo, fresh = false, group } = order;
+  const context = { ...unpackCargo(cargo, at), id, purpose: 'window' } as const;
   const { sessions } = listSessions(env);
-  const earlier = sessions.find((session) => session.id === id);
-  let launch: Launch;
-  if (earlier) {
-    await renameSession(earlier, order.request.name, env).catch(() => undefined);
-    launch = await planRestart({ ...earlier, request }, { env }, { fresh: order.fresh });
-  } else {
-    // The name may be that of a session which was removed on the laptop alone.
-    const isTaken = sessions.some(({ name }) => name === order.request.name);
-    const named = { ...request, name: isTaken ? freeName(order.request.name, sessions) : order.request.name };
-    const plan = await planLaunch({ id, request: named, env, purpose: 'window' });
-    launch = { plan, request: named, env, group: order.group };
+  const session = sessions.find((other) => other.id === id);
+  const { name } = order.request;
+  if (session) await renameSession(session, name, env).catch(() => undefined);
+  // The name may be that of a session which was removed on the laptop alone.
+  const isTaken = !session && sessions.some((other) => other.name === name);
+  const request = { ...order.request, name: isTaken ? freeName(name, sessions) : name };
+  const previous = session && { conversation: session.state.conversation, worktree: session.worktree, fresh };
+  const planned = await planLaunch({ ...context, request, previous });
+  const plan = { ...planned, warnings: [...new Set([...order.warnings, ...planned.warnings])] };
+  const launch: Launch = { plan, request, env, session, fresh, group };
+  writeHomeFiles(cargo, at);
+  try {
+    await startSession(request.untilCheck ? withCargoForChecks(launch, cargo, at) : launch, at.progress);
+  } catch (error) {
+    if (!session) removeHomeFiles(at);
+    throw error;
   }
-  const warnings = [...new Set([...order.warnings, ...launch.plan.warnings])];
-  // The link runs that command, on the machine that it was written for.
-  await startSession({ ...launch, plan: { ...launch.plan, warnings, notifyCommand: undefined } }, at.progress);
-  return { runtime: launch.plan.runtime };
+  return { runtime: plan.runtime };
 });

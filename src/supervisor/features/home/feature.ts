@@ -4,7 +4,7 @@ import { recordWritablePlaces } from '../../../base/writable-places.ts';
 import { carryGitSettings } from '../../../home/git-settings.ts';
 import { recordWarned } from '../../../home/left-out.ts';
 import { makeMountPoints } from '../../../home/mount-points.ts';
-import { pastedImagesDir, ramHome } from '../../../home/plan.ts';
+import { pastedImagesDir, ramHome, usersEnv } from '../../../home/plan.ts';
 import { carryToolFiles } from '../../../home/tool-files.ts';
 import type { Feature } from '../../core/feature.ts';
 
@@ -16,7 +16,7 @@ export const home: Feature = async (session) => {
   mkdirSync(lasting.root, { recursive: true, mode: 0o700 });
   mkdirSync(pastedImagesDir(plan.runDir), { recursive: true, mode: 0o700 });
   recordWritablePlaces(plan, env);
-  carryGitSettings(lasting, env, { ...plan, wanted: plan.settings.copy_user_settings });
+  carryGitSettings(lasting, usersEnv(plan.homePlan, env), { ...plan, wanted: plan.settings.copy_user_settings });
 
   // A custom command has nothing in RAM, and is spared the loading of the parsers.
   const usesRam = plan.homePlan.ramFolders.length > 0 || Object.keys(plan.homePlan.files).length > 0;

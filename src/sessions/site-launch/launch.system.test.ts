@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import * as assert from 'uvu/assert';
+import { tests, World } from '../../../fixtures/harness/index.ts';
+import { serveHttp } from '../../../fixtures/network/servers.ts';
+import { commandLinesHolding, filesHolding, searchSandboxes } from '../../../fixtures/sign-in-server/search.ts';
+import { addSshSite } from '../../../fixtures/sshd/index.ts';
+import { installStandIn } from '../../../fixtures/stand-in/index.ts';
+
+const test = tests('what a launch takes to a site');
+
+const [KEY, TOKEN] = ['sk-ant-api03-the-real-key-of-the-agent', 'ghp_the-real-token-to-lend'];
+/** The host can read this file, so they are not written out. */
+const [UNRELATED, OF_ANOTHER_PROFILE] = [randomUUID(), randomUUID()];
+
+/** What the command prints in the agent's sandbox. */
+async function inside(world: World, name: string, command: string): Promise<string> {
+  return world.ok(['shell', name, 'sh', '-c', command]);
+}
+
+test.asRoot(
+  "two sessions get the laptop's settings and their own keys, and no key touches the host's disk",
+  async () => {
+    const seen = new Set<string>();
+    const port = await serveHttp(({ url: path, headers }, response) => {
+      seen.add(`${path} ${headers.authorization}`);
+      response.end();
+    });
+    const url = `http://127.0.0.1:${port}`;
+    const world = new World({
+      env: { UNRELATED, GH_TOKEN: TOKEN, COLOUR: 'green' },
+      settings: `
+      [sandbox]
+      custom_instruction = "Be brief."
+      [profiles.lender]
+      env = ["COLOUR", "SHAPE"]
+      secrets.GH_TOKEN.hosts = ["${url}"]
+      mcp = ["notes"]
+      [profiles.other]
+      env = ["PASSWORD=${OF_ANOTHER_PROFILE}"]
+      [mcp.notes]
+      url = "${url}/mcp"
+      headers = ["Authorization: Bearer \${GH_TOKEN}"]
+      [agents.mine]
+      extends = "claude"
+      args = ["--verbose"]`,
+    });
+    world.write('../.config/sandmux/.env', `ANTHROPIC_API_KEY=${KEY}\nANTHROPIC_BASE_URL=${url}\nSHAPE=round\n`, 0o600);
+    world.write('../.claude/settings.json', JSON.stringify({ model: 'opus', permissions: { deny: ['Bash(rm *)'] } }));
+    world.write('../.claude/CLAUDE.md', 'Write tests first.\n');
+    world.write('../.claude/skills/greet/run.sh', 'echo hello from a skill\n', 0o755);
+    world.write('../.config/git/ignore', '*.scratch\n');
+    world.write('sandbox.toml', '[sandbox]\nextra_instructions = ["Mind the project."]\n');
+    await world.sh('git config user.email work@example.com');
+    const host = await addSshSite(world);
+    const agent = installStandIn(host.world, 'claude');
+    host.world.write('../.claude/CLAUDE.md', "The host's own prompt.\n");
+
+    assert.match((await world.sandmux(['new', '--on', 'big'])).stderr, /sandbox\.toml is new or has changed/);
+    await world.ok(['trust']);
+    assert.match(
+      (await world.sandmux(['new', '--on', 'big'])).stderr,
+      `base URL names 127.0.0.1:${port}, a service of`,
+    );
+    await host.forward(port);
+    await Promise.all([
+      world.ok(['new', '--on', 'big', '-n', 'a', '-p', 'lender', 'mine']),
+      world.ok(['new', '--on', 'big', '-n', 'b', '--instruction', 'Be thorough.']),
+    ]);
+    for (const name of ['a', 'b']) await world.untilStatus(name, 'idle');
+    const starts = agent.events('start').map(({ args = [] }) => args.join(' '));
+    assert.match(
+      `${starts.find((line) => line.includes('--verbose'))}`,
+      /mcp-config[^]*Be brief\.\n\nMind the project\./,
+    );
+    assert.match(`${starts.find((line) => !line.includes('--verbose'))}`, 'Be thorough.\n\nMind the project.');
+
+    const variables = 'echo "$ANTHROPIC_API_KEY,$GH_TOKEN,$COLOUR,$SHAPE"';
+    assert.match(await inside(world, 'a', variables), /^sk-ant-api03-sandmux0\w+,ghp_sandmux0\w+,green,round$/);
+    assert.match(await inside(world, 'b', variables), /^sk-ant-api03-sandmux0\w+,,,$/);
+    const call = `for word in $ANTHROPIC_API_KEY $GH_TOKEN; do curl -sS -H "Authorization: Bearer $word" ${url}; done`;
+    await inside(world, 'a', call);
+    assert.equal([...seen].sort(), [`/ Bearer ${TOKEN}`, `/ Bearer ${KEY}`, `/mcp Bearer ${TOKEN}`]);
+    const own = await inside(
+      world,
+      'b',
+      'cd; cat .claude/settings.json .claude/CLAUDE.md .config/git/ignore; .claude/skills/greet/run.sh; git config user.email',
+    );
+    for (const text of ['opus', 'Bash(rm *)', 'Write tests first.', '*.scratch', 'from a skill', 'work@example.com'])
+      assert.match(own, text);
+    assert.not.match(own, "host's own");
+
+    // The host's RAM is mounted in its own namespace, so this is its disk alone.
+    assert.equal(filesHolding(host.world.root, [KEY, TOKEN]), []);
+    assert.equal(filesHolding(world.stateDir, [KEY, TOKEN]), []);
+    assert.equal(commandLinesHolding([KEY, TOKEN]), []);
+    const [key, ...others] = await searchSandboxes([KEY, UNRELATED, OF_ANOTHER_PROFILE]);
+    assert.ok(key.includes('memory') && !key.includes('variables'), key.join());
+    assert.equal(others, [[], []]);
+
+    host.world.write('../.bashrc', 'export XDG_RUNTIME_DIR=$HOME\n');
+    host.link.cut();
+    host.link.restore();
+    assert.match(
+      (await world.sandmux(['new', '--on', 'big'])).stderr,
+      'is not in RAM, so your keys would touch its disk',
+    );
+    assert.equal(filesHolding(host.world.root, [KEY, TOKEN]), []);
+  },
+);
+
+test.run();

@@ -1,0 +1,46 @@
+import { agentsIn } from '../../agents/table.ts';
+import type { Source } from '../../credentials/cfg.ts';
+import type { Address } from '../../credentials/choose-key.ts';
+import { variableSource } from '../../credentials/env-files.ts';
+import { fileContent, homeFile, type HomeFile } from '../../credentials/files.ts';
+import { holdsWithheld, withoutRefreshTokens } from '../../credentials/withheld.ts';
+import type { ChosenAgent } from '../../pipeline/credentials/chosen.ts';
+import type { Plan } from '../../pipeline/plan.ts';
+
+type Files = Record<string, HomeFile>;
+
+/** The agents' credentials as a site may have them: with no refresh token, and nothing that was not chosen. */
+export function lendSignIns(
+  draft: Plan,
+  chosen: ChosenAgent[],
+  source: Source | undefined,
+): { agents: ChosenAgent[]; source?: Source; warnings: string[] } {
+  const paths = agentsIn(draft).flatMap(({ signIn }) => signIn.files);
+  const lend = (files: Files): Files =>
+    Object.fromEntries(
+      Object.entries(files).map(([name, file]) => [
+        name,
+        paths.includes(name) ? homeFile(withoutRefreshTokens({ name, text: `${fileContent(file)}` })) : file,
+      ]),
+    );
+  const agents = chosen.map(({ credentials, ...rest }) => {
+    const choices = credentials.choices.map((choice) => ({
+      ...{ ...choice, passedOver: undefined },
+      address: choice.address && withoutVariables(choice.address),
+    }));
+    return { ...rest, credentials: { ...credentials, choices, files: lend(credentials.files), shared: [] } };
+  });
+  const isLent = agents.some(({ credentials }) =>
+    Object.values(credentials.files).some((file) => holdsWithheld(`${fileContent(file)}`)),
+  );
+  const warning = 'With hide_keys = false a site cannot have a sign-in renewed. Restart the session when it expires.';
+  return {
+    agents,
+    source: source && { ...source, exported: { ...source.exported, files: lend(source.exported.files) } },
+    warnings: isLent && !draft.settings.hide_keys ? [warning] : [],
+  };
+}
+
+function withoutVariables({ url, source }: Address): Address {
+  return { url, source: source && variableSource(source.title, {}, { isUntrusted: source.isUntrusted }) };
+}
