@@ -1,11 +1,11 @@
 // The site's side of remove.ts.
-import { rmSync } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { array, object, optional, void as nothing } from 'zod/mini';
 import type { Env } from '../../base/env.ts';
 import { dataDir } from '../../base/paths.ts';
 import { storeDir } from '../../git/checkpoints/store.ts';
-import { entriesOf, subfolders } from '../../git/core/git-folders.ts';
+import { subfolders } from '../../git/core/git-folders.ts';
 import { branchTip } from '../../git/core/head.ts';
 import { entryAt, readSmallFile } from '../../git/core/small-file.ts';
 import { type SiteFolders, siteFolders } from '../../git/transfer/site-folders.ts';
@@ -72,5 +72,6 @@ async function removeProject({ project, origin, worktree }: SiteFolders, env: En
   for (const home of subfolders(join(dataDir(env), 'homes'))) {
     if (basename(home).startsWith(`${basename(origin)}-`)) await removeTree(home);
   }
-  if (entriesOf(dirname(project)).length === 0) rmSync(dirname(project), { recursive: true, force: true });
+  // Each fails while another project, or another laptop, has files there.
+  for (const dir of [dirname(project), dirname(dirname(project))]) await rmdir(dir).catch(() => undefined);
 }
