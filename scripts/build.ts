@@ -40,6 +40,7 @@ const builds = await Promise.all([
   buildBundles(PROGRAMS, ['blessed', 'node-pty', ...Object.keys(LIBRARIES)]),
   buildBundles(Object.fromEntries(Object.entries(LIBRARIES).map(([id, name]) => [name, id])), []),
   buildGuests(),
+  buildPodPrograms(),
   build({ ...common, entryPoints: ['src/usage/prices.main.ts'], outfile: join(dist, 'prices.js'), minify: true }),
 ]);
 for (const name of readdirSync(join(dist, 'lib'))) makeAscii(join(dist, 'lib', name));
@@ -96,6 +97,20 @@ function buildGuests(): Promise<BuildResult> {
     entryPoints: files.map((file) => ({ in: `src/guest/${file}`, out: file.replace('.main.ts', '') })),
     outdir: join(dist, 'guest'),
     outExtension: { '.js': '.cjs' },
+  });
+}
+
+/** The guest of a pod's agent container, and the client that reaches it. Both run from the package. */
+function buildPodPrograms(): Promise<BuildResult> {
+  return build({
+    ...common,
+    entryPoints: { guest: 'src/runtimes/pod/guest.main.ts', client: 'src/runtimes/pod/client.main.ts' },
+    external: ['node-pty'],
+    outdir: join(dist, 'pod'),
+    outExtension: { '.js': '.cjs' },
+    // base/paths.ts reads it as it loads.
+    define: { 'import.meta.url': 'programUrl' },
+    banner: { js: '"use strict"; const programUrl = require("node:url").pathToFileURL(__filename).href;' },
   });
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -102,4 +102,10 @@ export function runDirsOf(env: Env): string {
 /** The private RAM folder that a session has while it runs. */
 export function runDirOf(env: Env, id: string): string {
   return join(runDirsOf(env), id);
+}
+
+/** A folder of the run folder that the sandbox writes. In a pod a link stands there, which leads to one that is mounted. */
+export function runSubfolder(runDir: string, name: string): string {
+  const path = join(runDir, name);
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : path;
 }

@@ -15,7 +15,8 @@ export type Settings = Pick<Written, AlwaysSet> & {
   [Name in Exclude<keyof Keys, AlwaysSet | 'secrets'>]?: Exclude<Written[Name], false>;
 } & { secrets: Record<string, SecretSetting> };
 
-export type RuntimeName = Exclude<Settings['runtime'], 'auto'>;
+/** `pod` is no setting: a Kubernetes site has it, and no other place. */
+export type RuntimeName = Exclude<Settings['runtime'], 'auto'> | 'pod';
 export type NetworkMode = Settings['network'];
 
 export interface Profile {

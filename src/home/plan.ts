@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Tree } from '../agents/home.ts';
 import type { Env } from '../base/env.ts';
+import { runSubfolder } from '../base/paths.ts';
 import type { HomeFile, SharedFile } from '../credentials/files.ts';
 
 /** Every block that a launch may add to a prompt file, and so also removes where it does not apply. */
@@ -51,7 +52,7 @@ export function usersEnv({ usersHome }: HomePlan, env: Env): Env {
 
 /** The host's folder that holds all that a session has in RAM, laid out as under the home. */
 export function ramHome(runDir: string): string {
-  return join(runDir, 'home');
+  return runSubfolder(runDir, 'home');
 }
 
 export function pastedImagesDir(runDir: string): string {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { Folder } from '../base/folder.ts';
+import { runSubfolder } from '../base/paths.ts';
 
 /** Which of the agent's conversations a session is in. The record keeps it for the next start. */
 export interface ConversationPlan {
@@ -38,7 +38,7 @@ export function isConversationId(id: unknown): id is string {
 /** The conversation that the agent has last noted in the session's run folder. */
 export function notedConversation(runDir: string): string | undefined {
   try {
-    const note = new Folder(join(runDir, NOTE.folder)).readPart(NOTE.file, 0, MAX_NOTE_BYTES)?.toString() ?? '';
+    const note = new Folder(runSubfolder(runDir, NOTE.folder)).readPart(NOTE.file, 0, MAX_NOTE_BYTES)?.toString() ?? '';
     const id = (JSON.parse(note) as { session_id?: unknown }).session_id;
     return isConversationId(id) ? id : undefined;
   } catch {

@@ -150,6 +150,8 @@ export interface Runtime {
   complete(spec: SandboxSpec, env: Env): Promise<Partial<SandboxSpec> & { warnings?: string[] }>;
   /** What an earlier plan needs besides, where the command has been upgraded since. */
   renew?(spec: SandboxSpec): Pick<SandboxSpec, 'mounts' | 'links'>;
+  /** Called once the run folder exists, before the session's files are written there. */
+  prepare?(spec: SandboxSpec, env: Env): void;
   /** Resolves once the command runs. It throws, leaving nothing behind, if the sandbox could not be made. */
   start(spec: SandboxSpec, options: StartOptions): Promise<Sandbox>;
   /** Removes what is left of a session whose supervisor was killed. Its `runDir` is still there. */

@@ -1,5 +1,5 @@
 import type { Env } from '../base/env.ts';
-import { SandmuxError } from '../base/errors.ts';
+import { SandmuxError, UsageError } from '../base/errors.ts';
 import type { RuntimeName } from '../config/settings.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -7,6 +7,7 @@ const loaders: Record<RuntimeName, () => Promise<Runtime>> = {
   bwrap: async () => (await import('./bwrap/index.ts')).bwrap,
   podman: async () => (await import('./container/index.ts')).podman,
   docker: async () => (await import('./container/index.ts')).docker,
+  pod: async () => (await import('./pod/index.ts')).pod,
   host: async () => (await import('./host.ts')).host,
 };
 
@@ -16,6 +17,23 @@ export const SANDBOX_RUNTIMES = ['bwrap', 'podman', 'docker'] as const;
 export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
   if (!(name in loaders)) throw new SandmuxError(`the runtime ${name} is from a newer sandmux`, 'Upgrade sandmux.');
   return loaders[name]();
+}
+
+export function hostInPod(): UsageError {
+  return new UsageError(
+    'a Kubernetes site has no host to run on',
+    'Leave out --host, and use a profile with a sandbox.',
+  );
+}
+
+/** The runtime that the setting stands for here. A pod has its own, whichever sandbox is asked for. */
+export async function resolveRuntime(
+  asked: RuntimeName | 'auto',
+  env: Env,
+): Promise<{ name: RuntimeName; reason?: string; passedOver?: boolean }> {
+  if (!env.SANDMUX_POD) return asked === 'auto' ? chooseRuntime(env) : { name: asked };
+  if (asked === 'host') throw hostInPod();
+  return { name: 'pod' };
 }
 
 /** Takes the first runtime that works, and says why. */

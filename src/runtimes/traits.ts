@@ -1,4 +1,5 @@
 import type { RuntimeName } from '../config/settings.ts';
+import { POD_HOME } from './pod/paths.ts';
 
 /** What a runtime can do. Other code asks these, and never tests a runtime's name. */
 export interface Traits {
@@ -8,6 +9,12 @@ export interface Traits {
   hasHostPrograms: boolean;
   /** Whether `syscall_filter` applies. */
   filtersCalls: boolean;
+  /** Set where the sandbox's loopback is the supervisor's too. */
+  sharesLoopback?: true;
+  /** Set where the session's sandbox is the only one that there can be, so further commands have to enter it. */
+  isSingle?: true;
+  /** The one home that it can mount, if it cannot mount any. */
+  fixedHome?: string;
   /** What the agent is told that it runs in, and the name of that notice. */
   notice?: { name: 'sandbox-bwrap' | 'sandbox-container'; place: string };
 }
@@ -29,6 +36,7 @@ export const TRAITS: Record<RuntimeName, Traits> = {
   },
   podman: container,
   docker: container,
+  pod: { ...container, sharesLoopback: true, isSingle: true, fixedHome: POD_HOME },
   host: { isolates: false, hasHostPrograms: true, filtersCalls: false },
 };
 

@@ -3,7 +3,6 @@ import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
-import { signalIfThere } from '../../base/process-tree.ts';
 import { spawn } from '../../base/spawn.ts';
 import type { Channel } from '../tunnel/channel.ts';
 import { makePipes } from './pipes.ts';
@@ -16,8 +15,9 @@ interface PipedCommand {
 }
 
 export async function startPiped(
-  { argv: [file = '', ...args], dir, env }: Launch,
+  { argv: [file = '', ...args], dir, env }: Pick<Launch, 'argv' | 'dir' | 'env'>,
   open: (stream: 'stdin' | 'stdout' | 'stderr') => Channel,
+  onExit?: () => void,
 ): Promise<PipedCommand> {
   const pipes = await makePipes();
   const theirs = pipes && [pipes[0].read, pipes[1].write, pipes[2].write];
@@ -31,8 +31,7 @@ export async function startPiped(
     drain(child.stderr ?? new Socket({ fd: pipes?.[2].read, writable: false }), open('stderr')),
   ]);
   const exited = once(child, 'exit').then(async ([code, signal]) => {
-    // What it left running could hold its output open for ever.
-    signalIfThere(-1, 'SIGKILL');
+    onExit?.();
     await drained;
     return code ?? 128 + constants.signals[signal as NodeJS.Signals];
   });

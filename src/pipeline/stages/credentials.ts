@@ -3,7 +3,7 @@ import { pickEnv } from '../../base/env.ts';
 import type { Source } from '../../credentials/cfg.ts';
 import { lookUp } from '../../credentials/env-files.ts';
 import { homeDir } from '../../home/location.ts';
-import { isSandboxed } from '../../runtimes/traits.ts';
+import { isSandboxed, TRAITS } from '../../runtimes/traits.ts';
 import { withAgents, withChosenAgents } from '../credentials/agents.ts';
 import type { ChosenAgent } from '../credentials/chosen.ts';
 import { withHome } from '../credentials/home.ts';
@@ -37,11 +37,8 @@ export async function planCredentials(
   if (!isSandboxed(plan)) return { plan: markSecrets(await withHostKeys(plan, sources, env)) };
 
   const source = context.source ?? savedSource(plan.settings.credentials);
-  plan = withHome(
-    plan,
-    homeDir(env, { project: plan.project.root, profile: plan.profile, credentials: source.name }),
-    env,
-  );
+  const owner = { project: plan.project.root, profile: plan.profile, credentials: source.name };
+  plan = withHome(plan, TRAITS[plan.runtime].fixedHome ?? homeDir(env, owner), env);
   plan = withExports(plan, source);
   if (!usersPart) return withAgents(plan, source, sources, context);
   plan = withLeftOut(withHomePlan(plan, { usersHome: usersPart.home }), ...usersPart.leftOut);

@@ -11,7 +11,7 @@ import type { RuntimeName, Settings } from '../../config/settings.ts';
 import { knownAgent } from '../../config/view.ts';
 import { findProject } from '../../git/core/project.ts';
 import { NO_LIMITS } from '../../limits/limits.ts';
-import { chooseRuntime, loadRuntime } from '../../runtimes/table.ts';
+import { loadRuntime, resolveRuntime } from '../../runtimes/table.ts';
 import { misplacedOptions, unusedImage } from '../launch-warnings.ts';
 import type { Context, Plan } from '../plan.ts';
 import type { LaunchRequest } from '../request.ts';
@@ -25,8 +25,8 @@ export async function planFromSettings(context: Context): Promise<Plan> {
   const config = context.config ?? loadConfig(env, dir);
   const profile = resolveProfile(config, request.profile);
   const settings = withFlags(profile.settings, request);
-  const chosen = settings.runtime === 'auto' ? await chooseRuntime(env) : undefined;
-  const runtime = chosen?.name ?? (settings.runtime as RuntimeName);
+  const chosen = await resolveRuntime(settings.runtime, env);
+  const runtime = chosen.name;
   const id = context.id ?? newSessionId();
   const command = commandOf(context, config, settings, runtime);
   return {
@@ -40,7 +40,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     worktreeDir: config.worktreeDir && realPath(resolve(expandHome(config.worktreeDir, env))),
     project,
     runtime,
-    runtimeReason: chosen?.reason,
+    runtimeReason: chosen.reason,
     image: null,
     dir,
     home: (await loadRuntime(runtime)).home(env),
@@ -59,7 +59,7 @@ export async function planFromSettings(context: Context): Promise<Plan> {
     warnings: [
       ...profile.warnings,
       ...command.warnings,
-      ...(chosen?.passedOver ? [chosen.reason] : []),
+      ...(chosen.passedOver && chosen.reason ? [chosen.reason] : []),
       ...unusedImage(settings, runtime),
       ...(command.agent ? misplacedOptions(request.command, config) : []),
     ],
@@ -72,10 +72,15 @@ function existingDir(path: string): string {
   throw new UsageError(`${path} is not a directory`, 'Create it, or choose another with --dir.');
 }
 
+/** A request for a sandbox like a session's names that session's runtime, which may be one that only its site has. */
+export function askedRuntime({ runtime }: LaunchRequest, settings: Settings): Settings['runtime'] {
+  return runtime === 'pod' ? 'auto' : (runtime ?? settings.runtime);
+}
+
 function withFlags(settings: Settings, request: LaunchRequest): Settings {
   return {
     ...settings,
-    runtime: request.runtime ?? settings.runtime,
+    runtime: askedRuntime(request, settings),
     credentials: request.credentials ?? settings.credentials,
     custom_instruction: instructionOf(settings, request),
     // A commit would reach the user's repository, which is no part of the copy.

@@ -1,22 +1,22 @@
 import type { Duplex, Writable } from 'node:stream';
 import { SandmuxError } from '../../base/errors.ts';
 import type { Channel } from '../../guest/tunnel/channel.ts';
-import type { SandboxSpec, StartOptions } from '../runtime.ts';
-import type { GuestLink } from './guest-link.ts';
+import type { Tunnel } from '../../guest/tunnel/tunnel.ts';
+import type { StartOptions } from '../runtime.ts';
+import type { Guest } from './guest.ts';
 
 /** Hands each channel that the guest opens to what it is for. The guest gets nothing that the spec does not give. */
 export class Bridge {
   private readonly streams = new Map<unknown, Promise<unknown>>();
 
   constructor(
-    private readonly spec: SandboxSpec,
-    private readonly options: StartOptions,
+    private readonly bridgedPorts: number[],
+    private readonly options: Pick<StartOptions, 'terminal' | 'pipes' | 'onConnection'>,
   ) {}
 
-  serve({ tunnel }: GuestLink): void {
+  serve<In, Out>(tunnel: Tunnel<In, Out>): void {
     tunnel.on('channel', (target, channel) => {
-      if (this.spec.network.bridgedPorts.includes(target as number))
-        this.options.onConnection(target as number, channel);
+      if (this.bridgedPorts.includes(target as number)) this.options.onConnection(target as number, channel);
       else if (!this.serveStdio(target, channel)) channel.destroy();
     });
   }
@@ -42,7 +42,7 @@ export class Bridge {
   }
 }
 
-export function dial({ tunnel }: GuestLink, port: number): Promise<Duplex> {
+export function dial({ tunnel }: Guest, port: number): Promise<Duplex> {
   return new Promise((resolve, reject) => {
     const channel = tunnel.open(port);
     channel.once('accept', () => resolve(channel));

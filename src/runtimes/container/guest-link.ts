@@ -3,12 +3,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { identify, isAlive } from '../../base/process-identity.ts';
 import { signalIfThere } from '../../base/process-tree.ts';
 import { type ChildProcessWithoutNullStreams, spawn } from '../../base/spawn.ts';
-import type { Report, Request } from '../../guest/container/protocol.ts';
-import { Tunnel } from '../../guest/tunnel/tunnel.ts';
 import type { Client } from './engine.ts';
+import { Guest } from './guest.ts';
 import { removeContainer, removeOnDeath } from './removal.ts';
-
-type ReportOf<Type> = Extract<Report, { type: Type }>;
 
 /**
  * `remove` waits until the engine has removed the container, and `force` does not give the guest time to end by itself.
@@ -20,14 +17,10 @@ const KEPT_OUTPUT = 8192;
 const PATIENCE_MS = 2000;
 
 /** One `run` of the engine, and the tunnel over its stdio to the guest inside. */
-export class GuestLink {
-  readonly tunnel: Tunnel<Report, Request>;
-  /** The engine's exit code, which it gives once the container is gone. */
-  readonly ended: Promise<number>;
+export class GuestLink extends Guest {
   /** The end of what the engine and the guest wrote on stderr. */
   output = '';
   private readonly engine: ChildProcessWithoutNullStreams;
-  private readonly reports = new Map<Report['type'], Promise<Report>>();
   private readonly disarm: () => void;
   private closing: Promise<void> | undefined;
 
@@ -38,23 +31,11 @@ export class GuestLink {
   ) {
     // In a session of its own, it is not hit by a Ctrl-C or a hang-up that is meant for the command.
     const engine = spawn(client.file, args, { env: client.env, cwd: '/', detached: true });
+    super(engine.stdout, engine.stdin, new Promise((resolve) => engine.on('close', (code) => resolve(code ?? 125))));
     this.engine = engine;
     this.disarm = removeOnDeath(client, name);
-    this.tunnel = new Tunnel('host', engine.stdout, engine.stdin);
     engine.stderr.setEncoding('utf8').on('data', (text) => (this.output = (this.output + text).slice(-KEPT_OUTPUT)));
     engine.on('error', (error) => (this.output += error.message));
-    this.ended = new Promise((resolve) => engine.on('close', (code) => resolve(code ?? 125)));
-    for (const type of ['ready', 'started', 'exited', 'failed'] as const) {
-      const first = new Promise<Report>((resolve) => {
-        this.tunnel.on('message', (report) => report.type === type && resolve(report));
-      });
-      this.reports.set(type, first);
-    }
-  }
-
-  /** The guest's first report of that type. It never settles if there is none. */
-  report<Type extends Report['type']>(type: Type): Promise<ReportOf<Type>> {
-    return this.reports.get(type) as Promise<ReportOf<Type>>;
   }
 
   /** Ends the container. The guest does that by itself when the tunnel closes, unless it is paused or tampered with. */

@@ -1,4 +1,4 @@
-import { CommandNotFoundError, SandmuxError } from '../../base/errors.ts';
+import { SandmuxError } from '../../base/errors.ts';
 import type { CgroupLimits, Failure } from '../../guest/container/protocol.ts';
 import { OFFICIAL_IMAGE } from '../../image/name.ts';
 import { kernelLimits } from '../../limits/limits.ts';
@@ -6,6 +6,7 @@ import type { SandboxSpec, StartOptions } from '../runtime.ts';
 import type { Client } from './engine.ts';
 import { stageFiles } from './guest-files.ts';
 import { GuestLink } from './guest-link.ts';
+import { describeFailure } from './guest.ts';
 import { hostNode, IMAGE_NODE } from './host-node.ts';
 import { refusedLimit } from './limits.ts';
 import { makeMountPoints } from './mounts.ts';
@@ -40,42 +41,14 @@ export async function launch(
   for (;;) {
     const link = run(client, spec, attempt);
     connect(link);
-    const { argv, dir, env, extraPath = [], network } = spec;
-    link.tunnel.send({
-      type: 'start',
-      argv,
-      dir,
-      env,
-      extraPath,
-      terminal: options.terminal,
-      bridgedPorts: network.bridgedPorts,
-    });
     const slow = `still waiting for ${client.engine.title}, which may take a minute on an image's first start`;
     const timer = options.terminal ? setTimeout(() => options.report(slow), SLOW_START_MS) : undefined;
-    const outcome = await Promise.race([link.report('ready'), link.report('failed'), link.ended.then(() => undefined)]);
+    const outcome = await link.prepare(spec, options.terminal);
     clearTimeout(timer);
     if (outcome?.type === 'ready') return { link, cgroup: outcome.cgroup };
     await link.close();
     attempt = outcome ? mendFailure(outcome, attempt, spec) : await mendEngineError(link, attempt, options);
   }
-}
-
-export function describeFailure(failure: Failure, { argv, image }: SandboxSpec): SandmuxError {
-  if (failure.reason === 'not-found') {
-    const other = image === OFFICIAL_IMAGE ? 'one that has it' : 'one that has it, or unset it for the official image';
-    return new CommandNotFoundError(
-      `the image ${image} has no command "${argv[0]}"`,
-      `Install it in an image built on this one, and set \`image\` to ${other}.`,
-    );
-  }
-  if (failure.reason === 'no-shell') {
-    return new SandmuxError(
-      `the image ${image} has no /bin/sh`,
-      'A session on a terminal needs one. Use another image.',
-    );
-  }
-  const detail = failure.reason === 'other' ? failure.detail : 'your files belong to another user in there';
-  return new SandmuxError(`the command could not be started in the container: ${detail}`);
 }
 
 function run(client: Client, spec: SandboxSpec, attempt: Attempt): GuestLink {

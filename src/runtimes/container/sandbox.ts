@@ -8,7 +8,7 @@ import type { Contents, HostCommand, Sandbox, SandboxSpec, SandboxUsage, StartOp
 import { Bridge, dial } from './bridge.ts';
 import { callEngine, type Engine, findClient } from './engine.ts';
 import { findInit, type GuestLink } from './guest-link.ts';
-import { describeFailure, launch } from './launch.ts';
+import { launch } from './launch.ts';
 import { heldLimits, ignoredLimitWarnings, updateLimits } from './limits.ts';
 import { lastError } from './problem.ts';
 import { reftableWarning } from './reftable.ts';
@@ -20,20 +20,16 @@ import { reftableWarning } from './reftable.ts';
 export async function startContainer(engine: Engine, spec: SandboxSpec, options: StartOptions): Promise<Sandbox> {
   const writable = spec.mounts.filter((mount) => mount.writable).map((mount) => mount.source);
   const client = findClient(engine, options.env, writable);
-  const bridge = new Bridge(spec, options);
+  const bridge = new Bridge(spec.network.bridgedPorts, options);
   // Its helpers are the engine's init and the guest.
   const gauges = new Gauges(spec, 2);
-  const { link, cgroup } = await launch(client, spec, options, (attempt) => bridge.serve(attempt));
+  const { link, cgroup } = await launch(client, spec, options, (attempt) => bridge.serve(attempt.tunnel));
   try {
     const held = heldLimits(spec.limits, cgroup);
     for (const warning of ignoredLimitWarnings(engine, spec.limits, held)) options.warn(warning);
     const unreadable = await reftableWarning(link, spec);
     if (unreadable) options.warn(unreadable);
-    const exited = options.terminal
-      ? options.attach(execCommand(link, spec.dir, [START_SCRIPT], true)).exited
-      : pipedExit(link, bridge);
-    const outcome = await Promise.race([link.report('started'), link.report('failed'), exited.then(() => undefined)]);
-    if (outcome?.type === 'failed') throw describeFailure(outcome, spec);
+    const { exited } = await link.run(spec, options, bridge, execCommand(link, spec.dir, [START_SCRIPT], true));
     const sandbox = new ContainerSandbox(link, spec.dir, options.terminal, held, gauges, exited);
     gauges.attach(() => sandbox.rootPid).forEach(options.warn);
     return sandbox;
@@ -134,12 +130,4 @@ function execCommand({ client, name }: GuestLink, dir: string, script: string[],
     `--workdir=${dir}`,
   ];
   return { file: client.file, args: ['exec', ...flags, name, '/bin/sh', ...script], env: client.env, cwd: '/' };
-}
-
-/** Where the guest never reports, as when the container was killed, the engine's own exit code tells why. */
-async function pipedExit(link: GuestLink, bridge: Bridge): Promise<number> {
-  const reported = link.report('exited').then(({ code }) => Number(code) & 255);
-  const code = await Promise.race([reported, link.ended.then((engineCode) => engineCode || 137)]);
-  await bridge.drained();
-  return code;
 }

@@ -7,7 +7,7 @@ const TICKS_PER_SECOND = 100;
 /** What a sandbox holds now. `helpers` is how many of its processes, always its first, are sandmux's own. */
 export function contentsOfSandbox(
   rootPid: number | undefined,
-  spec: SandboxSpec,
+  spec: Pick<SandboxSpec, 'mounts'>,
   helpers: number,
 ): Contents | undefined {
   const targets = spec.mounts.map(({ target }) => target);

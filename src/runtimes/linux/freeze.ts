@@ -10,12 +10,18 @@ const SETTLE_LIMIT_MS = 5000;
 export class Freezer {
   private readonly stopped = new Set<number>();
 
-  constructor(private readonly rootPid: number) {}
+  /** `spared` is for a freezer that runs inside: itself, and the first process, which it could not stop. */
+  constructor(
+    private readonly rootPid: number,
+    private readonly spared: number[] = [],
+  ) {}
 
   /** A process may fork between the look and the signal, so this goes on until a look finds none running. */
   async pause(): Promise<void> {
     await poll(() => {
-      const running = processesOfNamespace(this.rootPid).filter(({ state }) => !'TtZX'.includes(state));
+      const running = processesOfNamespace(this.rootPid).filter(
+        ({ pid, state }) => !'TtZX'.includes(state) && !this.spared.includes(pid),
+      );
       // One that waits in the kernel, as a parent does during vfork, stops as soon as it comes out.
       const settled = running.every(({ pid, state }) => state === 'D' && this.stopped.has(pid));
       for (const { pid } of running) {

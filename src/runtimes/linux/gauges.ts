@@ -13,7 +13,7 @@ export class Gauges {
 
   /** `helpers` is how many of the sandbox's processes are sandmux's own. */
   constructor(
-    private readonly spec: SandboxSpec,
+    private readonly spec: Pick<SandboxSpec, 'mounts' | 'limits'>,
     private readonly helpers: number,
   ) {
     const places = spec.mounts.filter(({ writable }) => writable).map(({ source }) => source);

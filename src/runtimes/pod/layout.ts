@@ -5,11 +5,12 @@ import { SHARED_GIT_FOLDER } from '../../git/protection/private-git-folder.ts';
 import { siteFolders } from '../../git/transfer/site-folders.ts';
 import { LASTING_HOME } from '../../home/plan.ts';
 import { IMAGE_USER } from '../../image/name.ts';
-import { PROGRAM_DIR, RAM_DIR, RAM_HOME_DIR, SHOWN_DIR, SITE_DIR } from './paths.ts';
+import { POD_HOME, PROGRAM_DIR, RAM_DIR, RAM_HOME_DIR, SHOWN_DIR, SITE_DIR } from './paths.ts';
 
 /** What a pod's mounts depend on. They cannot change while it runs, so the supervisor is told what they were made for. */
 export interface PodShape {
   id: string;
+  image: string;
   /** The session's folder, from the top of its worktree. */
   subfolder: string;
   writesWorkspace: boolean;
@@ -24,8 +25,6 @@ export interface PodShape {
 export interface PodMount extends Mount {
   isFile?: boolean;
 }
-
-export const POD_HOME = `${SITE_DIR}/data/homes/pod/home`;
 
 /** The folders of a run folder that the agent writes. A mount outlasts a run folder, so these stand in for them. */
 export const RUN_FOLDERS = { home: RAM_HOME_DIR, git: `${RAM_DIR}/git`, conversation: `${RAM_DIR}/conversation` };

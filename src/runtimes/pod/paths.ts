@@ -3,6 +3,8 @@ export const CLAIM_DIR = '/sandmux';
 export const SITE_DIR = `${CLAIM_DIR}/site`;
 /** Holds sandmux itself. The agent's container has it too, read-only. */
 export const PROGRAM_DIR = `${SITE_DIR}/program`;
+/** The agent's home. */
+export const POD_HOME = `${SITE_DIR}/data/homes/pod/home`;
 
 /** The supervisor's RAM disk. The agent's container has only the parts that the layout names. */
 export const RAM_DIR = '/run/sandmux';

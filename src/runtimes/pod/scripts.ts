@@ -16,7 +16,7 @@ while wait $child; status=$?; kill -0 $child 2>/dev/null; do :; done
 exit $status`;
 
 /**
- * Each order ends every process of the container, which no process in it can prevent, and `start` then starts a guest.
+ * Each order ends every other process of the container, and `start` then starts a guest.
  * The container ends with the supervisor's and not at SIGTERM, so that an eviction does not look like the agent's exit.
  */
 export const AGENT_INIT = `trap 'exit 1' TERM
@@ -42,18 +42,20 @@ done`;
 
 /** The command that makes the mounts' sources and mount points. Those that the cluster made would be root's. */
 export function makePathsCommand(mounts: PodMount[], folders: string[]): string[] {
-  const places = mounts.flatMap((mount) =>
-    [mount.source, mountPoint(mount, mounts) ?? []].flat().map((path) => ({ ...mount, path })),
+  return ['/bin/sh', '-c', MAKE_PATHS, 'sh', ...new Set([...folders.flatMap(foldersDownTo), ...fixedPaths(mounts)])];
+}
+
+/** The sources and mount points, with the folders above them first. A folder's path ends in a slash. */
+export function fixedPaths(mounts: PodMount[]): string[] {
+  return mounts.flatMap((mount) =>
+    [mount.source, mountPoint(mount, mounts) ?? []]
+      .flat()
+      .flatMap((path) => (mount.isFile ? [...foldersDownTo(dirname(path)), path] : foldersDownTo(path))),
   );
-  const paths = [
-    ...folders.flatMap(foldersDownTo),
-    ...places.flatMap(({ path, isFile }) => (isFile ? [...foldersDownTo(dirname(path)), path] : foldersDownTo(path))),
-  ];
-  return ['/bin/sh', '-c', MAKE_PATHS, 'sh', ...new Set(paths)];
 }
 
 /** Where a mount that lies in another has its mount point, in the supervisor's container. */
-export function mountPoint({ target }: PodMount, mounts: PodMount[]): string | undefined {
+function mountPoint({ target }: PodMount, mounts: PodMount[]): string | undefined {
   const outer = mounts
     .filter((other) => other.target !== target && contains(other.target, target))
     .sort((a, b) => b.target.length - a.target.length)[0];

@@ -6,10 +6,11 @@ import { checkFolder, type Worktree } from '../../git/core/worktree.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import { type Plan, withMounts } from '../../pipeline/plan.ts';
 import type { Session } from '../../records/session.ts';
-import { isSandboxed } from '../../runtimes/traits.ts';
+import { isSandboxed, TRAITS } from '../../runtimes/traits.ts';
 import type { Feature } from '../../supervisor/core/feature.ts';
 import { runInline } from '../../supervisor/inline.ts';
 import { restoreVariables } from '../kept-variables.ts';
+import { runBesideAgent } from './in-session.ts';
 import { useKeptSetup } from './kept-setup.ts';
 
 interface Job {
@@ -35,6 +36,14 @@ export async function runInSandbox(
   job: Job,
 ): Promise<{ exitCode: number; output: string }> {
   const { id, profile, runtime } = session;
+  let output = Buffer.alloc(0);
+  const keep = (data: Buffer): void => {
+    output = Buffer.concat([output, data]).subarray(-KEPT_OUTPUT_BYTES);
+    job.onOutput?.(data);
+  };
+  if (TRAITS[runtime].isSingle && !session.site) {
+    return { exitCode: await runBesideAgent(session, { ...job, onOutput: keep }), output: output.toString().trim() };
+  }
   const worktree = job.worktree ?? session.worktree;
   const planned = await planLaunch({
     request: {
@@ -49,11 +58,6 @@ export async function runInSandbox(
     purpose: 'inline',
     previous: { worktree, fresh: true },
   });
-  let output = Buffer.alloc(0);
-  const keep = (data: Buffer): void => {
-    output = Buffer.concat([output, data]).subarray(-KEPT_OUTPUT_BYTES);
-    job.onOutput?.(data);
-  };
   const isMergeResult = session.worktree && worktree?.path === checkFolder(session.worktree.path);
   const onProgress = (text: string): void => keep(Buffer.from(`sandmux: ${text}\n`));
   const plan = isMergeResult ? await useKeptSetup(planned, env, { mayKeep: false, onProgress }) : planned;

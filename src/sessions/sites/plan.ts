@@ -6,6 +6,7 @@ import { planTrusted } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { injectInstruction } from '../../pipeline/stages/instruction.ts';
+import { askedRuntime } from '../../pipeline/stages/settings.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
@@ -56,7 +57,7 @@ async function planFor(given: Pick<Launch, 'request' | 'session' | 'fresh'>, cal
 export async function planSettings(context: Context, { prompter }: Caller): Promise<Plan> {
   const { request, env } = context;
   const plan = await planTrusted({ ...context, request: { ...request, runtime: 'bwrap' } }, prompter);
-  const runtime = request.runtime ?? resolveProfile(loadConfig(env, plan.dir), plan.profile).settings.runtime;
+  const runtime = askedRuntime(request, resolveProfile(loadConfig(env, plan.dir), plan.profile).settings);
   const settings = { ...plan.settings, runtime };
   // The site gives the same warnings, and knows better.
   return { ...plan, settings, runtime: runtime === 'auto' ? 'bwrap' : runtime, warnings: [] };

@@ -97,7 +97,7 @@ async function historyOf(server: { env: Env; socket: string }, pane: string, { r
 }
 
 async function onTerminal(file: string, args: string[], size: Size, at: AtSite): Promise<number> {
-  const { Pty } = await import('../../supervisor/terminal/pty.ts');
+  const { Pty } = await import('../../runtimes/pty.ts');
   const { stream } = at;
   const pty = new Pty({ file, args, env: pickEnv(at.env), cwd: '/' }, size, (data) => {
     if (stream.writable && !stream.write(data)) pty.setFlowing(false);

@@ -10,6 +10,8 @@ import { FIREWALL_RULES, SUPERVISOR_GID } from '../../runtimes/pod/firewall.ts';
 import { type PodMount, podMounts, type PodShape } from '../../runtimes/pod/layout.ts';
 import { CLAIM_DIR, RAM_DIR, RAM_HOME_DIR, RUNTIME_DIR, SITE_DIR } from '../../runtimes/pod/paths.ts';
 import { AGENT_INIT, makePathsCommand, SUPERVISOR_INIT } from '../../runtimes/pod/scripts.ts';
+import { hostInPod } from '../../runtimes/table.ts';
+import { isSandboxed } from '../../runtimes/traits.ts';
 
 export { PROGRAM_DIR, SITE_DIR } from '../../runtimes/pod/paths.ts';
 
@@ -53,7 +55,7 @@ export interface PodSpec {
 
 /** A session's pod, from the plan of its settings. Equal plans give equal pods. */
 export function podSpec(plan: Plan, { image, claim, serviceAccount, command }: PodOptions): PodSpec {
-  const shape = shapeOf(plan);
+  const shape = shapeOf(plan, image);
   const common = { image, terminationMessagePolicy: 'FallbackToLogsOnError' };
   return {
     restartPolicy: 'OnFailure',
@@ -83,8 +85,9 @@ export function podSpec(plan: Plan, { image, claim, serviceAccount, command }: P
   };
 }
 
-function shapeOf(plan: Plan): PodShape {
+function shapeOf(plan: Plan, image: string): PodShape {
   const { id, dir, settings, worktree } = plan;
+  if (!isSandboxed(settings)) throw hostInPod();
   if (settings.workspace === 'throwaway') {
     throw new UsageError(
       'a Kubernetes site cannot give a session a throwaway workspace',
@@ -95,6 +98,7 @@ function shapeOf(plan: Plan): PodShape {
   const checkout = worktree?.origin ?? repository?.checkout ?? dir;
   return {
     id,
+    image,
     subfolder: worktree?.subfolder ?? relative(checkout, dir),
     writesWorkspace: settings.workspace === 'read-write',
     writesGit: settings.git === 'read-write',

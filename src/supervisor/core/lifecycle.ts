@@ -4,7 +4,7 @@ import { installCure } from '../../agents/agent.ts';
 import { agentOf } from '../../agents/table.ts';
 import { CommandNotFoundError, describeError } from '../../base/errors.ts';
 import type { Plan } from '../../pipeline/plan.ts';
-import type { Sandbox, StartOptions } from '../../runtimes/runtime.ts';
+import type { Runtime, Sandbox, StartOptions } from '../../runtimes/runtime.ts';
 import { loadRuntime } from '../../runtimes/table.ts';
 import type { Cleanup, Feature } from './feature.ts';
 import type { SupervisedSession } from './session.ts';
@@ -32,12 +32,14 @@ export class CalledOffError extends Error {
 export async function supervise(session: SupervisedSession, features: Feature[], io: Io): Promise<number> {
   const cleanups: Cleanup[] = [];
   try {
+    const runtime = await loadRuntime(session.plan.runtime);
+    runtime.prepare?.(session.plan, session.env);
     prepareFiles(session.plan);
     for (const feature of features) {
       const cleanup = await unlessEnded(session, async () => feature(session));
       if (cleanup) cleanups.unshift(cleanup);
     }
-    const sandbox = await unlessEnded(session, () => start(session, io));
+    const sandbox = await unlessEnded(session, () => start(runtime, session, io));
     cleanups.unshift(() => sandbox.destroy());
     session.sandbox = sandbox;
     session.update({ launched: true, progress: undefined });
@@ -68,9 +70,8 @@ async function unlessEnded<T>(session: SupervisedSession, step: () => Promise<T>
   return Promise.race([running, givenUp]);
 }
 
-async function start(session: SupervisedSession, io: Io): Promise<Sandbox> {
+async function start(runtime: Runtime, session: SupervisedSession, io: Io): Promise<Sandbox> {
   const { plan, env } = session;
-  const runtime = await loadRuntime(plan.runtime);
   try {
     return await runtime.start(plan, {
       ...io,

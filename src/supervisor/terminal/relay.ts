@@ -1,9 +1,9 @@
 import type { EventEmitter } from 'node:events';
 import { findHostProgram } from '../../base/programs.ts';
 import { spawnSync } from '../../base/spawn.ts';
+import { Pty } from '../../runtimes/pty.ts';
 import type { Attached, HostCommand } from '../../runtimes/runtime.ts';
 import type { Events, SessionTerminal } from '../core/feature.ts';
-import { Pty } from './pty.ts';
 
 /** Undoes the modes that a command which was killed may have left on: mouse, paste, focus, keyboard, cursor, colour. */
 const RESET_MODES = '\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h\x1b[0m';

@@ -1,6 +1,7 @@
 import { SandmuxError } from '../../../base/errors.ts';
 import { destinationsOf } from '../../../network/broker/grants.ts';
 import { isLoopback, type Target } from '../../../network/host.ts';
+import { TRAITS } from '../../../runtimes/traits.ts';
 import type { Cleanup, Feature, Supervised } from '../../core/feature.ts';
 import { type Guard, guardEgress } from './guard.ts';
 import { PortForwarder } from './ports.ts';
@@ -58,7 +59,9 @@ async function publish(session: Supervised, forwarder: PortForwarder, port: numb
       'Have the server inside listen on another port.',
     );
   }
-  const host = await forwarder.publish(port, () => session.sandbox?.dial(port));
+  // On a shared loopback that port has to stay free for the server inside.
+  const wanted = TRAITS[session.plan.runtime].sharesLoopback ? 0 : port;
+  const host = await forwarder.publish(wanted, () => session.sandbox?.dial(port));
   session.update({ ports: [...session.state.ports, { sandbox: port, host }] });
   // Under `run` there is no list in which to look it up.
   if (session.name === undefined && host !== port) session.say(`port ${port} is at http://127.0.0.1:${host}`);

@@ -1,9 +1,9 @@
 import { type IPty, spawn } from 'node-pty';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { errorCode } from '../../base/errors.ts';
-import { identify, isAlive } from '../../base/process-identity.ts';
-import type { Attached, HostCommand } from '../../runtimes/runtime.ts';
+import { errorCode } from '../base/errors.ts';
+import { identify, isAlive } from '../base/process-identity.ts';
+import type { Attached, HostCommand } from './runtime.ts';
 
 /** What node-pty has on Unix, beyond its typings. */
 type UnixPty = IPty & { fd: number; ptsName: string; setEncoding(encoding: string): void };
