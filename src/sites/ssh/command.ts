@@ -1,12 +1,11 @@
-import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
-import { errorCode, SandmuxError } from '../../base/errors.ts';
-import { ensureRuntimeDir, stateDir } from '../../base/paths.ts';
+import { SandmuxError } from '../../base/errors.ts';
+import { ensureRuntimeDir } from '../../base/paths.ts';
 import { findHostProgram } from '../../base/programs.ts';
 import type { Prompter } from '../../base/prompter.ts';
-import { linkDir } from '../paths.ts';
+import { linkDir, machineId } from '../paths.ts';
 import type { SiteEntry } from '../site.ts';
 
 /** Where sandmux lives at the site, from the remote user's home. */
@@ -59,25 +58,10 @@ function controlPath(entry: SiteEntry): string {
   return `ControlPath="${sharedSocket(entry).replaceAll('%', '%%')}"`;
 }
 
-/**
- * The name of this machine's folder at the site, since several machines may use one account. It is kept as a link, which
- * is made in one step, so that two commands at once agree on it.
- */
-export function ownFolder({ env }: SiteEntry): string {
-  const file = join(stateDir(env), 'sites/id');
-  try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    symlinkSync(randomBytes(6).toString('hex'), file);
-  } catch (error) {
-    if (errorCode(error) !== 'EEXIST') throw error;
-  }
-  return readlinkSync(file);
-}
-
 const NOT_SET_UP = 87;
 
 export function serverScript(entry: SiteEntry): string {
-  const start = `$HOME/${SITE_HOME}/${ownFolder(entry)}/start`;
+  const start = `$HOME/${SITE_HOME}/${machineId(entry.env)}/start`;
   return `test -f "${start}" || exit ${NOT_SET_UP}; exec sh "${start}"`;
 }
 
