@@ -1,6 +1,6 @@
 import { imageName } from './entry-types.ts';
 import type { KeyTable, Values } from './schema.ts';
-import { matching } from './value-types.ts';
+import { matching, size } from './value-types.ts';
 
 /** The keys of `[sites.NAME]`. */
 export const SITE_KEYS = {
@@ -17,6 +17,11 @@ export const SITE_KEYS = {
     help: 'The Kubernetes namespace that the sessions run in.',
   },
   image: { type: imageName, help: 'Where the cluster pulls the official image from.' },
+  storage: { type: size, help: "The size of each session's volume in a cluster. The default is 10GB." },
+  storage_class: {
+    type: matching('the name of a storage class', /^[a-z\d]([a-z\d.-]*[a-z\d])?$/),
+    help: "The storage class of those volumes. The default is the cluster's.",
+  },
 } as const satisfies KeyTable;
 
 export type SiteSetting = Values<typeof SITE_KEYS>;

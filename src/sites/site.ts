@@ -35,6 +35,23 @@ export interface SiteFinding {
 export interface SetupOptions {
   prompter?: Prompter;
   onProgress(text: string): void;
+  /** Whether to create what would otherwise go to `onManifest`, for the user to read or pass on. */
+  apply?: boolean;
+  onManifest(text: string): void;
+}
+
+export interface Provided {
+  /** Why there is no room for the session yet. Once there is, the site reports it as interrupted, and the link starts it. */
+  queued?: string;
+}
+
+/** What a site keeps for one session of this machine, outside any process. */
+export interface Holding {
+  id: string;
+  /** As the site's own tools show it. */
+  name: string;
+  /** Set where it is known to hold no work. */
+  isEmpty: boolean;
 }
 
 /** What differs between the kinds of site. Making one starts nothing, so any process may. */
@@ -52,12 +69,14 @@ export interface Site {
 
   /** Lets the user answer what the link cannot, such as a password. `problem` is its error. Resolves with whether to try again. */
   signIn?(prompter: Prompter, problem: string): Promise<boolean>;
-  /** Before each start: resolves once `connect(plan.id)` can work. The plan has only the settings, as the laptop reads them. */
-  provide?(plan: Plan, onProgress: (text: string) => void): Promise<void>;
+  /** Before each start: resolves once `connect(plan.id)` can work, or is queued. The plan has only the settings, as the laptop reads them. */
+  provide?(plan: Plan, onProgress: (text: string) => void): Promise<Provided>;
   /** After a stop: frees what the session's processes needed, and keeps its files. */
   suspend?(id: string): Promise<void>;
   /** After a removal, or a first start that failed: frees all. */
   release?(id: string): Promise<void>;
+  /** For `prune`: all that `release` could free. */
+  holdings?(): Promise<Holding[]>;
   /** `site setup`: makes the site ready, and says what it still lacks. */
   setUp(options: SetupOptions): Promise<SiteFinding[]>;
 }

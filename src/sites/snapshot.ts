@@ -8,6 +8,7 @@ import { readSession } from '../records/read.ts';
 import { STATUSES } from '../records/session.ts';
 import { PromptQueue } from '../supervisor/features/interaction/prompt-queue.ts';
 import { readLog } from '../usage/log.ts';
+import { parkedState } from './parked.ts';
 
 // What a site says of its sessions. The schemas drop all that they do not name, so a site sets no path, process id or
 // command on the laptop.
@@ -67,8 +68,12 @@ export const stateSchema = object({
 export const snapshotSchema = object({
   id: string(),
   state: stateSchema,
-  /** How many prompts are queued, and how many of those go ahead of a failed turn's. */
-  prompts: object({ length: number(), lengthAhead: number() }),
+  /** When it was made, where that is not the report's time. */
+  at: optional(number()),
+  /** Set where it is hibernated and its processes' machine is gone, so that only a new launch wakes it. */
+  parked: optional(boolean()),
+  /** How many prompts are queued, and how many of those go ahead of a failed turn's. Absent before its first start. */
+  prompts: optional(object({ length: number(), lengthAhead: number() })),
   /** The last screen, while there is no supervisor to ask. */
   screen: optional(screenRows),
   /** The usage log, between turns. */
@@ -78,8 +83,11 @@ export const snapshotSchema = object({
 export type Snapshot = Infer<typeof snapshotSchema>;
 
 export interface Report {
-  /** When it was made, by the site's clock. Reports come by several ways, and the link drops one that was overtaken. */
-  at: number;
+  /**
+   * When it was made, by the site's clock. Reports come by several ways, and the link drops one that was overtaken.
+   * One without a time is always heeded.
+   */
+  at?: number;
   snapshots: Snapshot[];
   /** Set where it has all the site's sessions. */
   complete?: boolean;
@@ -88,7 +96,7 @@ export interface Report {
 }
 
 /** At the site: how these sessions are now. */
-export function reportOn(env: Env, ids: string[]): Report {
+export function reportOn(env: Env, ids: string[]): Report & { at: number } {
   const at = performance.timeOrigin + performance.now();
   const snapshots = ids.flatMap((id) => snapshotOf(env, id) ?? []);
   return { at, snapshots, gone: ids.filter((id) => !snapshots.some((snapshot) => snapshot.id === id)) };
@@ -100,9 +108,10 @@ function snapshotOf(env: Env, id: string): Snapshot | undefined {
   const { length, lengthAhead } = queue;
   const session = readSession(env, id);
   if (!session) return undefined;
-  const { state, running } = session;
+  const parked = parkedState(env, session);
+  const { state, running } = { ...session, ...(parked && { state: parked }) };
   return {
-    ...{ id, state },
+    ...{ id, state, parked: parked && true },
     prompts: { length: Math.max(length, queue.length), lengthAhead: Math.max(lengthAhead, queue.lengthAhead) },
     screen: !running || state.hibernated ? readLastScreen(filesDir(env, id)) : undefined,
     usageRows: state.spent && state.status !== 'working' ? readLog(env, id)?.rows : undefined,

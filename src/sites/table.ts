@@ -6,8 +6,9 @@ import { suggest } from '../config/suggest.ts';
 import type { Site, SiteEntry } from './site.ts';
 
 /** Each kind of site, by the key of `[sites.NAME]` that chooses it. */
-const KINDS: Partial<Record<'ssh' | 'kubernetes', (entry: SiteEntry) => Promise<Site>>> = {
+const KINDS: Record<'ssh' | 'kubernetes', (entry: SiteEntry) => Promise<Site>> = {
   ssh: async (entry) => new (await import('./ssh/site.ts')).SshSite(entry),
+  kubernetes: async (entry) => new (await import('./kubernetes/site.ts')).KubernetesSite(entry),
 };
 
 export function siteEntries(env: Env): SiteEntry[] {
@@ -35,8 +36,5 @@ export function kindOf({ name, setting }: SiteEntry): keyof typeof KINDS {
 /** With the settings as they are now. */
 export async function openSite(env: Env, name: string): Promise<Site> {
   const entry = findSite(env, name);
-  const open = KINDS[kindOf(entry)];
-  if (!open)
-    throw new UsageError(`this sandmux cannot use a ${kindOf(entry)} site`, `Give [sites.${name}] an ssh key.`);
-  return open(entry);
+  return KINDS[kindOf(entry)](entry);
 }

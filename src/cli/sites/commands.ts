@@ -17,6 +17,7 @@ export const siteCommands: CommandGroup = (program) => {
     .command('setup')
     .description('make a site ready for this version of sandmux, and say what it still lacks')
     .argument('[site]', 'its name (default: the only one)')
+    .option('--apply', 'in a cluster, create the roles that it would print')
     .option(...JSON_FLAG)
     .action(async (name: string | undefined, options: JsonOption) => (await import('./setup.ts')).setUp(name, options));
 
@@ -31,6 +32,12 @@ export const siteCommands: CommandGroup = (program) => {
   site.command('serve', { hidden: true }).action(async () => {
     await (await import('../../sessions/sites/serve.ts')).serveSite();
     process.exit();
+  });
+
+  site.command('keep <id>', { hidden: true }).action(async (id: string) => {
+    await (await import('../../sessions/sites/keep.ts')).keepPod(id, { ...process.env });
+    // A pod that ended well would complete its Job, which could then make no other.
+    process.exit(143);
   });
 
   site.command('link <site>', { hidden: true }).action(async (name: string) => {

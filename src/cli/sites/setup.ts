@@ -5,7 +5,7 @@ import { RECONNECT } from '../../sites/link/requests.ts';
 import { VERSION } from '../../sites/protocol.ts';
 import { reachSite } from '../../sites/reach.ts';
 import type { SiteFinding } from '../../sites/site.ts';
-import { findSite, kindOf, openSite, siteEntries } from '../../sites/table.ts';
+import { findSite, openSite, siteEntries } from '../../sites/table.ts';
 import { formatChecks } from '../doctor/doctor.ts';
 import type { Finding } from '../doctor/finding.ts';
 import { type JsonOption, note, report, warn } from '../output.ts';
@@ -17,18 +17,23 @@ import { workingDirectory } from '../working-directory.ts';
 const env = process.env;
 const STATUSES = { ok: 'ok', warning: 'warning', problem: 'failed' } as const;
 
-export async function setUp(given: string | undefined, options: JsonOption): Promise<void> {
+export async function setUp(given: string | undefined, options: JsonOption & { apply?: boolean }): Promise<void> {
   const site = chosenSite(given);
   const prompter = terminalPrompter();
-  const checks = (await (await openSite(env, site)).setUp({ prompter, onProgress: note })).map(toCheck);
+  const place = await openSite(env, site);
+  let manifest: string | undefined;
+  const onManifest = (text: string): unknown => (manifest = text);
+  const checks = (await place.setUp({ prompter, onProgress: note, apply: options.apply, onManifest })).map(toCheck);
   // A cluster has no machine to look at until a session runs.
-  if (allPass(checks) && kindOf(findSite(env, site)) === 'ssh') {
+  if (allPass(checks) && !place.provide) {
     await callSite(env, { site }, RECONNECT, null);
     await reachSite(env, site, prompter);
     checks.push(...(await callSite(env, { site }, examineSite, null, { onProgress: note })).checks);
   }
   const ok = allPass(checks);
-  report(options, { site, ok, checks }, () => formatChecks(checks));
+  // The manifest has stdout to itself, so that it can go to a file or to kubectl.
+  report(options, { site, ok, checks, manifest }, () => manifest ?? formatChecks(checks));
+  if (manifest && !options.json) process.stderr.write(`${formatChecks(checks)}\n`);
   if (!ok) process.exitCode = 1;
   else if (!options.json) note(`${site} is ready. Start a session there with \`sandmux new --on ${site}\`.`);
 }

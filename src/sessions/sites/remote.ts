@@ -2,6 +2,7 @@
 import type { LastReply } from '../../agents/replies/transcript.ts';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import { normalizePrompt } from '../../base/prompt-text.ts';
 import type { LogEntry } from '../../network/log.ts';
 import { callOffStart } from '../../records/call-off.ts';
@@ -18,11 +19,20 @@ import { queueOf, type Sent } from '../prompts.ts';
 import { hibernateAtSite, hostsAtSite, logsAtSite, renameAtSite, replyAtSite } from './operations.ts';
 import { stopAtSite, wakeAtSite } from './operations.ts';
 
+/** For the link to hear of a change that did not pass through it. */
+const HEARD_MS = 5000;
+
 export async function stopSession(session: Session, env: Env): Promise<void> {
   if (session.state.launcher) callOffStart(env, session.id);
   else if (!session.running && !session.state.interrupted) return;
-  await callSite(env, session, stopAtSite, null);
-  await (await openSite(env, session.site ?? '')).suspend?.(session.id);
+  const site = await openSite(env, session.site ?? '');
+  const { queued, hibernated, launched, inSetup } = session.state;
+  // At a site that suspends, such a session may have no process, and there may be no room to make one.
+  if (!site.suspend || (session.running && !queued && !hibernated && (launched || inSetup)))
+    await callSite(env, session, stopAtSite, null);
+  if (!site.suspend) return;
+  await site.suspend(session.id);
+  await poll(() => !readSession(env, session.id)?.running, HEARD_MS);
 }
 
 /**
@@ -39,7 +49,7 @@ export async function sendPrompt(env: Env, session: Session, text: string): Prom
   if (!running) throw new NotRunningError(session.name);
   queueOf(env, session.id).add(prompt);
   // The link sends it once the site has the session.
-  if (!state.prompts) return { queued: true };
+  if (!state.prompts || state.queued) return { queued: true };
   return callSite(env, session, DELIVER, null).catch((error: unknown) => {
     if (error instanceof LostContactError || error instanceof UnreachableError) return { queued: true, isHeldUp: true };
     throw error;

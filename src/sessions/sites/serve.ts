@@ -1,5 +1,6 @@
 import { adoptEnv, pickEnv } from '../../base/env.ts';
 import { ensureRuntimeDir } from '../../base/paths.ts';
+import { holdPod } from '../../sites/kubernetes/door.ts';
 import { linkOperations } from '../../sites/link/operations.ts';
 import type { AnyOperation } from '../../sites/operation.ts';
 import { serve } from '../../sites/server.ts';
@@ -26,9 +27,10 @@ const OPERATIONS: AnyOperation[] = [
 const OF_THE_LOGIN = /^(SSH_|TMUX)/;
 
 /** The server at a site. */
-export function serveSite(): Promise<void> {
+export async function serveSite(): Promise<void> {
   const env = pickEnv(process.env, (name) => !OF_THE_LOGIN.test(name));
   // Its own tmux server, and without a locale tmux would show no character beyond ASCII.
   adoptEnv({ LANG: 'C.UTF-8', ...env, TERM: 'xterm-256color', TMUX_TMPDIR: ensureRuntimeDir(env) });
+  if (env.SANDMUX_POD) await holdPod(env);
   return serve(OPERATIONS, { ...process.env });
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { SandmuxError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
+import { poll } from '../../base/poll.ts';
 import { identify } from '../../base/process-identity.ts';
 import { allowStart, isCalledOff } from '../../records/call-off.ts';
 import { recordFile } from '../../records/paths.ts';
@@ -10,10 +11,12 @@ import { initialState, recordFormat, type Session, type SessionRecord } from '..
 import { writeRecord, writeState } from '../../records/write.ts';
 import { callSite } from '../../sites/client.ts';
 import { LostContactError } from '../../sites/errors.ts';
+import type { Site } from '../../sites/site.ts';
 import { changeState } from '../../sites/state.ts';
 import { openSite } from '../../sites/table.ts';
 import { withRecords, withRecordsLock } from '../names.ts';
 import { recordFor } from '../new-record.ts';
+import { queuePrompt } from '../prompts.ts';
 import { discardWork, sendProject } from '../site-work/launch.ts';
 import type { Launch } from '../start.ts';
 import { StoppedError } from '../supervisor-window.ts';
@@ -22,6 +25,8 @@ import { launchAtSite } from './launch-at-site.ts';
 import { stopAtSite } from './operations.ts';
 import type { PackedLaunch } from './plan.ts';
 
+/** For the link to hear that a session is queued. */
+const QUEUED_MS = 3000;
 const STOPPED = { status: 'stopped', progress: undefined } as const;
 
 /** Carries out what `planOnSite` has planned. A new session that could not start leaves nothing. */
@@ -38,7 +43,8 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   };
   let isSent = false;
   try {
-    await site.provide?.(plan, showProgress);
+    const { queued } = (await site.provide?.(plan, showProgress)) ?? {};
+    if (queued) return await leaveQueued(launch, name, site);
     const there = await sendProject(launch, showProgress);
     if (isCalledOff(env, plan.id)) throw new StoppedError(name);
     const { prompt, env: variables } = launch.request;
@@ -59,6 +65,21 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     await changeState(env, plan.id, () => ({ launcher: undefined, ...(isStopped && STOPPED) }));
   }
   const session = readSession(env, plan.id);
+  if (!session) throw new StoppedError(name);
+  return session;
+}
+
+/** The link starts it when there is room, as it does after an eviction. Its prompt waits in the local queue. */
+async function leaveQueued({ env, plan, request, fresh }: PackedLaunch, name: string, site: Site): Promise<Session> {
+  const { id } = plan;
+  if (fresh || isCalledOff(env, id)) {
+    await site.suspend?.(id);
+    if (!fresh) throw new StoppedError(name);
+    throw new SandmuxError(`there is no room for ${name}, and a fresh start cannot wait`, 'Stop another session.');
+  }
+  if (request.prompt !== undefined) queuePrompt(env, id, request.prompt);
+  await poll(() => readSession(env, id)?.state.queued, QUEUED_MS);
+  const session = readSession(env, id);
   if (!session) throw new StoppedError(name);
   return session;
 }

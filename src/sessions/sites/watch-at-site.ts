@@ -1,7 +1,8 @@
 import { void as nothing } from 'zod/mini';
+import type { Env } from '../../base/env.ts';
 import type { Session } from '../../records/session.ts';
 import { operation } from '../../sites/operation.ts';
-import { reportOn } from '../../sites/snapshot.ts';
+import { type Report, reportOn } from '../../sites/snapshot.ts';
 import { watchSessions } from '../watch.ts';
 
 /** A prompt can leave the queue with no change of the state. */
@@ -9,13 +10,24 @@ const QUEUES_EVERY_MS = 250;
 
 /** Sends a `Report` on all sessions as a note, and then one on those that change, until the caller hangs up. */
 export const watchAtSite = operation('watch', nothing(), async (options: { dashboard: boolean }, at) => {
+  const stop = watchReports(at.env, options, at.note);
+  await at.hungUp;
+  stop();
+});
+
+/** Gives the function that ends the watch. */
+export function watchReports(
+  env: Env,
+  options: { dashboard: boolean },
+  onReport: (report: Report) => void,
+): () => void {
   let known: Map<string, string> | undefined;
   const queues = new Map<string, number>();
   const send = (ids: string[], complete = false): void => {
-    const report = reportOn(at.env, ids);
+    const report = reportOn(env, ids);
     for (const id of ids) queues.delete(id);
-    for (const { id, prompts } of report.snapshots) if (prompts.length > 0) queues.set(id, prompts.length);
-    if (complete || ids.length > 0) at.note({ ...report, complete });
+    for (const { id, prompts } of report.snapshots) if (prompts?.length) queues.set(id, prompts.length);
+    if (complete || ids.length > 0) onReport({ ...report, complete });
   };
   const onListing = ({ sessions }: { sessions: Session[] }): void => {
     const before = known;
@@ -26,12 +38,13 @@ export const watchAtSite = operation('watch', nothing(), async (options: { dashb
       !before,
     );
   };
-  const watch = watchSessions(at.env, onListing, options);
+  const watch = watchSessions(env, onListing, options);
   const timer = setInterval(() => {
-    const { snapshots } = reportOn(at.env, [...queues.keys()]);
-    send(snapshots.filter(({ id, prompts }) => prompts.length !== queues.get(id)).map(({ id }) => id));
+    const { snapshots } = reportOn(env, [...queues.keys()]);
+    send(snapshots.filter(({ id, prompts }) => prompts?.length !== queues.get(id)).map(({ id }) => id));
   }, QUEUES_EVERY_MS);
-  await at.hungUp;
-  clearInterval(timer);
-  watch.close();
-});
+  return () => {
+    clearInterval(timer);
+    watch.close();
+  };
+}

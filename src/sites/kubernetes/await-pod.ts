@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { SandmuxError } from '../../base/errors.ts';
-import type { Claim, Job, Pod } from './objects.ts';
+import type { Job, Pod } from './objects.ts';
 import { faultOf, type Obstacle, obstacleIn } from './obstacles.ts';
 import type { SessionJob } from './session-job.ts';
 
@@ -19,13 +19,15 @@ export class NoPodError extends SandmuxError {
 
 export interface Waiter {
   /** Gets the Job at each look, to set it going again or to throw. Resolves with whether it has changed the Job. */
-  tend(job: Job | undefined, claim: Claim | undefined): Promise<boolean>;
+  tend(job: Job | undefined): Promise<boolean>;
   onProgress?(text: string): void;
   signal?: AbortSignal;
+  /** The only container that has to run. */
+  container?: string;
 }
 
 /** Resolves with the name of the session's pod once all its containers run. */
-export async function awaitPod(session: SessionJob, { tend, onProgress, signal }: Waiter): Promise<string> {
+export async function awaitPod(session: SessionJob, { tend, onProgress, signal, container }: Waiter): Promise<string> {
   const { kubectl } = session;
   const done = new AbortController();
   let pod: Pod | undefined;
@@ -33,15 +35,17 @@ export async function awaitPod(session: SessionJob, { tend, onProgress, signal }
   const follow = (): Promise<string> =>
     new Promise((resolve, reject) => {
       const onChange = ({ type, object }: { type: string; object: Pod }): void => {
-        const isOld = pod?.metadata.uid !== object.metadata.uid && ['Failed', 'Succeeded'].includes(object.status.phase);
+        const isOld =
+          pod?.metadata.uid !== object.metadata.uid && ['Failed', 'Succeeded'].includes(object.status.phase);
         if (isOld || type === 'DELETED' || object.metadata.deletionTimestamp) {
           if (pod?.metadata.uid === object.metadata.uid) pod = undefined;
           return;
         }
         pod = object;
         const fault = faultOf(pod, kubectl.site);
-        if (fault) reject(new NoPodError(kubectl.site, fault, true));
-        else if (pod.status.containerStatuses?.every(({ state }) => state.running)) resolve(pod.metadata.name);
+        const needed = pod.status.containerStatuses?.filter(({ name }) => name === (container ?? name));
+        if (needed?.length && needed.every(({ state }) => state.running)) resolve(pod.metadata.name);
+        else if (fault) reject(new NoPodError(kubectl.site, fault, true));
       };
       const again = (): unknown => done.signal.aborted || resolve(delay(LOOK_MS.first).then(follow));
       kubectl.watch('pods', { labelSelector: session.selector }, done.signal, onChange).then(again, reject);
@@ -49,7 +53,7 @@ export async function awaitPod(session: SessionJob, { tend, onProgress, signal }
 
   const look = async (): Promise<Obstacle | undefined> => {
     const { job, claim } = await session.read();
-    if (done.signal.aborted || (await tend(job, claim)) || !job) return undefined;
+    if (done.signal.aborted || (await tend(job)) || !job) return undefined;
     const seen = pod;
     const names = [session.name, ...(seen ? [seen.metadata.name] : [])];
     const lists = names.map((name) => kubectl.list('events', { fieldSelector: `involvedObject.name=${name}` }));

@@ -131,9 +131,14 @@ export class Kubectl {
       .trim();
     if (NOT_SIGNED_IN.test(stderr))
       return { cause, cure: `Sign in from a terminal with \`sandmux site test ${this.site}\`.`, isRefusal: true };
-    const reason = said && (/^Error from server \((\w+)\)/.exec(said)?.[1] ?? (said.startsWith('The') ? 'Invalid' : ''));
+    const reason =
+      said && (/^Error from server \((\w+)\)/.exec(said)?.[1] ?? (said.startsWith('The') ? 'Invalid' : ''));
     if (/ cannot \w+ resource |^namespaces ".*" not found/.test(cause))
-      return { cause, reason, cure: `Run \`sandmux site setup ${this.site}\`, which prints the roles that are needed.` };
+      return {
+        cause,
+        reason,
+        cure: `Run \`sandmux site setup ${this.site}\`, which prints the roles that are needed.`,
+      };
     if (/exceeded quota/.test(cause))
       return { cause, reason, cure: 'Make room with `sandmux rm` or `sandmux prune`, or have the quota raised.' };
     return { cause, reason, cure: `See whether \`${this.byHand} get jobs\` works.` };

@@ -15,7 +15,7 @@ const QUOTA_MS = 2000;
 /** Time for a provisioner or the scheduler to settle what only looks like a fault. */
 const SETTLE_MS = 8000;
 /** Time to pull the image, or to attach a disk. */
-export const SLOW_MS = 600_000;
+const SLOW_MS = 600_000;
 
 const NO_IMAGE = /^(ErrImage|ImagePullBackOff|InvalidImageName|ImageInspectError)/;
 const CANNOT_RUN = /^(CreateContainer(Config)?Error|RunContainerError|CrashLoopBackOff)$/;
@@ -23,7 +23,10 @@ const CANNOT_RUN = /^(CreateContainer(Config)?Error|RunContainerError|CrashLoopB
 /** What the pod itself shows, and waiting will not mend. */
 export function faultOf({ status }: Pod, site: string): Obstacle | undefined {
   const seeSetup = `\`sandmux site setup ${site}\` says how to get the official image there.`;
-  for (const { name, state, lastState } of [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])]) {
+  for (const { name, state, lastState } of [
+    ...(status.initContainerStatuses ?? []),
+    ...(status.containerStatuses ?? []),
+  ]) {
     const { reason = '', message = reason } = state.waiting ?? {};
     if (NO_IMAGE.test(reason)) return fault(`the image cannot be pulled: ${message}`, seeSetup);
     const end = state.terminated ?? (state.waiting && lastState?.terminated);
@@ -33,7 +36,9 @@ export function faultOf({ status }: Pod, site: string): Obstacle | undefined {
     }
     if (CANNOT_RUN.test(reason)) return fault(`the container "${name}" cannot start: ${message}`, seeSetup);
   }
-  return status.phase === 'Failed' ? fault(`the pod has failed: ${status.message ?? 'no reason was given'}`) : undefined;
+  return status.phase === 'Failed'
+    ? fault(`the pod has failed: ${status.message ?? 'no reason was given'}`)
+    : undefined;
 }
 
 interface Sight {
@@ -44,7 +49,11 @@ interface Sight {
 }
 
 export function obstacleIn({ job, claim, pod, events }: Sight, site: string): Obstacle {
-  if (!pod) return refusalOf(latest(events, job, ({ reason }) => /^(Failed|Successful)Create$/.test(reason)), site);
+  if (!pod)
+    return refusalOf(
+      latest(events, job, ({ reason }) => /^(Failed|Successful)Create$/.test(reason)),
+      site,
+    );
   const unscheduled = pod.status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
   if (claim && claim.status?.phase !== 'Bound') {
     const event = latest(events, claim, ({ reason }) => reason !== 'WaitForFirstConsumer');
@@ -71,11 +80,18 @@ function refusalOf(event: ClusterEvent | undefined, site: string): Obstacle {
   const text = `the pod was refused: ${why}`;
   if (/failed quota/.test(why)) return fault(text, 'Set `memory` and `cpus` in the profile.');
   if (/violates PodSecurity/.test(why))
-    return fault(text, 'The network policy needs NET_ADMIN for a moment. Use a namespace that allows it.');
+    return fault(
+      text,
+      'The container that sets the network policy needs NET_ADMIN. Use a namespace that allows it, or a profile with network = "open".',
+    );
   return fault(text, `Run \`sandmux site setup ${site}\`, which says what the namespace lacks.`);
 }
 
-function latest(events: ClusterEvent[], about: Item, counts: (event: ClusterEvent) => boolean): ClusterEvent | undefined {
+function latest(
+  events: ClusterEvent[],
+  about: Item,
+  counts: (event: ClusterEvent) => boolean,
+): ClusterEvent | undefined {
   return events
     .filter((event) => event.involvedObject.uid === about.metadata.uid && counts(event))
     .sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? ''))

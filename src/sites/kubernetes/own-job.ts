@@ -6,14 +6,14 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { parseJson } from '../../base/stored.ts';
 import { type Job, type JobChange, mergePatch, nameOf } from './objects.ts';
+import { TOKEN_DIR } from './pod.ts';
 
-const ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 const REQUEST_MS = 10_000;
 
 /** In a session's pod: changes its Job, and gives the result. This is all that the pod may ask of the API server. */
 export function changeOwnJob(env: Env, id: string, change: JobChange): Promise<Job> {
   // The token is replaced while the pod runs.
-  const read = (file: string): string => readFileSync(join(ACCOUNT_DIR, file), 'utf8').trim();
+  const read = (file: string): string => readFileSync(join(TOKEN_DIR, file), 'utf8').trim();
   return new Promise<Job>((resolve, reject) => {
     const options = {
       ...{ host: env.KUBERNETES_SERVICE_HOST, port: env.KUBERNETES_SERVICE_PORT, ca: read('ca.crt') },

@@ -29,7 +29,13 @@ export class SessionJob {
   }
 
   async read(): Promise<{ job?: Job; claim?: Claim }> {
-    const output = await this.kubectl.call(['get', 'jobs.batch,persistentvolumeclaims', '-l', this.selector, '-o=json']);
+    const output = await this.kubectl.call([
+      'get',
+      'jobs.batch,persistentvolumeclaims',
+      '-l',
+      this.selector,
+      '-o=json',
+    ]);
     const { items = [] } = (parseJson(output) ?? {}) as { items?: Item[] };
     const find = (kind: string): Item | undefined => items.find((item) => item.kind === kind);
     return { job: find('Job') as Job | undefined, claim: find('PersistentVolumeClaim') };
@@ -53,7 +59,7 @@ export class SessionJob {
     if (items.length > 0) {
       await this.kubectl.call(['create', '--validate=false', '-f', '-'], { apiVersion: 'v1', kind: 'List', items });
     }
-    if (isUsable) await this.resume(job);
+    if (isUsable && (job.spec.suspend || holdOn(job))) await this.change({ suspend: false, hold: null });
   }
 
   /** Does nothing where there is no Job. */
@@ -67,12 +73,6 @@ export class SessionJob {
   /** The cluster then ends the pod, and deletes the volume once that is gone. */
   async delete(): Promise<void> {
     await this.kubectl.call(['delete', 'jobs.batch,persistentvolumeclaims', '-l', this.selector, '--wait=false']);
-  }
-
-  /** A place in the queue stays until the pod says that the session runs. */
-  private async resume(job: Job): Promise<void> {
-    const isStopped = ['stopped', 'failed'].includes(holdOn(job)?.why ?? '');
-    if (job.spec.suspend || isStopped) await this.change({ suspend: false, hold: isStopped ? null : undefined });
   }
 
   private jobFor(plan: Plan): Item {
@@ -106,7 +106,9 @@ export class SessionJob {
 
 /** Whether it will make no pod again, or only after a pause that doubles with each one that it has lost. */
 export function isSpent({ status = {} }: Job): boolean {
-  const isOver = status.conditions?.some(({ type, status }) => ['Complete', 'Failed'].includes(type) && status === 'True');
+  const isOver = status.conditions?.some(
+    ({ type, status }) => ['Complete', 'Failed'].includes(type) && status === 'True',
+  );
   return isOver === true || (!status.active && !status.terminating && Boolean(status.failed));
 }
 

@@ -40,7 +40,9 @@ export function snapshotOn(job: Job, hadPod: boolean): Snapshot | undefined {
     return isAwake ? { ...stopped, at: published?.at } : stopped;
   }
   if (isAwake && !ready && (hadPod || job.spec.suspend)) {
-    const progress = job.spec.suspend ? 'its Job has been suspended' : 'its pod is lost, and the cluster has not replaced it yet';
+    const progress = job.spec.suspend
+      ? 'its Job has been suspended'
+      : 'its pod is lost, and the cluster has not replaced it yet';
     return corrected(known.state.since, { status: 'starting', progress });
   }
   return known && { ...known, at: published?.at };

@@ -38,7 +38,9 @@ export class JobWatch {
       for (const job of items) this.seen.set(sessionOf(job), { job, hadPod: !job.spec.suspend });
       this.isListed = true;
       this.reportAll();
-      await this.kubectl.watch('jobs', { labelSelector, resourceVersion: version }, signal, (change) => this.take(change));
+      await this.kubectl.watch('jobs', { labelSelector, resourceVersion: version }, signal, (change) =>
+        this.take(change),
+      );
       await round;
     }
   }

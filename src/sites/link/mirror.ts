@@ -8,7 +8,7 @@ import type { Contact } from './contact.ts';
 import { MirroredSession } from './session.ts';
 
 const reportSchema = object({
-  at: number(),
+  at: optional(number()),
   snapshots: array(unknown()),
   complete: optional(boolean()),
   gone: optional(array(string())),
@@ -48,7 +48,9 @@ export class Mirror {
       const checked = snapshotSchema.safeParse(snapshot).data;
       gone.delete(id);
       const session = this.find(id);
-      return checked ? session?.show(checked, report.at) : session?.lose(unreadable(this.contact.name, 'a state'));
+      return checked
+        ? session?.show(checked, checked.at ?? report.at)
+        : session?.lose(unreadable(this.contact.name, 'a state'));
     });
     await Promise.all([...writes, ...[...gone].map((id) => this.find(id)?.show(undefined, report.at))]);
     if (this.hasRunning && !hadRunning) this.onRunning();

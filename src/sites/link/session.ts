@@ -49,11 +49,11 @@ export class MirroredSession {
   }
 
   /** Without a snapshot, the site does not have the session. */
-  show(snapshot: Snapshot | undefined, at: number): Promise<void> {
+  show(snapshot: Snapshot | undefined, at: number | undefined): Promise<void> {
     return this.inTurn(async () => {
-      const seen = JSON.stringify(snapshot ?? null);
-      if (at < this.shownAt) return;
-      [this.shownAt, this.isMissing] = [at, !snapshot];
+      const seen = JSON.stringify(snapshot ? { ...snapshot, at: undefined } : null);
+      if (at !== undefined && at < this.shownAt) return;
+      [this.shownAt, this.isMissing] = [at ?? -Infinity, !snapshot];
       if (!snapshot) await this.showMissing();
       else if (seen !== this.shown) await this.store(snapshot);
       this.shown = seen;
@@ -82,7 +82,9 @@ export class MirroredSession {
   /** For prompts that a lost contact, or a command that was killed, has left. One that fails is tried at the next review. */
   deliverLeftovers(): void {
     const isThere = this.isRunning && !this.isMissing && this.shown !== '';
-    if (isThere && !this.outbox.isEmpty) this.outbox.deliver().catch(() => undefined);
+    if (!isThere || this.outbox.isEmpty) return;
+    const { prompts, queued } = readSession(this.env, this.id)?.state ?? {};
+    if (prompts && !queued) this.outbox.deliver().catch(() => undefined);
   }
 
   close(): void {
@@ -96,7 +98,13 @@ export class MirroredSession {
     const before = readSession(env, id);
     if (!before) return;
     const hibernated = state.hibernated && { ...state.hibernated, runDir: '' };
-    const mirrored: SessionState = { ...CLEARED, ...state, hibernated, prompts, ports: [] };
+    const mirrored: SessionState = {
+      ...CLEARED,
+      ...state,
+      hibernated,
+      prompts: prompts ?? before.state.prompts,
+      ports: [],
+    };
     await this.serveWhile(!hasEnded(mirrored));
     const reported = this.isRunning ? state.ports.map(({ sandbox }) => sandbox) : [];
     const ports = await this.ports.follow(reported, before.request.publish);

@@ -1,0 +1,30 @@
+// What runs in the supervisor's container. sandmux is not in the image: the laptop puts its own version on the volume.
+import { PROGRAM_DIR } from './pod.ts';
+
+/** Exit codes of the server's command. */
+export const NO_PROGRAM = 87;
+export const POD_IS_LEAVING = 86;
+/** What `installCommand` prints before it reads the archive. */
+export const WANTED = 'sandmux-wanted';
+
+const SANDMUX = `${PROGRAM_DIR}/current/dist/sandmux.js`;
+
+/** The pod of a queued session may wait for hours, until the laptop is back. */
+const KEEPER = `looks=0
+until [ -e ${SANDMUX} ]; do if [ $((looks += 1)) -lt 400 ]; then sleep 0.05; else sleep 1; fi; done
+exec node --max-semi-space-size=1 --v8-pool-size=1 ${SANDMUX} site keep "$0"`;
+
+/** A running supervisor keeps the folder that it started from. */
+const INSTALL = `set -e; umask 077; cd ${PROGRAM_DIR}
+if [ ! -d "$0" ]; then echo ${WANTED}; mkdir "$0.$$"; tar -xzf - -C "$0.$$"; mv -T "$0.$$" "$0" || [ -d "$0" ]; fi
+ln -sfn "$0" "current.$$"; mv -T "current.$$" current`;
+
+export const SERVER_COMMAND = ['sh', '-c', `[ -e ${SANDMUX} ] || exit ${NO_PROGRAM}; exec node ${SANDMUX} site serve`];
+
+export function keeperCommand(id: string): string[] {
+  return ['sh', '-c', KEEPER, id];
+}
+
+export function installCommand(digest: string): string[] {
+  return ['sh', '-c', INSTALL, digest];
+}
