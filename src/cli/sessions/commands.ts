@@ -71,8 +71,9 @@ export const sessionCommands: CommandGroup = (program) => {
 
   program
     .command('prune')
-    .description('remove stopped sessions that are merged or empty, and caches that no session uses')
+    .description('remove stopped sessions that are merged or empty, and caches and Jobs that no session uses')
     .option('--dry-run', 'only list them')
+    .option('--volumes', 'in a cluster, also delete the volumes that no session uses, with any work on them')
     .option(...JSON_FLAG)
     .action(async (options: PruneOptions) => (await import('./prune.ts')).pruneAll(options));
 

@@ -17,4 +17,5 @@ export interface ForkOptions extends JsonOption {
 
 export interface PruneOptions extends JsonOption {
   dryRun?: boolean;
+  volumes?: boolean;
 }

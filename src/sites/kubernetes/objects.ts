@@ -86,7 +86,6 @@ export interface Claim extends Item {
 
 export interface ClusterEvent extends Item {
   involvedObject: { uid?: string };
-  type: 'Normal' | 'Warning';
   reason: string;
   message: string;
   lastTimestamp?: string | null;

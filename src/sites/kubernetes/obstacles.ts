@@ -66,7 +66,7 @@ export function obstacleIn({ job, claim, pod, events }: Sight, site: string): Ob
     const text = oneLine(`no node takes the pod: ${unscheduled.message ?? unscheduled.reason}`);
     return { text, cure: 'Lower `memory` or `cpus`, or stop another session.', patienceMs: SETTLE_MS, queues: true };
   }
-  const event = latest(events, pod, ({ type, reason }) => type === 'Warning' || reason === 'Pulling');
+  const event = latest(events, pod, ({ reason }) => /^(Failed|Pulling)/.test(reason));
   return { text: oneLine(event?.message ?? 'starting the pod'), patienceMs: SLOW_MS };
 }
 

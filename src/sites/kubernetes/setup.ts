@@ -42,7 +42,11 @@ const ENFORCED_STANDARD = String.raw`{.metadata.labels.pod-security\.kubernetes\
 
 async function applyRoles(kubectl: Kubectl, namespace: string, items: object[]): Promise<void> {
   try {
-    await kubectl.call(['apply', '--validate=false', '-f', '-'], { apiVersion: 'v1', kind: 'List', items });
+    await kubectl.call(['apply', '--server-side', '--validate=false', '-f', '-'], {
+      apiVersion: 'v1',
+      kind: 'List',
+      items,
+    });
   } catch (error) {
     if (!(error instanceof RefusedError)) throw error;
     const cure =
@@ -72,23 +76,35 @@ async function whoAmI(kubectl: Kubectl): Promise<string | undefined> {
 }
 
 async function lackingRights(kubectl: Kubectl, namespace: string): Promise<string[]> {
+  const ask = (kind: string, spec: object): Promise<ReviewStatus> =>
+    review(kubectl, 'authorization.k8s.io/v1', kind, spec);
+  const { resourceRules = [], incomplete } = await ask('SelfSubjectRulesReview', { namespace });
+  const mayDo = async (verb: string, group: string, path: string): Promise<boolean> => {
+    const has = (list: string[] = [], wanted: string): boolean => list.includes(wanted) || list.includes('*');
+    const grants = (rule: GrantedRule): boolean =>
+      has(rule.verbs, verb) && has(rule.apiGroups, group) && has(rule.resources, path) && !rule.resourceNames;
+    if (resourceRules.some(grants)) return true;
+    // A cloud's own authorizer lists nothing, and has to be asked about each right.
+    const [resource, subresource] = path.split('/');
+    const resourceAttributes = { namespace, group, resource, subresource, verb };
+    return incomplete === true && (await ask('SelfSubjectAccessReview', { resourceAttributes })).allowed === true;
+  };
   const lacking: string[] = [];
   for (const { apiGroups, resources, verbs } of USER_RULES) {
-    const [resource, subresource] = resources[0].split('/');
-    const ask = (verb: string): Promise<ReviewStatus> =>
-      review(kubectl, 'authorization.k8s.io/v1', 'SelfSubjectAccessReview', {
-        resourceAttributes: { namespace, group: apiGroups[0], resource, subresource, verb },
-      });
-    const answers = await Promise.all(verbs.map(ask));
-    const refused = verbs.filter((_verb, index) => !answers[index]?.allowed);
+    const answers = await Promise.all(verbs.map((verb) => mayDo(verb, apiGroups[0], resources[0])));
+    const refused = verbs.filter((_verb, index) => !answers[index]);
     if (refused.length > 0) lacking.push(`${refused.join(', ')} ${resources[0]}`);
   }
   return lacking;
 }
 
+type GrantedRule = Partial<Record<'verbs' | 'apiGroups' | 'resources' | 'resourceNames', string[]>>;
+
 interface ReviewStatus {
   allowed?: boolean;
   userInfo?: { username?: string };
+  resourceRules?: GrantedRule[];
+  incomplete?: boolean;
 }
 
 async function review(kubectl: Kubectl, apiVersion: string, kind: string, spec?: object): Promise<ReviewStatus> {

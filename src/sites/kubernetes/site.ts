@@ -9,7 +9,7 @@ import { packProgram } from '../program.ts';
 import type { Holding, Provided, SetupOptions, Site, SiteEntry, SiteFinding, Watcher } from '../site.ts';
 import { awaitPod, NoPodError, type Waiter } from './await-pod.ts';
 import { install, openServer, PodLeftError } from './exec.ts';
-import { Kubectl } from './kubectl.ts';
+import { Kubectl, RefusedError } from './kubectl.ts';
 import { holdOn, type Job } from './objects.ts';
 import { SUPERVISOR_CONTAINER } from './pod.ts';
 import { isSpent, SessionJob } from './session-job.ts';
@@ -46,9 +46,11 @@ export class KubernetesSite implements Site {
   /** The one watch lasts for as long as this object, so opening a dashboard starts no process. */
   async watch({ signal, onReport }: Watcher): Promise<void> {
     this.jobs.onReport = onReport;
-    this.watching ??= this.jobs.run(this.closing.signal).then(() => {
-      throw new LostContactError(this.kubectl.site);
-    });
+    this.watching ??= this.jobs.run(this.closing.signal).then(
+      () => Promise.reject(new LostContactError(this.kubectl.site)),
+      (error) =>
+        Promise.reject(error instanceof RefusedError ? new UnreachableError(error.message, error.cure) : error),
+    );
     await Promise.race([this.watching, once(signal, 'abort')]);
   }
 
