@@ -1,6 +1,6 @@
 import { imageName } from './entry-types.ts';
 import type { KeyTable, Values } from './schema.ts';
-import { matching, size } from './value-types.ts';
+import { flag, matching, size } from './value-types.ts';
 
 /** The keys of `[sites.NAME]`. */
 export const SITE_KEYS = {
@@ -21,6 +21,11 @@ export const SITE_KEYS = {
   storage_class: {
     type: matching('the name of a storage class', /^[a-z\d]([a-z\d.-]*[a-z\d])?$/),
     help: "The storage class of those volumes. The default is the cluster's.",
+  },
+  localhost: {
+    type: flag,
+    default: false,
+    help: "Lets host_ports, and addresses on localhost in your settings, mean the site's own. Otherwise they are errors there.",
   },
 } as const satisfies KeyTable;
 
