@@ -22,9 +22,15 @@ export class NotRunningError extends SandmuxError {
   }
 }
 
+/** What a queued session waits for. */
+export function endOfQueue({ site, state }: Session): string {
+  return site ? `${site} has room for it (${state.progress})` : 'max_working has a place for it';
+}
+
 export class QueuedError extends NotRunningError {
-  constructor(name: string) {
-    const cure = `It starts when max_working has a place for it. \`sandmux wait ${name} --for working\` returns then.`;
+  constructor(session: Session) {
+    const { name } = session;
+    const cure = `It starts when ${endOfQueue(session)}. \`sandmux wait ${name} --for working\` returns then.`;
     super(name, 'is queued, and has no sandbox yet', cure);
   }
 }
@@ -98,7 +104,7 @@ export async function connect(
   { background = false, patience = PING.patience } = {},
 ): Promise<Connection> {
   const { name, running, state } = session;
-  if (state.queued) throw new QueuedError(name);
+  if (state.queued) throw new QueuedError(session);
   if (!running || !state.socket) throw new NotRunningError(name);
   const socket = await open(state.socket).catch(() => Promise.reject(new NotRunningError(name)));
   if (background) socket.unref();

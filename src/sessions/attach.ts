@@ -15,7 +15,7 @@ export async function attachSession(wanted: Session, env: Env, onShown?: () => v
   const { id, name } = wanted;
   const found = await poll(() => {
     const session = readSession(env, id);
-    if (session?.state.queued) throw new QueuedError(name);
+    if (session?.state.queued) throw new QueuedError(session);
     return session?.running ? session.state.tmux && { session, place: session.state.tmux } : { place: undefined };
   });
   if (!found?.place) throw new NotRunningError(name);

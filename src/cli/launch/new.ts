@@ -1,4 +1,5 @@
 import type { LaunchRequest } from '../../pipeline/request.ts';
+import { endOfQueue } from '../../records/control.ts';
 import { toJson } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
 import { attachSession } from '../../sessions/attach.ts';
@@ -46,7 +47,7 @@ export async function startWithWarnings(launch: Launch, told = new Set<string>()
   tell(launch.plan.warnings);
   const session = await startSession(launch, note);
   tell(session.state.warnings);
-  if (session.state.queued) note(`${session.name} is queued, and starts when max_working has a place for it`);
+  if (session.state.queued) note(`${session.name} is queued, and starts when ${endOfQueue(session)}`);
   for (const { sandbox, host } of session.state.ports) note(`port ${sandbox} is at http://localhost:${host}`);
   return session;
 }

@@ -1,4 +1,5 @@
 import { instructionRefusal } from '../../agents/agent.ts';
+import { endOfQueue } from '../../records/control.ts';
 import type { Session } from '../../records/session.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 import { branchOf, conflictLabels, dotted, endingLabel, portLabels, spentLabel, useLabels } from '../board/labels.ts';
@@ -36,7 +37,7 @@ export function remarksOn(session: Session): Line[] {
   const warnings = session.state.warnings.filter((warning) => warning !== instructionRefusal(session.program));
   return [
     ...(error ? [[bad(error), cure && `\n${cure}`]] : []),
-    ...(session.state.queued ? [muted('It starts when there is a place under max_working.')] : []),
+    ...(session.state.queued ? [muted(`It starts when ${endOfQueue(session)}.`)] : []),
     ...conflictLabels(session),
     ...(session.running ? warnings.map((warning) => attention(warning)) : []),
   ];

@@ -12,6 +12,8 @@ import { callSite } from '../../sites/client.ts';
 import { REACH } from '../../sites/link/requests.ts';
 import { reviveLink } from '../../sites/link/revive.ts';
 import { changeState } from '../../sites/state.ts';
+import { openSite } from '../../sites/table.ts';
+import { keysIn } from '../../supervisor/features/interaction/keys.ts';
 import { goToPane } from '../../tmux/go-to.ts';
 import { claimWindow, isWatched } from '../../tmux/windows.ts';
 import { openCommandWindow } from '../command-window.ts';
@@ -23,6 +25,9 @@ const WINDOW_MS = 20_000;
 const LOOK_EVERY_MS = 250;
 /** Only hibernation depends on it, which takes minutes. */
 const WATCHED_EVERY_MS = 30_000;
+const ASLEEP_EVERY_MS = 1000;
+const ASLEEP = 'hibernated. Press a key to wake it.';
+const WAKING = 'waking, and keys are not sent';
 
 export async function attachRemote(found: Session, env: Env): Promise<void> {
   const { id, name, site } = found;
@@ -30,8 +35,9 @@ export async function attachRemote(found: Session, env: Env): Promise<void> {
   if (!placeOf()) await callSite(env, { site }, REACH, null);
   const session = readSession(env, id);
   if (!session?.running) throw new NotRunningError(name);
-  if (session.state.queued) throw new QueuedError(name);
-  if (!session.state.unreachable) await wakeSession(session, env, 'launched');
+  const { queued, unreachable } = session.state;
+  const woken = queued || unreachable ? session : await wakeSession(session, env, 'launched');
+  if (woken.state.queued) throw new QueuedError(woken);
   if (!placeOf()) await openCommandWindow({ show: 'remote', session: id, env, cwd: '/' });
   const place = await poll(placeOf, WINDOW_MS);
   if (!place) throw new NotRunningError(name);
@@ -48,20 +54,50 @@ export async function showRemote(id: string, env: Env): Promise<void> {
   await showInWindowName(first);
   const terminal = new RemoteTerminal(first, env);
   setInterval(async () => terminal.tell({ isWatched: await isWatched(tmux) }), WATCHED_EVERY_MS).unref();
+  // An open call would keep the pod of a hibernated session.
+  const letsGo = (await openSite(env, first.site ?? '')).suspend !== undefined;
+  const isAsleep = (): boolean => letsGo && readSession(env, id)?.state.hibernated !== undefined;
+  const waker = new Waker(id, env);
+  if (letsGo) terminal.onKeys = (keys) => notice && keysIn(keys) && isAsleep() && waker.wake();
   let [history, notice] = [true, ''];
   for (let session: Session | undefined = first; session?.running; session = readSession(env, id)) {
     const { unreachable, launched, progress = 'starting' } = session.state;
-    if (unreachable || !launched) {
-      const text = unreachable ? `reconnecting, and keys are not sent: ${unreachable}` : progress;
+    if (unreachable || !launched || isAsleep()) {
+      const doing = isAsleep() ? waker.notice : progress;
+      const text = unreachable ? `reconnecting, and keys are not sent: ${unreachable}` : doing;
       if (text !== notice) showNotice((notice = text));
       await reviveLink(env, session.site ?? '');
     } else {
       const view = { size: terminal.size, history };
       [history, notice] = [false, ''];
-      const place = session;
-      await terminal.join((options) => callSite(env, place, viewAtSite, view, options)).catch(() => undefined);
+      const [place, asleep] = [session, new AbortController()];
+      const timer = letsGo ? setInterval(() => isAsleep() && asleep.abort(), ASLEEP_EVERY_MS) : undefined;
+      await terminal
+        .join((options) => callSite(env, place, viewAtSite, view, { ...options, signal: asleep.signal }))
+        .catch(() => undefined);
+      clearInterval(timer);
     }
     await delay(LOOK_EVERY_MS);
+  }
+}
+
+/** Wakes a session from its window, and says how that goes. */
+class Waker {
+  notice = ASLEEP;
+
+  constructor(
+    private readonly id: string,
+    private readonly env: Env,
+  ) {}
+
+  wake(): void {
+    const session = readSession(this.env, this.id);
+    if (!session || this.notice === WAKING) return;
+    this.notice = WAKING;
+    wakeSession(session, this.env, 'launched').then(
+      () => (this.notice = ASLEEP),
+      (error: Error) => (this.notice = `press a key to try again: ${error.message}`),
+    );
   }
 }
 
