@@ -18,6 +18,9 @@ export const MEASURES: Record<string, () => Promise<Row[]>> = {
   terminal: async () => (await import('./terminal.ts')).measureTerminal(),
   flood: async () => (await import('./terminal.ts')).measureFloodMemory(),
   managers: async () => (await import('./managers.ts')).measureManagers(),
+  sites: async () => (await import('./sites.ts')).measureSsh(),
+  cluster: async () => (await import('./sites.ts')).measureClusterStart(),
+  fleet: async () => (await import('./fleet.ts')).measureFleet(),
   checkpoint: async () => {
     const { checkpoint: ours, gitStatus: peers } = await (await import('./checkpoint.ts')).measureCheckpoint();
     return [{ measure: 'a checkpoint in 50,000 files', peer: '`git status`', unit: 'ms', ours, peers, atMost: 3 }];

@@ -40,6 +40,11 @@ export function lastPid(): number {
   return Number(read('/proc/loadavg').split(' ').at(-1));
 }
 
+/** Empty once the process has ended. */
+export function readProc(pid: number, file: string): string {
+  return read(`/proc/${pid}/${file}`);
+}
+
 function read(file: string): string {
   try {
     return readFileSync(file, 'latin1');

@@ -17,7 +17,7 @@ const ROUNDS = 7;
 const PAUSE_MS = 1000;
 
 /** What sandmux sets for an agent in a sandbox, and what spares the bare one the same work at its start. */
-const BARE_VARIABLES = {
+export const BARE_VARIABLES = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
   DISABLE_INSTALLATION_CHECKS: '1',
@@ -94,7 +94,7 @@ async function agentWorld(): Promise<World> {
  * Starts tmux with a client that is sent every window's output as it comes. The result waits for the next new window that
  * shows the agent's input box, and gives the time at which that was printed.
  */
-async function watchWindows(world: World): Promise<(agent: AgentName) => Promise<number>> {
+export async function watchWindows(world: World): Promise<(agent: AgentName) => Promise<number>> {
   await world.tmux('new-session', '-d', '-x', `${COLUMNS}`, '-y', `${ROWS}`, 'cat');
   const client = spawn('tmux', ['-C', 'attach'], { env: world.env, cwd: world.project });
   afterTest(() => client.kill());
@@ -126,13 +126,13 @@ async function watchWindows(world: World): Promise<(agent: AgentName) => Promise
     });
 }
 
-async function endSession(world: World): Promise<void> {
+export async function endSession(world: World): Promise<void> {
   const [session] = await world.json<{ name: string }[]>(['list', '--json']);
   await world.ok(['stop', session?.name ?? '']);
   await world.ok(['rm', session?.name ?? '']);
 }
 
-async function endWindow(world: World, name: string): Promise<void> {
+export async function endWindow(world: World, name: string): Promise<void> {
   await world.tmux('kill-window', '-t', name);
   await delay(PAUSE_MS);
 }

@@ -8,11 +8,12 @@ const KEYS = 200;
 const LINE = '\x1b[32mok\x1b[0m   src/some/folder/a-file-with-a-long-name.test.ts passed all of its checks in 12.3 s\n';
 const PEER = 'a plain tmux pane';
 const SESSION = ['sandmux', 'new', '--attach', '-n', 'a'];
+export const ECHO = 'stty raw -echo; echo ready; exec cat';
 const FLOOD = 'echo ready; while read word; do cat flood; echo END-$word; done';
 const FLOOD_MB = 100;
 
 export async function measureTerminal(): Promise<Row[]> {
-  const echo = await bothSides('stty raw -echo; echo ready; exec cat');
+  const echo = await bothSides(ECHO);
   const echoSamples = await byTurns(7, { ours: () => medianEcho(echo.ours), peers: () => medianEcho(echo.peers) });
 
   const flood = await bothSides(FLOOD);
@@ -52,9 +53,9 @@ async function open(argv: string[], script: string): Promise<[World, Client]> {
   return [world, client];
 }
 
-async function medianEcho(client: Client): Promise<number> {
+export async function medianEcho(client: Client, keys = KEYS): Promise<number> {
   const times = [];
-  for (let count = 0; count < KEYS; count++) {
+  for (let count = 0; count < keys; count++) {
     await delay(5);
     const shown = client.shown('~');
     times.push(await time(() => (client.type('~'), shown)));
