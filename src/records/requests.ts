@@ -1,4 +1,6 @@
+import type { RenewalRequest } from '../credentials/withheld.ts';
 import type { Limits } from '../limits/limits.ts';
+import type { TokenAnswer } from '../network/broker/token-endpoint.ts';
 import type { HostCommand } from '../runtimes/runtime.ts';
 
 /** What can be asked of a running supervisor over its control socket: each request's arguments, and its result. */
@@ -37,6 +39,9 @@ export interface Requests {
   continue(limits: Partial<Limits>): void;
   /** Looks at the workspace again, after a commit, a merge or an undo. */
   refreshChanges(): void;
+  /** At a site: the sign-ins for which the agent waits for new tokens from the laptop. */
+  renewals(): (RenewalRequest & { id: number })[];
+  renewed(id: number, answer: TokenAnswer): void;
 }
 
 export type RequestName = keyof Requests;

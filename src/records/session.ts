@@ -107,6 +107,8 @@ export interface SessionState {
   queued?: boolean;
   /** Set until its first prompt is submitted. Until then each start goes through the queue. */
   beforeFirstTurn?: boolean;
+  /** Set while an agent is in a turn, and left as it is when the session ends meanwhile. */
+  inTurn?: boolean;
   /** The time of its finished turns, over all its starts. */
   workedSeconds?: number;
   /** For a session at a site: the link that keeps this state current. Such a state names no supervisor. */
@@ -115,6 +117,8 @@ export interface SessionState {
   unreachable?: string;
   /** How many prompts are queued at its site. Absent until the site has told of the session. */
   prompts?: { length: number; lengthAhead: number };
+  /** At a site: set while the agent waits for the laptop to renew a sign-in. Each request has a new number. */
+  renewal?: number;
   /** The process that shows it in `tmux`, once it has been attached to. */
   window?: ProcessIdentity;
   hibernated?: Hibernation;

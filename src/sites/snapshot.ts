@@ -41,6 +41,7 @@ const whenSet = partial(
     ...{ queued: boolean(), waking: boolean(), launched: boolean(), inSetup: boolean(), interrupted: boolean() },
     ...{ counting: boolean(), checkpointing: boolean(), workedSeconds: number(), retryAt: time },
     ...{ progress: text, error: text, cure: text, reply: text, branch: text },
+    renewal: number(),
     hibernated: object({ at: time, failure: optional(text) }),
     failedTurn: object({ cause: text, cure: text }),
     limits: object({

@@ -1,3 +1,4 @@
+import type { Services } from '../../sites/link/session.ts';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG, type JsonOption } from '../output.ts';
 
@@ -42,7 +43,11 @@ export const siteCommands: CommandGroup = (program) => {
 
   site.command('link <site>', { hidden: true }).action(async (name: string) => {
     const { runLink } = await import('../../sites/link/link.ts');
-    await runLink(name, { ...process.env }, () => process.stdout.write('ready\n'));
+    const services: Services = {
+      relaunch: async (id, env) => (await import('../../sessions/site-launch/relaunch.ts')).relaunch(id, env),
+      renew: async (id, env) => (await import('../../sessions/site-launch/renew.ts')).renew(id, env),
+    };
+    await runLink(name, { ...process.env }, services, () => process.stdout.write('ready\n'));
     process.exit();
   });
 };

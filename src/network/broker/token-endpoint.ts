@@ -16,7 +16,11 @@ export interface TokenAnswer {
 export type Send = (fields?: Tree) => Promise<TokenAnswer>;
 
 /** Serves one call to a provider's token endpoint. */
-export type TokenDesk = (fields: Tree, send: Send) => Promise<TokenAnswer>;
+export type TokenDesk = (
+  fields: Tree,
+  send: Send,
+  how: { isJson: boolean; userAgent?: string },
+) => Promise<TokenAnswer>;
 
 const MAX_BYTES = 256 * 1024;
 /** Other sessions wait for the answer. */
@@ -41,7 +45,11 @@ export async function callTokenEndpoint(
     return { status: answer.statusCode ?? 502, text: await readSmall(decodedBody(answer)) };
   };
   try {
-    const { status, text } = await desk(isTree(json) ? json : Object.fromEntries(new URLSearchParams(written)), send);
+    const fields = isTree(json) ? json : Object.fromEntries(new URLSearchParams(written));
+    const { status, text } = await desk(fields, send, {
+      isJson: isTree(json),
+      userAgent: request.headers['user-agent'],
+    });
     response.writeHead(status, { 'Content-Type': 'application/json' }).end(scrub(text));
   } finally {
     own.close();

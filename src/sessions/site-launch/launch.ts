@@ -38,7 +38,7 @@ export async function packCargo(launch: SiteLaunch, caller: Caller): Promise<Pac
   const config = loadConfig(env, request.dir);
   const { settings, warnings } = packSettings(launch, config);
   const draft = await makeDraft(launch, caller);
-  const variables = await packVariables(draft.plan, settings, env);
+  const { unset, ...variables } = await packVariables(draft.plan, settings, env);
   refuseLocalAddresses(launch, draft.plan, { ...variables.secrets, ...variables.env });
   const lent = lendSignIns(draft.plan, draft.chosen, draft.source);
   const home = packHomeFiles(draft.plan, env);
@@ -48,12 +48,14 @@ export async function packCargo(launch: SiteLaunch, caller: Caller): Promise<Pac
     source: lent.source,
     homeFiles: home.files,
   };
+  const keyless = draft.chosen.filter((one) => one.lacksCredentials).map(({ name }) => `a key for ${name}`);
   const all = [...warnings, ...draft.plan.warnings, ...lent.warnings, ...home.warnings];
   return {
     ...launch,
     request: { ...request, credentials: draft.source?.picked ?? request.credentials },
     plan: withWarnings(plan, ...new Set(all)),
     cargo,
+    lent: { lacking: [...keyless, ...unset], signIns: lent.signIns },
   };
 }
 
@@ -90,7 +92,7 @@ async function packVariables(
   draft: Plan,
   { mcp }: PortableSettings,
   env: Env,
-): Promise<Pick<Cargo['usersPart'], 'env' | 'secrets'>> {
+): Promise<Pick<Cargo['usersPart'], 'env' | 'secrets'> & { unset: string[] }> {
   const { settings } = draft;
   const passed = settings.env.filter(isBareName);
   const ofServers = Object.values(mcp).flatMap(({ command, args = [], env: entries = [], url, headers = [] }) => [
@@ -103,6 +105,7 @@ async function packVariables(
   return {
     env: pickEnv(env, (name) => passed.includes(name) || OF_THE_TERMINAL.test(name)),
     secrets: { ...(isSandboxed(draft) ? {} : draft.env), ...secrets },
+    unset: [...new Set(named)].filter((name) => !(name in secrets) && env[name] === undefined),
   };
 }
 

@@ -6,6 +6,7 @@ import { withStateLock } from '../../sites/state.ts';
 import { openSite } from '../../sites/table.ts';
 import { forgetVariables } from '../kept-variables.ts';
 import { withRecordsLock } from '../names.ts';
+import { forgetLastLaunch } from '../site-launch/last-launch.ts';
 
 /** The last step of a removal: deletes what the laptop has of the session, and frees its place at the site. */
 export async function forgetSession({ id, site }: Required<Place>, env: Env): Promise<void> {
@@ -15,5 +16,6 @@ export async function forgetSession({ id, site }: Required<Place>, env: Env): Pr
     }),
   );
   forgetVariables(env, id);
+  forgetLastLaunch(env, id);
   await (await openSite(env, site)).release?.(id);
 }

@@ -2,10 +2,11 @@ import { object, string } from 'zod/mini';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { listSessions } from '../../records/list.ts';
-import { operation } from '../../sites/operation.ts';
+import { type AtSite, operation } from '../../sites/operation.ts';
 import { freeName } from '../names.ts';
 import { renameSession } from '../rename.ts';
 import type { Cargo } from '../site-launch/cargo.ts';
+import { markCutTurn } from '../site-launch/cut-turn.ts';
 import { removeHomeFiles, unpackCargo, withCargoForChecks, writeHomeFiles } from '../site-launch/unpack.ts';
 import { type Launch, startSession } from '../start.ts';
 
@@ -15,17 +16,32 @@ export interface LaunchOrder {
   cargo: Cargo;
   fresh?: boolean;
   group?: string;
+  /** Set where the link asks, and not the user. A session that runs by now is then left alone. */
+  isRelaunch?: boolean;
   /** What the laptop has warned of, to be kept with the session. */
   warnings: string[];
 }
 
+/** The link and the user may both set about the same restart. */
+const lastInLine = new Map<string, Promise<unknown>>();
+
 /** Starts or restarts an ordinary session at the site, with the id that it has on the laptop. */
-export const launchAtSite = operation('launch', object({ runtime: string() }), async (order: LaunchOrder, at) => {
+export const launchAtSite = operation('launch', object({ runtime: string() }), (order: LaunchOrder, at) => {
+  const result = Promise.resolve(lastInLine.get(at.id)).then(() => carryOut(order, at));
+  lastInLine.set(
+    at.id,
+    result.catch(() => undefined),
+  );
+  return result;
+});
+
+async function carryOut(order: LaunchOrder, at: AtSite): Promise<{ runtime: string }> {
   const { id, env } = at;
   const { cargo, fresh = false, group } = order;
   const context = { ...unpackCargo(cargo, at), id, purpose: 'window' } as const;
   const { sessions } = listSessions(env);
   const session = sessions.find((other) => other.id === id);
+  if (order.isRelaunch && session?.running) return { runtime: session.runtime };
   const { name } = order.request;
   if (session) await renameSession(session, name, env).catch(() => undefined);
   // The name may be that of a session which was removed on the laptop alone.
@@ -36,6 +52,7 @@ export const launchAtSite = operation('launch', object({ runtime: string() }), a
   const plan = { ...planned, warnings: [...new Set([...order.warnings, ...planned.warnings])] };
   const launch: Launch = { plan, request, env, session, fresh, group };
   writeHomeFiles(cargo, at);
+  if (session) await markCutTurn(session, env);
   try {
     await startSession(request.untilCheck ? withCargoForChecks(launch, cargo, at) : launch, at.progress);
   } catch (error) {
@@ -43,4 +60,4 @@ export const launchAtSite = operation('launch', object({ runtime: string() }), a
     throw error;
   }
   return { runtime: plan.runtime };
-});
+}

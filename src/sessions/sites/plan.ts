@@ -15,6 +15,7 @@ import { findSite } from '../../sites/table.ts';
 import { restoreVariables } from '../kept-variables.ts';
 import { checkName } from '../names.ts';
 import type { Cargo } from '../site-launch/cargo.ts';
+import type { Lent } from '../site-launch/last-launch.ts';
 import { packCargo } from '../site-launch/launch.ts';
 import { planWork } from '../site-work/launch.ts';
 import { dismissStandby, type Standby } from '../standby.ts';
@@ -27,6 +28,9 @@ export interface SiteLaunch extends Launch {
 
 export interface PackedLaunch extends SiteLaunch {
   cargo: Cargo;
+  lent: Lent;
+  /** Set where the link starts it, which must not disturb a session that runs by now. */
+  isRelaunch?: boolean;
 }
 
 export async function planOnSite(request: LaunchRequest, caller: Caller, standby?: Standby): Promise<PackedLaunch> {

@@ -17,6 +17,7 @@ import { openSite } from '../../sites/table.ts';
 import { withRecords, withRecordsLock } from '../names.ts';
 import { recordFor } from '../new-record.ts';
 import { queuePrompt } from '../prompts.ts';
+import { keepLastLaunch } from '../site-launch/last-launch.ts';
 import { discardWork, sendProject } from '../site-work/launch.ts';
 import type { Launch } from '../start.ts';
 import { StoppedError } from '../supervisor-window.ts';
@@ -32,7 +33,7 @@ const STOPPED = { status: 'stopped', progress: undefined } as const;
 /** Carries out what `planOnSite` has planned. A new session that could not start leaves nothing. */
 export async function startOnSite(planned: Launch, onProgress?: (text: string) => void): Promise<Session> {
   const launch = planned as PackedLaunch;
-  const { env, plan, cargo, fresh, group } = launch;
+  const { env, plan, cargo, fresh, group, isRelaunch } = launch;
   const place = { site: launch.site, id: plan.id };
   const site = await openSite(env, launch.site);
   const { name, request } = await register(launch);
@@ -51,7 +52,7 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     const order = { ...request, on: undefined, prompt, env: variables, ...there, name };
     isSent = true;
     const options = { onProgress: showProgress };
-    const args = { request: order, cargo, fresh, group, warnings: plan.warnings };
+    const args = { request: order, cargo, fresh, group, isRelaunch, warnings: plan.warnings };
     await keepRuntime(launch, (await callSite(env, place, launchAtSite, args, options)).runtime);
     // `stop` may have got there before the launch.
     if (isCalledOff(env, plan.id)) await callSite(env, place, stopAtSite, null);
@@ -111,6 +112,7 @@ function register(launch: PackedLaunch): Promise<SessionRecord> {
     if (isNew)
       writeState(env, plan.id, { ...initialState(), warnings: plan.warnings, launcher: identify(process.pid) });
     writeRecord(env, record);
+    keepLastLaunch(env, plan.id, launch.lent);
     return record;
   });
 }

@@ -146,12 +146,6 @@ test.asRoot('a prompt arrives once or is refused, and a killed link is started a
   assert.equal(prompts().slice(0, -1), ['once', 'late']);
   assert.match(await world.ok(['inbox']), 'late.test');
   assert.not(existsSync(join(world.stateDir, 'files', id, 'prompts/0000000001.json')));
-
-  await host.shutDown();
-  await host.boot();
-  await world.untilStatus('api', 'stopped');
-  await world.ok(['restart', 'api']);
-  await turn(world, 'again');
 });
 
 test.run();

@@ -18,16 +18,17 @@ import { Contact } from './contact.ts';
 import { dial } from './dial.ts';
 import { Mirror } from './mirror.ts';
 import { DASHBOARD, DELIVER, REACH, RECONNECT } from './requests.ts';
+import type { Services } from './session.ts';
 
 /** How long a link stays without a running session or a call, so that the next command need not connect again. */
 const LINGER_MS = 60_000;
 const LOOK_EVERY_MS = 5000;
 
 /** The process that speaks for one site on this machine. Resolves when it is no longer needed. */
-export async function runLink(site: string, env: Env, onReady: () => void): Promise<void> {
+export async function runLink(site: string, env: Env, services: Services, onReady: () => void): Promise<void> {
   const server = await listenAlone(site, env);
   if (!server) return;
-  const link = new Link(site, env);
+  const link = new Link(site, env, services);
   server.on('connection', (socket) => link.serve(socket)).on('error', () => undefined);
   onReady();
   await link.untilNeedless();
@@ -59,13 +60,14 @@ class Link {
   constructor(
     private readonly site: string,
     private readonly env: Env,
+    services: Services,
   ) {
     this.contact = new Contact(site, env, {
       onReport: (report) => this.mirror.take(report),
       onBack: () => this.mirror.deliverLeftovers(),
       onLost: (reason) => this.mirror.lose(reason),
     });
-    this.mirror = new Mirror(this.contact, env, () => this.markActive());
+    this.mirror = new Mirror(this.contact, env, services, () => this.markActive());
     void this.contact.keep();
   }
 
@@ -116,8 +118,9 @@ class Link {
   private async open(request: Request, env: Env, socket: Socket): Promise<Duplex | undefined> {
     const { name, id } = request;
     if (name === RECONNECT.name) return answer(socket, { result: await this.contact.drop() });
-    if (name === DELIVER.name) return answer(socket, { result: await this.mirror.find(id ?? '')?.outbox.deliver() });
+    if (name === DELIVER.name) return answer(socket, { result: await this.mirror.find(id ?? '')?.deliver() });
     if (name === REACH.name && id === undefined) return this.contact.reach(env).then(() => answer(socket, {}));
+    if (name === 'wake') await this.mirror.find(id ?? '')?.wake(request.args === 'ready');
     const connection = await this.contact.connect(id, env);
     if (name === REACH.name) return answer(socket, {});
     if (socket.destroyed) return undefined;

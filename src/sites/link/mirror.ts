@@ -5,7 +5,7 @@ import { readSession } from '../../records/read.ts';
 import { type UnreachableError, unreadable } from '../errors.ts';
 import { snapshotSchema } from '../snapshot.ts';
 import type { Contact } from './contact.ts';
-import { MirroredSession } from './session.ts';
+import { MirroredSession, type Services } from './session.ts';
 
 const reportSchema = object({
   at: optional(number()),
@@ -26,6 +26,7 @@ export class Mirror {
   constructor(
     private readonly contact: Contact,
     private readonly env: Env,
+    private readonly services: Services,
     private readonly onRunning: () => void,
   ) {
     this.findAll();
@@ -83,7 +84,8 @@ export class Mirror {
     if (!this.sessions.has(id) && !this.others.has(id)) {
       const session = /^\w+$/.test(id) ? readSession(this.env, id) : undefined;
       const isOurs = session?.site === this.contact.name;
-      if (isOurs) this.sessions.set(id, new MirroredSession(session, this.isComplete, this.contact, this.env));
+      if (isOurs)
+        this.sessions.set(id, new MirroredSession(session, this.isComplete, this.contact, this.env, this.services));
       else if (session) this.others.add(id);
     }
     return this.sessions.get(id);

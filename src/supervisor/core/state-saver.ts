@@ -14,8 +14,9 @@ export function keepStateSaved(session: SupervisedSession): void {
     else durable = false;
   };
   session.onChange = (change) => {
-    // A reboot outdates all the rest, and a flush can stall typing.
-    durable ||= 'conversation' in change;
+    // A reboot outdates all the rest, and a flush can stall typing. A site starts again with nobody watching, so it must
+    // know of a turn that was cut.
+    durable ||= 'conversation' in change || ('inTurn' in change && session.env.SANDMUX_SITE_DIR !== undefined);
     if (!scheduled) setImmediate(save);
     scheduled = true;
   };

@@ -6,7 +6,7 @@ import type { Send, TokenAnswer } from '../../../network/broker/token-endpoint.t
 import type { SignInFile } from './sign-in-file.ts';
 
 /** All that is taken from the agent's request, so that nothing can make the provider put the token elsewhere. */
-const CLIENT_FIELDS = ['client_id', 'client_secret', 'scope'];
+export const CLIENT_FIELDS = ['client_id', 'client_secret', 'scope'];
 /** An agent that asks this soon after a refresh only lost the race for it. */
 const JUST_NOW_MS = 60_000;
 /** Agents ask about five minutes before a token expires. */

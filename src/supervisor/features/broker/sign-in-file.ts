@@ -4,6 +4,7 @@ import { isWhole } from '../../../credentials/files.ts';
 import { holdsPlaceholder } from '../../../credentials/placeholders.ts';
 import { readSignIn } from '../../../credentials/sets.ts';
 import { isSamePath, mapTokens, type Token, type TokenFile, tokensOf } from '../../../credentials/token-file.ts';
+import { holdsWithheld } from '../../../credentials/withheld.ts';
 import { saveRefresh, withSignInLock } from '../../../home/shared-file.ts';
 import { providerAt, type SignInPlan } from '../../../network/broker/grants.ts';
 
@@ -51,6 +52,8 @@ export class SignInFile {
     const { text } = this.current;
     const { shared, path } = this.plan;
     if (!this.around.ram.stat(path)) return text !== '';
+    // The laptop has it.
+    if (holdsWithheld(text)) return false;
     if (shared && readSignIn(shared.store)?.id !== shared.id) return true;
     return text !== (this.saved ?? this.plan.text ?? '');
   }

@@ -9,6 +9,7 @@ import { usersAuthorities, writeTrustFiles } from '../../../network/broker/trust
 import type { Supervised } from '../../core/feature.ts';
 import { SIGN_IN_ONLY_IN_RAM } from '../home/sign-ins.ts';
 import { reportRefusals } from './refusals.ts';
+import { Renewals } from './renewals.ts';
 import { SessionVault } from './vault.ts';
 
 export interface RunningBroker {
@@ -23,7 +24,9 @@ export function startBroker(session: Supervised, plan: BrokerPlan): RunningBroke
   const warn = (error: unknown): void => session.warn(`Could not save the agent's sign-in: ${describeError(error)}`);
   // The set has the latest tokens, unless the user has signed out of it during a hibernation.
   const signIns = plan.signIns.map((one) => ({ ...one, text: session.carried.signIns?.[one.path] ?? one.text }));
-  const vault = new SessionVault({ ...plan, signIns }, { env: session.env, ram: new Folder(ramHome(runDir)), warn });
+  const renewals = new Renewals(session);
+  const around = { env: session.env, ram: new Folder(ramHome(runDir)), warn };
+  const vault = new SessionVault({ ...plan, signIns }, around, (request) => renewals.ask(request));
   const broker = new Broker({
     destinations: destinationsOf(plan),
     vault,
@@ -51,6 +54,7 @@ export function startBroker(session: Supervised, plan: BrokerPlan): RunningBroke
     if (vault.files.some((file) => file.isOnlyInRam)) reasons.push(SIGN_IN_ONLY_IN_RAM);
   });
   const close = async (): Promise<void> => {
+    renewals.close();
     for (const stop of stops) stop();
     for (const file of vault.files) await vault.adopt(file).then(() => file.settled);
     if (session.isAsleep)

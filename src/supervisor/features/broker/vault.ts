@@ -2,11 +2,12 @@ import { isTree } from '../../../agents/home.ts';
 import { parseJson } from '../../../base/stored.ts';
 import { placeholderFor } from '../../../credentials/placeholders.ts';
 import { mapTokens, type Token, tokensBeside } from '../../../credentials/token-file.ts';
+import { holdsWithheld, type RenewalRequest } from '../../../credentials/withheld.ts';
 import { shortHash } from '../../../home/location.ts';
 import type { Vault } from '../../../network/broker/broker.ts';
 import { type BrokerPlan, providerAt, type SignInProvider } from '../../../network/broker/grants.ts';
 import type { Loan } from '../../../network/broker/swap.ts';
-import type { TokenAnswer, TokenDesk } from '../../../network/broker/token-endpoint.ts';
+import type { Send, TokenAnswer, TokenDesk } from '../../../network/broker/token-endpoint.ts';
 import { Refusal } from '../../../network/refusal.ts';
 import { refresh } from './refresh.ts';
 import { SignInFile, type Surroundings } from './sign-in-file.ts';
@@ -26,6 +27,7 @@ export class SessionVault implements Vault {
   constructor(
     private readonly plan: BrokerPlan,
     around: Omit<Surroundings, 'conceal'>,
+    private readonly askLaptop: (request: RenewalRequest) => Promise<TokenAnswer>,
   ) {
     for (const { value } of plan.grants) this.conceal(value);
     this.files = plan.signIns.map(
@@ -47,12 +49,16 @@ export class SessionVault implements Vault {
   deskAt(url: string): TokenDesk | undefined {
     const serves = (provider?: SignInProvider): boolean => provider?.tokenUrls.includes(url) ?? false;
     if (!this.files.some(({ plan }) => plan.providers.some(serves))) return undefined;
-    return async (fields, send) => {
+    return async (fields, send, how) => {
       for (const file of fields.grant_type === 'refresh_token' ? this.files : []) {
         await this.adopt(file);
         const token = file.tokenFor(String(fields.refresh_token));
         if (token?.role !== 'refresh' || !serves(providerAt(file.plan, token.path))) continue;
-        return refresh(file, { place: token.path, fields, wasRefused: (access) => this.refused.has(access) }, send);
+        const place = token.path;
+        const byLaptop: Send = (sent = {}) =>
+          this.askLaptop({ ...how, path: file.plan.path, place, url, fields: sent });
+        const asked = { place, fields, wasRefused: (access: string) => this.refused.has(access) };
+        return refresh(file, asked, holdsWithheld(token.value) ? byLaptop : send);
       }
       return this.keepTokens(await send(), url);
     };

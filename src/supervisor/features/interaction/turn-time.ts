@@ -1,6 +1,9 @@
 import type { Supervised } from '../../core/feature.ts';
 
-/** Adds up the time for which the session is `working`. Returns what to call at its end, which may be in a turn. */
+/**
+ * Adds up the time for which the session is `working`, and keeps `inTurn`. Returns what to call at its end, which may be
+ * in a turn.
+ */
 export function timeTurns(session: Supervised): () => void {
   let began: number | undefined;
   const stop = (): void => {
@@ -9,5 +12,10 @@ export function timeTurns(session: Supervised): () => void {
     began = undefined;
   };
   session.events.on('status', (status) => (status === 'working' ? (began = performance.now()) : stop()));
+  session.events.on('status', (status) => {
+    const isOver = status === 'idle' || (status === 'waiting' && session.state.failedTurn);
+    if (status === 'working' && session.plan.agent && !session.state.inTurn) session.update({ inTurn: true });
+    else if (isOver && session.state.inTurn && !session.endedBy) session.update({ inTurn: undefined });
+  });
   return stop;
 }
