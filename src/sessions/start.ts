@@ -75,8 +75,8 @@ export async function planSession(
 
 /** Plans with the settings as they are now. A session that runs is left running, in case the plan fails. */
 export async function planRestart(found: Session, { env, prompter }: Caller, { fresh = false } = {}): Promise<Launch> {
-  if (found.site) return (await import('./sites/plan.ts')).planRestartOnSite(found, { env, prompter }, fresh);
   const session = await (await import('./review/moved.ts')).followMove(found, env);
+  if (session.site) return (await import('./sites/plan.ts')).planRestartOnSite(session, { env, prompter }, fresh);
   const { id, name, worktree, state } = session;
   const request = { ...session.request, env: restoreVariables(env, id, session.request.env) };
   if (!existsSync(request.dir)) {

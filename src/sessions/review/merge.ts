@@ -79,7 +79,11 @@ export async function mergeSession(session: BranchSession, env: Env, options: Me
   const isAffected = (other: Session): boolean =>
     other.id === session.id || (result.outcome === 'merged' && other.project === session.project && !isFarOff(other));
   // The merge stands even if some session can no longer be looked at.
-  for (const other of listSessions(env).sessions.filter(isAffected)) await refresh(other, env).catch(() => undefined);
+  const look = (other: Session): Promise<void> => refresh(other, env).catch(() => undefined);
+  const affected = listSessions(env).sessions.filter(isAffected);
+  const atSites = affected.filter(({ site }) => site).map(look);
+  for (const other of affected.filter(({ site }) => !site)) await look(other);
+  await Promise.all(atSites);
   return result;
 }
 

@@ -1,8 +1,9 @@
 // A fork may get a place of its own, so its conversation goes by way of the laptop.
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { object, optional, string, type infer as Infer } from 'zod/mini';
-import { randomUUID } from 'node:crypto';
 import { writeAtomic } from '../../base/files.ts';
+import { storeNote } from '../../git/checkpoints/store.ts';
 import type { ConversationPlan } from '../../pipeline/conversation.ts';
 import { historyAt } from '../../pipeline/resume/history.ts';
 import { operation, sessionAt } from '../../sites/operation.ts';
@@ -11,6 +12,9 @@ import { findConversation } from '../fork-conversation.ts';
 const copied = object({ id: string(), path: string(), text: string(), instruction: optional(string()) });
 
 export type CopiedConversation = Infer<typeof copied>;
+
+/** On the laptop, for a fork that has to wait for its place. */
+export const conversationNote = storeNote('forked-conversation', () => copied);
 
 export const readConversation = operation('read-conversation', optional(copied), async (_: null, at) => {
   const session = sessionAt(at);

@@ -1,5 +1,4 @@
-// A session at a site has a worktree on the laptop too, its mirror, which is made when a command first needs its files.
-// Commands work on the mirror as on any worktree. Before one, the site's work is fetched, and after it the site is told.
+// Commands work on a session's mirror as on any worktree. The site's work is fetched before, and the site is told after.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
@@ -8,43 +7,42 @@ import { withLock } from '../../base/lock.ts';
 import { printable } from '../../base/text.ts';
 import { setMidTurn } from '../../git/checkpoints/checkpoints.ts';
 import type { Range } from '../../git/checkpoints/diff.ts';
-import { isAncestor, readHistory } from '../../git/checkpoints/history.ts';
+import { readHistory } from '../../git/checkpoints/history.ts';
 import { checkNote, type CheckResult, pullRequestNote } from '../../git/checkpoints/standing.ts';
 import { openStore, type Store, storeDir, withScratch, withStoreLock } from '../../git/checkpoints/store.ts';
 import { branchTip } from '../../git/core/head.ts';
 import { refuseLinks } from '../../git/core/open-repository.ts';
-import { refuseUnderWay } from '../../git/core/under-way.ts';
-import { isUnfinished } from '../../git/core/worktree-note.ts';
-import { findOpenWork, type OpenWork, refuseOtherHead } from '../../git/landing/commit.ts';
 import { submodulesToSend } from '../../git/transfer/extras.ts';
 import { admitPack, packHistory, receiveUntrusted, sendFile } from '../../git/transfer/packs.ts';
 import { refsBelow, setRefs } from '../../git/transfer/site-repository.ts';
-import { applyState, cleanState, isSameState, joinStates, seal, sharedRef } from '../../git/transfer/state.ts';
-import { stateOf, unseal, type WorkState } from '../../git/transfer/state.ts';
-import { fillWorktree, openOrigin, startWorktree } from '../../git/worktrees/make.ts';
-import { worktreeRepository, worktreesLock } from '../../git/worktrees/place.ts';
-import { updateSubmodules } from '../../git/worktrees/submodules.ts';
-import { makeWorkspace } from '../../git/worktrees/worktrees.ts';
+import { isSameState, seal, sharedRef } from '../../git/transfer/state.ts';
+import { stateOf, unseal } from '../../git/transfer/state.ts';
+import { openOrigin } from '../../git/worktrees/make.ts';
 import type { Session } from '../../records/session.ts';
 import { callSite } from '../../sites/client.ts';
 import { LostContactError, UnreachableError } from '../../sites/errors.ts';
 import type { Signature } from '../../sites/operation.ts';
 import { changeState } from '../../sites/state.ts';
 import { type BranchSession, withBranch } from '../review/merge.ts';
-import { repositoryOf, settingsOf, whyNoRepository } from '../review/open.ts';
+import { repositoryOf } from '../review/open.ts';
 import { type News, readCheck, readTurn, readWork, takeNews } from './exchange-at-site.ts';
+import { followSite, hasMirror, openMirror, openOriginStore, readMirror, readShared } from './mirror.ts';
 import { placeNote } from './place-note.ts';
 import { sendExtra } from './send-extra.ts';
 
 /** Brings the mirror and the site's worktree to the same state, and opens the mirror. */
-export function fetchWork(found: Session, env: Env): Promise<Store> {
+export async function fetchWork(found: Session, env: Env): Promise<Store> {
   const session = withBranch(found);
+  if (!placeNote.read(storeDir(env, session.id))?.isSent) {
+    const cure = session.running ? 'Let it start.' : `Start it with \`sandmux restart ${session.name}\`.`;
+    throw new SandmuxError(`${session.name} has not begun its task, and has no files yet`, cure);
+  }
   return withExchangeLock(session, env, async () => {
     const origin = await openOriginStore(session, env);
     const { sealed, isMidTurn } = await fetchState(session, env, origin);
     const store = await openMirror(session, env, origin);
     setMidTurn(store, isMidTurn);
-    await withStoreLock(store, async () => follow(session, env, store, await unseal(store.writer, sealed)));
+    await withStoreLock(store, async () => followSite(session, env, store, await unseal(store.writer, sealed)));
     await setRefs(store.repository.git, [[sharedRef(session.id), sealed]]);
     await tell(session, env, store);
     return store;
@@ -79,31 +77,6 @@ function fetchState(session: BranchSession, env: Env, store: Store): Promise<{ s
   refuseLinks(store.repository, session.worktree.branch);
   const into = { git: store.writer, objects: join(store.repository.commonDir, 'objects') };
   return fetchObjects(session, env, store, readWork, { ...into, wanted: ({ sealed }) => [sealed] });
-}
-
-export function hasMirror(session: Session): boolean {
-  return repositoryOf(session) !== undefined && !isUnfinished(session.worktree?.path ?? '');
-}
-
-/** The session's store, on the user's own checkout. It serves for all that needs no files. */
-export async function openOriginStore(session: BranchSession, env: Env): Promise<Store> {
-  const { id, worktree } = session;
-  const origin = await openOrigin(worktree, env).catch(async (error: unknown) => {
-    const found = repositoryOf(session);
-    if (found) return found;
-    throw error instanceof SandmuxError ? whyNoRepository(session) : error;
-  });
-  return openStore({ id, worktree, dir: origin.checkout }, origin, env);
-}
-
-/** The last state that both ends are known to have had, sealed. */
-export async function readShared({ id, name, site }: Session, { repository }: Store): Promise<string> {
-  const sealed = await repository.git.ask(['rev-parse', '-q', '--verify', sharedRef(id)]);
-  if (sealed) return sealed;
-  throw new SandmuxError(
-    `${name} has no work at ${site} that this repository knows of`,
-    'Let it start. If it has, this repository has lost its refs below refs/sandmux.',
-  );
 }
 
 export function isOutOfReach(error: unknown): error is SandmuxError {
@@ -144,65 +117,6 @@ async function fetchObjects<Result>(
   });
 }
 
-async function openMirror(session: BranchSession, env: Env, store: Store): Promise<Store> {
-  const { id, worktree } = session;
-  const { path, branch } = worktree;
-  const { repository: origin } = store;
-  const { exists } = worktreeRepository(path, origin.commonDir);
-  if (!exists || isUnfinished(path)) {
-    // A new mirror has nothing open, which must not pass for the user's having taken the open work back.
-    const { commit } = await unseal(store.writer, await readShared(session, store));
-    await setRefs(origin.git, [[sharedRef(id), await seal(store.writer, await cleanState(origin.git, commit))]]);
-    const start = (await branchTip(origin, branch)) ? [branch] : ['--no-track', '-b', branch, commit];
-    if (!exists) await withLock(worktreesLock(env), () => startWorktree(worktree, origin, start, env));
-    await fillWorktree(worktree, origin, { copy: settingsOf(session, env).copy_files }, env);
-    makeWorkspace(worktree);
-  }
-  return openStore(session, worktreeRepository(path, origin.commonDir), env);
-}
-
-/** Brings what the site has changed into the mirror, and keeps what has been done here. */
-async function follow(session: BranchSession, env: Env, store: Store, theirs: WorkState): Promise<void> {
-  const { name, site, worktree } = session;
-  const shared = await unseal(store.writer, await readShared(session, store));
-  const work = await readMirror(session, store, shared);
-  const ours = stateOf(work);
-  const { state, conflicts } = await joinStates(store.writer, shared, ours, theirs);
-  if (conflicts.length > 0) {
-    throw new SandmuxError(
-      `${printable(conflicts.join(', '))} has been changed both at ${site} and in ${worktree.path}`,
-      `Neither was touched. Take back the change in that folder, or have ${name} make the same one, and try again.`,
-    );
-  }
-  if (isSameState(state, ours)) return;
-  if (state.commit !== ours.commit) await refuseToDropOwn(session, store, state.commit);
-  await applyState(store, work, state, { stages: true });
-  await updateSubmodules(worktree, store.normal, { from: ours.tree, to: state.tree }, env);
-  makeWorkspace(worktree);
-}
-
-async function readMirror(session: BranchSession, store: Store, shared: WorkState): Promise<OpenWork> {
-  await refuseUnderWay(store.repository, { exceptMerge: true });
-  const work = await findOpenWork(store, 'writer');
-  refuseOtherHead(session.name, session.worktree, work.head);
-  const note = placeNote.read(store.dir);
-  if (note && work.head.commit !== shared.commit) placeNote.write(store.dir, { ...note, own: work.head.commit });
-  return work;
-}
-
-/** An agent may rewrite its own commits. One that was made on this machine has to stay on some branch. */
-async function refuseToDropOwn({ name, site, worktree }: BranchSession, store: Store, next: string): Promise<void> {
-  const { git } = store.repository;
-  const own = placeNote.read(store.dir)?.own;
-  if (!own || (await isAncestor(git, own, next)) || !(await isAncestor(git, own, 'HEAD'))) return;
-  if ((await refsBelow(git, `--contains=${own}`, 'refs/heads')).size > 1) return;
-  const { branch } = worktree;
-  throw new SandmuxError(
-    `${branch} has commits from this machine that ${name} does not have at ${site}, so it was not moved`,
-    `Keep them with \`git branch ${branch}-before ${branch}\`. The next command then takes the site's commits.`,
-  );
-}
-
 async function tell(session: BranchSession, env: Env, store: Store, always = false): Promise<void> {
   const { id, name, site, worktree } = session;
   const { writer, repository, dir } = store;
@@ -222,7 +136,7 @@ async function tell(session: BranchSession, env: Env, store: Store, always = fal
     .update(JSON.stringify([sealed, facts]))
     .digest('hex');
   const note = placeNote.read(dir);
-  if (!note || (told === note.told && sealed === shared && !always)) return;
+  if (!note?.isSent || (told === note.told && sealed === shared && !always)) return;
   const news: News = { shared, sealed, ...facts };
   try {
     const submodules =

@@ -1,13 +1,14 @@
 import { basename, join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { UsageError } from '../../base/errors.ts';
-import { withLock } from '../../base/lock.ts';
 import { realPath } from '../../base/paths.ts';
 import { type HistoryNotes, noteCarried, noteFirstStart, readHistory } from '../../git/checkpoints/history.ts';
 import { writeHistory } from '../../git/checkpoints/history.ts';
-import { openStore, type Store, withScratch } from '../../git/checkpoints/store.ts';
+import { openStore, type Store, storeDir, withScratch } from '../../git/checkpoints/store.ts';
+import { entriesOf } from '../../git/core/git-folders.ts';
 import { branchTip, readHead } from '../../git/core/head.ts';
-import { refuseLinks, settingOf } from '../../git/core/open-repository.ts';
+import { filteredAmong, refuseLinks, settingOf } from '../../git/core/open-repository.ts';
+import { findProject } from '../../git/core/project.ts';
 import type { OpenRepository } from '../../git/core/run.ts';
 import { readSmallFile } from '../../git/core/small-file.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
@@ -17,10 +18,10 @@ import { commitChanges, findChangesToCarry, listed } from '../../git/transfer/ca
 import { copiesToSend, submodulesToSend } from '../../git/transfer/extras.ts';
 import { packHistory, sendFile } from '../../git/transfer/packs.ts';
 import { ONLY_PROJECT } from '../../git/transfer/site-folders.ts';
-import { type GitFiles, refsBelow, setRefs } from '../../git/transfer/site-repository.ts';
+import { type GitFiles, refsBelow } from '../../git/transfer/site-repository.ts';
 import { cleanState, seal, sharedRef, type WorkState } from '../../git/transfer/state.ts';
 import { openOrigin } from '../../git/worktrees/make.ts';
-import { folderName, worktreesLock } from '../../git/worktrees/place.ts';
+import { folderName } from '../../git/worktrees/place.ts';
 import { type Plan, withWarnings } from '../../pipeline/plan.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { useWorktree } from '../../pipeline/stages/worktree.ts';
@@ -31,7 +32,7 @@ import { openSite } from '../../sites/table.ts';
 import { refuseTakenWorktree } from '../review/lifecycle.ts';
 import type { SiteLaunch } from '../sites/plan.ts';
 import type { Caller } from '../start.ts';
-import type { CopiedConversation } from './conversation.ts';
+import { conversationNote, type CopiedConversation } from './conversation.ts';
 import { placeNote } from './place-note.ts';
 import { offerProject, receiveProject, type Start } from './receive.ts';
 import { dropBothEnds, removeAbandoned } from './remove.ts';
@@ -58,56 +59,83 @@ export async function planWork(launch: SiteLaunch, { env }: Caller): Promise<Sit
   refuseTakenWorktree(planned, listSessions(env).sessions);
   const worktree = worktreeOf(planned);
   const origin = await openOrigin(worktree, env);
-  await refuseUnsendable(origin);
-  if (!worktree.ownsBranch) return { ...launch, plan: planned };
-  await refuseUnderWay(origin);
-  const { warnings } = await findChangesToCarry(origin, plan.settings.copy_files);
-  return { ...launch, plan: withWarnings(planned, ...warnings) };
+  if (entriesOf(worktree.path).length > 0) {
+    throw new UsageError(
+      `${worktree.branch} has a worktree on this machine already, in ${worktree.path}`,
+      'Commit what is open there and remove it with `git worktree remove`, or name another branch.',
+    );
+  }
+  if (worktree.ownsBranch) await refuseUnderWay(origin);
+  const [unfiltered, changes] = await Promise.all([
+    checkSendable(origin),
+    worktree.ownsBranch ? findChangesToCarry(origin, plan.settings.copy_files) : undefined,
+  ]);
+  return { ...launch, plan: withWarnings(planned, ...unfiltered, ...(changes?.warnings ?? [])) };
 }
 
-/** Once the session has its record and its place. Returns what differs in the request at the site. */
+/** Once the session has its record: makes its branch here, and fixes what it starts from. It may have to wait for a place. */
+export async function reserveWork(launch: WorkLaunch): Promise<void> {
+  const { env, plan, forked } = launch;
+  if (placeNote.read(storeDir(env, plan.id))) return;
+  const store = await openLaunchStore(launch);
+  const { repository, writer, dir } = store;
+  const { branch } = worktreeOf(plan);
+  const own = forked ? undefined : await branchTip(repository, branch);
+  const state = forked?.state ?? (await cleanState(writer, own ?? (await startOfBranch(launch, store))));
+  if (forked) writeHistory(store, forked.history);
+  if (forked?.conversation) conversationNote.write(dir, forked.conversation);
+  refuseLinks(repository, branch);
+  const refs = [`update ${sharedRef(plan.id)} ${await seal(writer, state)}`];
+  if (!own) refs.push(`create refs/heads/${branch} ${state.commit}`);
+  await repository.git.text(['update-ref', '-m', 'sandmux: start', '--no-deref', '--stdin'], `${refs.join('\n')}\n`);
+  await noteFirstStart(store);
+  placeNote.write(dir, { project: await projectName(launch), own });
+}
+
+/** Once the session has its place. Returns what differs in the request at the site. */
 export async function sendProject(
-  launch: WorkLaunch,
+  launch: SiteLaunch,
   onProgress: (text: string) => void,
 ): Promise<Partial<LaunchRequest>> {
   const { env, site, plan } = launch;
-  const worktree = worktreeOf(plan);
-  const { branch, base, subfolder } = worktree;
+  const { branch, base, subfolder } = worktreeOf(plan);
   const place = { site, id: plan.id };
-  const origin = await openOrigin(worktree, env);
-  const store = await openStore({ id: plan.id, dir: origin.checkout, worktree }, origin, env);
-  const project = placeNote.read(store.dir)?.project ?? (await projectName(launch));
-  placeNote.write(store.dir, { ...placeNote.read(store.dir), project });
-  const state = await startBranch(launch, store);
-  if (project !== ONLY_PROJECT) await removeAbandoned(env, site);
-  const there = await callSite(env, place, offerProject, { project, sample: state.commit });
+  const store = await openLaunchStore(launch);
+  const { repository, writer, dir } = store;
+  const note = placeNote.read(dir);
+  if (!note) throw new Error('the work of a launch was not reserved');
+  const { project } = note;
+  const [sealed, baseTip] = await Promise.all([
+    repository.git.text(['rev-parse', '--verify', sharedRef(plan.id)]),
+    branchTip(repository, base),
+    // One may hold the branch. What stays is for `prune` to report.
+    removeAbandoned(env, site).catch(() => undefined),
+  ]);
+  if (!note.isSent) placeNote.write(dir, { ...note, isSent: true });
+  const [there, reached, submodules] = await Promise.all([
+    callSite(env, place, offerProject, { project, sample: sealed }),
+    refsBelow(repository.git, `--merged=${sealed}`, 'refs/tags'),
+    submodulesToSend(repository, sealed, env),
+  ]);
   if (there.dir) return { dir: there.dir, worktree: branch };
 
   onProgress(`sending the project to ${site}`);
-  const patterns = plan.settings.copy_files;
-  const root = await withScratch(store, async (scratch) => {
-    const copies = await copiesToSend(store, patterns, scratch);
-    for (const extra of [...copies, ...(await submodulesToSend(origin, state.commit, env))]) {
-      await sendExtra(env, { ...place, project }, store, extra);
-    }
-    return copies[0]?.root;
-  });
-  const [sealed, baseTip] = await Promise.all([seal(store.writer, state), branchTip(origin, base)]);
-  const reached = await refsBelow(origin.git, `--merged=${state.commit}`, 'refs/tags');
-  const tags = [...reached].filter(([name]) => !there.tags.includes(name));
-  const start: Start = {
-    ...{ project, branch, base, subfolder, sealed, baseTip, tags, files: gitFilesOf(origin, env) },
-    ...{ history: readHistory(store), copies: { patterns, root }, conversation: launch.forked?.conversation },
-  };
-  // This machine has no files of the session yet, so what is open at the start comes back as the site's doing.
-  await setRefs(origin.git, [
-    [sharedRef(plan.id), await seal(store.writer, await cleanState(origin.git, state.commit))],
-  ]);
   return withScratch(store, async (scratch) => {
+    const patterns = plan.settings.copy_files;
+    const copies = await copiesToSend(store, patterns, scratch);
+    for (const extra of [...copies, ...submodules]) await sendExtra(env, { ...place, project }, store, extra);
+    const present = new Set(there.tags);
+    const tags = [...reached].filter(([name]) => !present.has(name));
+    const start: Start = {
+      ...{ project, branch, base, subfolder, sealed, baseTip, tags, files: gitFilesOf(repository, env) },
+      ...{ history: readHistory(store), copies: { patterns, root: copies[0]?.root } },
+      conversation: conversationNote.read(dir),
+    };
     const wanted = [sealed, ...(baseTip ? [baseTip] : []), ...tags.map(([, id]) => id)];
-    const file = await packHistory(store.writer, scratch, wanted, there.known);
-    const dir = await callSite(env, place, receiveProject, start, { stream: (stream) => sendFile(file, stream) });
-    return { dir, worktree: branch };
+    const file = await packHistory(writer, scratch, wanted, there.known);
+    const received = await callSite(env, place, receiveProject, start, { stream: (stream) => sendFile(file, stream) });
+    placeNote.write(dir, { ...note, isSent: true, baseTip, told: undefined });
+    return { dir: received, worktree: branch };
   });
 }
 
@@ -121,33 +149,21 @@ export async function discardWork({ env, plan, forked }: WorkLaunch): Promise<vo
   if (forked) await git.ask(['update-ref', '--no-deref', '-d', `refs/heads/${branch}`, forked.state.commit]);
 }
 
-/** Makes the branch on this machine, unless it is there, and gives what the site starts from. */
-async function startBranch({ env, plan, forked }: WorkLaunch, store: Store): Promise<WorkState> {
-  const { repository } = store;
-  const { branch, base } = worktreeOf(plan);
-  const existing = await branchTip(repository, branch);
-  const note = placeNote.read(store.dir);
-  if (existing && !forked) {
-    const isFirst = !(await repository.git.ask(['rev-parse', '-q', '--verify', sharedRef(plan.id)]));
-    if (note && isFirst && existing !== readHistory(store).carried)
-      placeNote.write(store.dir, { ...note, own: existing });
-    await noteFirstStart(store);
-    return cleanState(repository.git, existing);
-  }
-  const head = await readHead(repository);
-  const tip = await branchTip(repository, base);
-  if (!tip) throw new UsageError(`the branch ${base} is gone`, 'Make it again, or start a new session.');
-  const mayCarry = !forked && head.branch === base;
-  const carried = mayCarry ? await commitChanges(store, tip, plan.settings.copy_files) : undefined;
-  const state = forked?.state ?? (await cleanState(repository.git, carried ?? tip));
-  if (forked) writeHistory(store, forked.history);
+/** The base's commit, or one on top of it with what is open in the user's checkout. */
+async function startOfBranch({ plan }: SiteLaunch, store: Store): Promise<string> {
+  const { base, origin } = worktreeOf(plan);
+  const { branch, commit } = await readHead(store.repository);
+  if (branch !== base || !commit) throw new UsageError(`${origin} is no longer on ${base}`, 'Start the session again.');
+  const carried = await commitChanges(store, commit, plan.settings.copy_files);
   if (carried) noteCarried(store, carried);
-  refuseLinks(repository, branch);
-  await withLock(worktreesLock(env), () =>
-    repository.git.text(['update-ref', '-m', 'sandmux: start', `refs/heads/${branch}`, state.commit, '']),
-  );
-  await noteFirstStart(store);
-  return state;
+  return carried ?? commit;
+}
+
+function openLaunchStore({ env, plan }: SiteLaunch): Promise<Store> {
+  const worktree = worktreeOf(plan);
+  const { repository } = findProject(worktree.origin);
+  if (repository) return openStore({ id: plan.id, dir: repository.checkout, worktree }, repository, env);
+  throw new UsageError(`${worktree.origin} is no longer a git checkout`, 'Put it back, or remove the session.');
 }
 
 async function projectName({ env, site, plan }: SiteLaunch): Promise<string> {
@@ -165,7 +181,8 @@ function worktreeOf({ worktree }: Plan): Worktree {
   return worktree;
 }
 
-async function refuseUnsendable(origin: OpenRepository): Promise<void> {
+/** Returns warnings. */
+async function checkSendable(origin: OpenRepository): Promise<string[]> {
   const instead = 'start the session on this machine';
   if (origin.settings.some(({ key }) => /^(remote\..*\.promisor|extensions\.partialclone)$/.test(key))) {
     throw new UsageError(
@@ -175,7 +192,11 @@ async function refuseUnsendable(origin: OpenRepository): Promise<void> {
   }
   const git = origin.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } });
   const stored = await git.fields(['ls-files', '-z', '--', ':(attr:filter=lfs)']);
-  if (stored.length === 0) return;
+  if (stored.length === 0) {
+    const hasFilters = origin.settings.some(({ key }) => /^filter\.(?!lfs\.)/.test(key));
+    const filtered = hasFilters ? await filteredAmong(origin, await git.fields(['ls-files', '-z'])) : [];
+    return filtered.length > 0 ? [`${listed(filtered)} goes as git stores it, because the site runs no filter.`] : [];
+  }
   throw new UsageError(
     `files in Git LFS cannot go to a site, and it holds ${listed(stored)}`,
     `Leave out --on, to ${instead}.`,
@@ -184,10 +205,10 @@ async function refuseUnsendable(origin: OpenRepository): Promise<void> {
 
 function gitFilesOf(origin: OpenRepository, env: Env): GitFiles {
   const read = (name: string): string => readSmallFile(join(origin.commonDir, name)) ?? '';
-  const withUsers = (name: string, usual: string, key: string): string =>
-    `${readSmallFile(realPath(patternFile(usual, settingOf(origin, key), env) ?? '/')) ?? ''}\n${read(name)}`;
+  const file = patternFile('ignore', settingOf(origin, 'core.excludesfile'), env);
+  const usersRules = (file && readSmallFile(realPath(file))) ?? '';
   return {
-    'info/exclude': withUsers('info/exclude', 'ignore', 'core.excludesfile'),
+    'info/exclude': `${usersRules}\n${read('info/exclude')}`,
     'info/attributes': read('info/attributes'),
     shallow: read('shallow'),
   };

@@ -18,7 +18,8 @@ import { dropWork, unsavedFiles } from '../review/lifecycle.ts';
 import { withBranch } from '../review/merge.ts';
 import { forgetSession } from '../sites/forget.ts';
 import { stopAtSite } from '../sites/operations.ts';
-import { fetchWork, hasMirror, isOutOfReach, openOriginStore, readShared } from './exchange.ts';
+import { fetchWork, isOutOfReach } from './exchange.ts';
+import { hasMirror, openOriginStore, readShared } from './mirror.ts';
 import { placeNote } from './place-note.ts';
 import { findLosses, removeAtSite } from './remove-at-site.ts';
 
@@ -105,7 +106,8 @@ export async function removeAbandoned(env: Env, site: string, only?: string): Pr
 
 /** Absent where nothing has been sent to the site. */
 function projectOf({ id }: Session, env: Env): string | undefined {
-  return placeNote.read(storeDir(env, id))?.project;
+  const note = placeNote.read(storeDir(env, id));
+  return note?.isSent ? note.project : undefined;
 }
 
 /** Whether the branch on this machine has had that commit. */

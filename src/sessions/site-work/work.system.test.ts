@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import * as assert from 'uvu/assert';
 import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { commitFiles, takeTurn, TWENTY_LINES } from '../../../fixtures/review.ts';
@@ -105,12 +105,18 @@ test.asRoot(
     const { world, host, agent, there, refused, changed, assertNothingLeft } = await twoMachines(
       '[sandbox]\ngit = "read-write"\n',
     );
-    await commitFiles(world, { lines: TWENTY_LINES });
+    await commitFiles(world, { lines: TWENTY_LINES, 'far/file': '', history: randomBytes(MB) });
+    await world.sh('git sparse-checkout set near');
+    void host.link.cutAfter('up', MB / 2);
+    await refused('new', '--on', 'big', '-w', 'a', 'claude');
+    assert.equal([await world.json(['list', '--json']), await world.sh('git branch --list a')], [[], '']);
+    host.link.restore();
+    await until('the link', async () => / reachable/.test(await world.ok(['site', 'list'])));
     const { dir } = await world.json(['new', '--json', '--on', 'big', '-w', 'a', 'claude']);
     await takeTurn(
       world,
       'a',
-      `sed -i 1s/.*/agent/ lines; git commit -qam Agent; head -c ${3 * MB} /dev/urandom > large`,
+      `sed -i 1s/.*/agent/ lines; git commit -qam Agent; head -c ${3 * MB} /dev/urandom > far/file`,
     );
     const gitFiles = `find .git ${world.dataDir}/checkpoints -type f -size +100k; git rev-parse a`;
     const before = await world.sh(gitFiles);
@@ -120,8 +126,9 @@ test.asRoot(
     assert.match(await refused('rm', 'a'), 'may have work that exists only at big');
     host.link.restore();
     await until('the link', async () => (await world.session('a')).reachable);
-    assert.equal(await changed('a'), ['large', 'lines']);
+    assert.equal(await changed('a'), ['far/file', 'lines']);
     assert.is(await world.sh('git log -1 --format=%s a'), 'Agent');
+    assert.equal([await there('a', 'wc -c < far/file'), statSync(`${dir}/far/file`).size], [`${3 * MB}`, 3 * MB]);
 
     await commitFiles(world, { lines: TWENTY_LINES.replace('line 1', 'user') });
     assert.match(await refused('merge', 'a', '--mend'), /conflicts with main in lines[^]*Asked a to mend it/);
@@ -168,7 +175,9 @@ test.asRoot(
 test.asRoot(
   'groups, forks, reviews, pull requests and the dashboard work from a subfolder of a shallow clone',
   async () => {
-    const { world, here, there, refused, changed } = await twoMachines('[sandbox]\ncheck = "test -e done"\n');
+    const { world, here, there, refused, changed } = await twoMachines(
+      '[sandbox]\ncheck = "test -e done"\ngit = "read-write"\n',
+    );
     await commitFiles(world, { 'app/main': 'app\n' });
     await world.sh(
       `git clone -q --bare . ../shop.git; rm -rf .git app README.md; git clone -q --depth 1 file://${world.home}/shop.git .`,
@@ -199,7 +208,12 @@ test.asRoot(
     assert.is(await world.sh('git -C ../shop.git log -1 --format=%s copy'), 'Proposed');
     await world.ok(['review', 'copy']);
     await until('the reviewer to be asked', () => here.prompts().some((text) => text.includes('+more')));
-    await world.ok(['rm', 'copy-review', 'copy']);
+    await there(
+      'copy',
+      'git update-ref HEAD $(git commit-tree -p HEAD -m Link $(printf "120000 blob %s\\tapp" $(printf .. | git hash-object -w --stdin) | git mktree))',
+    );
+    assert.match(await refused('diff', 'copy'), 'its folder app has become a link or a file');
+    await world.ok(['rm', '--force', 'copy-review', 'copy']);
 
     assert.match(await world.ok(['pick', 'try-2']), 'Merged try-2 into main. Removed try-1.');
     assert.is(world.read('app/main'), 'app\nmore\n');

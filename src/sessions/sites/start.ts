@@ -18,7 +18,7 @@ import { withRecords, withRecordsLock } from '../names.ts';
 import { recordFor } from '../new-record.ts';
 import { queuePrompt } from '../prompts.ts';
 import { keepLastLaunch } from '../site-launch/last-launch.ts';
-import { discardWork, sendProject } from '../site-work/launch.ts';
+import { discardWork, reserveWork, sendProject } from '../site-work/launch.ts';
 import type { Launch } from '../start.ts';
 import { StoppedError } from '../supervisor-window.ts';
 import { forgetSession } from './forget.ts';
@@ -44,6 +44,7 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   };
   let isSent = false;
   try {
+    await reserveWork(launch);
     const { queued } = (await site.provide?.(plan, showProgress)) ?? {};
     if (queued) return await leaveQueued(launch, name, site);
     const there = await sendProject(launch, showProgress);

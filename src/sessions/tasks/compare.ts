@@ -2,7 +2,7 @@ import type { Env } from '../../base/env.ts';
 import { readSession } from '../../records/read.ts';
 import type { Session } from '../../records/session.ts';
 import { findAnswer } from '../answer.ts';
-import { refresh } from '../review/open.ts';
+import { isFarOff, refresh } from '../review/open.ts';
 import { membersOf } from './group.ts';
 
 /** One member's try at its group's task. */
@@ -22,7 +22,7 @@ export function compareGroup(env: Env, group: string): Promise<Attempt[]> {
 
 async function measure(member: Session, env: Env): Promise<Attempt> {
   // One whose worktree cannot be read keeps its last figures, and does not hide the others.
-  await refresh(member, env).catch(() => undefined);
+  if (!isFarOff(member)) await refresh(member, env).catch(() => undefined);
   const session = readSession(env, member.id) ?? member;
   const { changes, workedSeconds = 0, status, since } = session.state;
   const inThisTurn = status === 'working' ? (Date.now() - Date.parse(since)) / 1000 : 0;

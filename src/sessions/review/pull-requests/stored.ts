@@ -62,7 +62,7 @@ export async function storeStatus(
   const isSame = (other?: PullRequest): boolean => JSON.stringify(other) === JSON.stringify(status);
   if (isSame(session.state.pr) && isSame(pullRequestNote.read(storeDir(env, session.id))?.status)) return status;
   const store = session.site
-    ? await (await import('../../site-work/exchange.ts')).openOriginStore(withBranch(session), env)
+    ? await (await import('../../site-work/mirror.ts')).openOriginStore(withBranch(session), env)
     : await openSessionStore(session, env);
   const tree = isCommitId(head) ? await store.normal.ask(['rev-parse', '-q', '--verify', `${head}^{tree}`]) : undefined;
   // Once the user pulls that commit, the base counts as having the branch, even if the server squashed it.
