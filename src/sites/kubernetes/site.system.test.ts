@@ -1,0 +1,125 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { addClusterSite, type ClusterSite } from '../../../fixtures/cluster/index.ts';
+import { tests, until, World } from '../../../fixtures/harness/index.ts';
+import { stateOf, turn } from '../../../fixtures/hibernation.ts';
+import { FAKE_KEYS } from '../../../fixtures/model-server/index.ts';
+import { installStandIn } from '../../../fixtures/stand-in/index.ts';
+import type { SessionJson } from '../../records/session.ts';
+
+const test = tests('a Kubernetes site');
+const NEW = ['new', '--on', 'cluster'];
+
+function laptop(): World {
+  const world = new World({ env: { ANTHROPIC_API_KEY: FAKE_KEYS.ANTHROPIC_API_KEY } });
+  installStandIn(world, 'claude');
+  return world;
+}
+
+async function refusal(world: World, args: string[]): Promise<string> {
+  const { code, stdout, stderr } = await world.sandmux(args);
+  assert.is(code, 1, stderr);
+  return stderr + stdout;
+}
+
+function startAgent(world: World, name: string, prompt = ''): Promise<SessionJson> {
+  return world.json([...NEW, '--json', '-n', name, '--prompt', `[[save ${name}]]${prompt}`, 'claude']);
+}
+
+async function untilNo(site: ClusterSite, kinds: string, id?: string): Promise<void> {
+  const args = ['get', kinds, '-o=name', ...(id ? ['-l', `sandmux/session=${id}`] : [])];
+  await until(`the end of the ${kinds}`, async () => (await site.kubectl(args)) === '');
+}
+
+test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits for room and ends', async () => {
+  const world = laptop();
+  const site = await addClusterSite(world, { user: 'restricted', setUp: false });
+  assert.match(await refusal(world, [...NEW, 'sh']), /"developer" cannot list resource "jobs"[^]*site setup cluster/);
+  assert.match(await refusal(world, ['site', 'setup', '--apply']), /cannot patch resource[^]*an administrator/);
+  const printed = await world.sandmux(['site', 'setup']);
+  assert.match(printed.stderr, /developer may not create, get, list, watch, patch, delete jobs/);
+  await site.kubectl(['apply', '-f', '-'], printed.stdout);
+  assert.is((await world.json(['site', 'setup', '--json'])).ok, true);
+  await site.kubectl(['create', 'quota', 'one', '--hard=pods=1']);
+
+  const api = await startAgent(world, 'api', '[[run echo kept >note]]');
+  assert.is(await world.ok(['wait', 'api']), 'idle');
+  assert.match(await world.ok(['site', 'list']), /cluster +kubernetes cluster\/agents-\d+ +1 +reachable/);
+  const web = await startAgent(world, 'web');
+  assert.is(web.queued, true);
+  assert.match(await world.ok(['list']), /web .*exceeded quota: one.*queued/);
+  await world.ok(['send', 'web', 'second']);
+
+  // No command is waiting when the room comes.
+  await world.ok(['hibernate', 'api']);
+  await until('both prompts of web', () => site.standIn.prompts().includes('second'));
+  assert.equal(site.standIn.prompts().slice(1), ['[[save web]]', 'second']);
+  assert.is((await world.session('api'))?.hibernated, true);
+
+  // Its end, and the pod's, need no laptop.
+  await world.ok(['send', 'web', '[[work 1500]][[exit 0]]']);
+  site.link.freeze();
+  await until('the silence to be noticed', () => stateOf(world, web.id).unreachable);
+  await untilNo(site, 'pods');
+  site.link.restore();
+  await world.untilStatus('web', 'stopped');
+
+  await turn(world, '[[run cat note]]');
+  assert.match(await world.logs('api'), /^kept$/m);
+  assert.is(site.standIn.events('start').filter(({ args }) => args?.includes('--resume')).length, 1);
+  await world.ok(['stop', 'api']);
+  await untilNo(site, 'pods');
+  assert.match(await world.logs('web'), '[[exit 0]]');
+  assert.is((await world.session('web'))?.status, 'stopped');
+  await world.ok(['rm', 'web']);
+  await untilNo(site, 'jobs,pvc,pods', web.id);
+  assert.match(await refusal(world, ['rm', 'api']), 'work that exists nowhere else');
+  await world.ok(['rm', '--force', 'api']);
+  await untilNo(site, 'jobs,pvc,pods', api.id);
+});
+
+test.asRoot("a pod that cannot start gives the cluster's reason, and leaves nothing", async () => {
+  const attempt = async (prepare: (world: World, site: ClusterSite) => Promise<unknown>, expected: RegExp) => {
+    const world = laptop();
+    const site = await inTurn(() => addClusterSite(world, { volumes: 1 }));
+    await prepare(world, site);
+    assert.match(await refusal(world, [...NEW, 'sh']), expected);
+    assert.equal(await world.json(['list', '--json']), []);
+    await untilNo(site, 'jobs,pvc');
+  };
+  let line: Promise<unknown> = Promise.resolve();
+  const inTurn = <T>(work: () => Promise<T>): Promise<T> => (line = line.then(work)) as Promise<T>;
+  const set = (key: string, value: string) => (world: World) =>
+    world.ok(['config', 'set', `sites.cluster.${key}`, value]);
+  const baseline = async (world: World, site: ClusterSite): Promise<void> => {
+    await site.kubectl(['label', 'namespace', site.namespace, 'pod-security.kubernetes.io/enforce=baseline']);
+    assert.match((await world.sandmux(['site', 'setup'])).stderr, 'enforces the baseline pod standard');
+  };
+  await Promise.all([
+    attempt(set('storage_class', 'none'), /claim is not bound: storageclass.* "none" not found\n.*storage_class/),
+    attempt(set('image', '127.0.0.1:1/sandmux:1'), /image cannot be pulled: .*127\.0\.0\.1:1/),
+    attempt(baseline, /refused: violates PodSecurity "baseline:latest".*NET_ADMIN/),
+    attempt((_, site) => site.kubectl(['delete', 'rolebinding', 'sandmux-supervisor']), /cannot report.*cannot patch/),
+  ]);
+});
+
+test.asRoot('prune finds what this laptop has left, and keeps work unless it is told', async () => {
+  const [world, other] = [laptop(), laptop()];
+  const site = await addClusterSite(world);
+  await addClusterSite(other, { setUp: false, volumes: 0 });
+  await other.ok(['config', 'set', 'sites.cluster.namespace', site.namespace]);
+  const { id } = await startAgent(world, 'api');
+  assert.equal(await other.json(['prune', '--volumes', '--json']), []);
+  assert.equal(await world.json(['prune', '--volumes', '--json']), []);
+
+  rmSync(join(world.stateDir, `sessions/${id}.json`));
+  const kept = await world.sandmux(['prune']);
+  assert.match(kept.stderr, `cluster/sandmux-${id} belongs to no session here, and may hold work`);
+  assert.match(await world.ok(['prune', '--volumes', '--dry-run']), `would remove cluster/sandmux-${id}`);
+  assert.is((await site.get('jobs,pvc')).length, 2);
+  await world.ok(['prune', '--volumes']);
+  await untilNo(site, 'jobs,pvc');
+});
+
+test.run();
