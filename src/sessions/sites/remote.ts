@@ -13,6 +13,7 @@ import { showInWindowName } from '../../records/window-name.ts';
 import { callSite } from '../../sites/client.ts';
 import { LostContactError, UnreachableError } from '../../sites/errors.ts';
 import { DELIVER, REACH } from '../../sites/link/requests.ts';
+import type { Site } from '../../sites/site.ts';
 import { openSite } from '../../sites/table.ts';
 import { isWatched } from '../../tmux/windows.ts';
 import { queueOf, type Sent } from '../prompts.ts';
@@ -26,10 +27,7 @@ export async function stopSession(session: Session, env: Env): Promise<void> {
   if (session.state.launcher) callOffStart(env, session.id);
   else if (!session.running && !session.state.interrupted) return;
   const site = await openSite(env, session.site ?? '');
-  const { queued, hibernated, launched, inSetup } = session.state;
-  // At a site that suspends, such a session may have no process, and there may be no room to make one.
-  if (!site.suspend || (session.running && !queued && !hibernated && (launched || inSetup)))
-    await callSite(env, session, stopAtSite, null);
+  if (hasServer(site, session)) await callSite(env, session, stopAtSite, null);
   if (!site.suspend) return;
   await site.suspend(session.id);
   await poll(() => !readSession(env, session.id)?.running, HEARD_MS);
@@ -64,6 +62,8 @@ export async function hibernateSession(session: Session, env: Env): Promise<Sess
 export async function wakeSession(session: Session, env: Env, until: 'launched' | 'ready'): Promise<Session> {
   if (!session.state.hibernated && !session.state.waking) return session;
   await callSite(env, session, wakeAtSite, until);
+  // Its pod may have left just as the call was on its way. The link knows that now.
+  if (current(session, env).state.hibernated) await callSite(env, session, wakeAtSite, until);
   return current(session, env);
 }
 
@@ -71,7 +71,9 @@ export async function wakeSession(session: Session, env: Env, until: 'launched' 
 export async function passOnName(session: Session, env: Env): Promise<Session> {
   const { name, running, state } = session;
   await showInWindowName(session);
-  if (running && !state.unreachable) await callSite(env, session, renameAtSite, name).catch(() => undefined);
+  const tell = async (): Promise<unknown> =>
+    hasServer(await openSite(env, session.site ?? ''), session) && callSite(env, session, renameAtSite, name);
+  if (running && !state.unreachable) await tell().catch(() => undefined);
   return session;
 }
 
@@ -85,6 +87,11 @@ export function readHosts(session: Session, env: Env): Promise<LogEntry[]> {
 
 export function readLastReply(session: Session, env: Env): Promise<LastReply> {
   return callSite(env, session, replyAtSite, null);
+}
+
+/** At a site that suspends, a call for a session without a supervisor has to wait for a pod, and there may be no room. */
+function hasServer({ suspend }: Site, { running, state }: Session): boolean {
+  return !suspend || (running && !state.hibernated && Boolean(state.launched || state.inSetup));
 }
 
 function current({ id, name }: Session, env: Env): Session {

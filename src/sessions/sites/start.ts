@@ -59,6 +59,11 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   } catch (error) {
     // The site goes on with a launch that has reached it.
     if (isSent && error instanceof LostContactError) throw error;
+    if (site.suspend && isCalledOff(env, plan.id)) {
+      // `stop` may have come before there was a Job to suspend.
+      await site.suspend(plan.id);
+      throw new StoppedError(name);
+    }
     if (!launch.session && !isCalledOff(env, plan.id)) await discard(launch);
     throw error;
   } finally {
@@ -73,9 +78,9 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
 /** The link starts it when there is room, as it does after an eviction. Its prompt waits in the local queue. */
 async function leaveQueued({ env, plan, request, fresh }: PackedLaunch, name: string, site: Site): Promise<Session> {
   const { id } = plan;
-  if (fresh || isCalledOff(env, id)) {
+  if (isCalledOff(env, id)) throw new StoppedError(name);
+  if (fresh) {
     await site.suspend?.(id);
-    if (!fresh) throw new StoppedError(name);
     throw new SandmuxError(`there is no room for ${name}, and a fresh start cannot wait`, 'Stop another session.');
   }
   if (request.prompt !== undefined) queuePrompt(env, id, request.prompt);

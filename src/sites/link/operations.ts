@@ -22,6 +22,8 @@ export const controlAtSite = operation('control', unknown(), ({ name, args, expi
 export const screenAtSite = operation('screen', nothing(), async (_: null, at) => {
   const connection = await connect(sessionAt(at));
   connection.onEvent(({ rows }) => at.note(rows));
+  // Only a dashboard asks for this, and a pod has no other way to learn that one is open.
+  connection.request('dashboard').catch(() => undefined);
   const ended = Promise.race([connection.closed, at.hungUp]);
   await connection
     .request('watchScreen', true)

@@ -101,7 +101,9 @@ export class MirroredSession {
   /** For prompts that a lost contact, or a command that was killed, has left. One that fails is tried at the next review. */
   deliverLeftovers(): void {
     const isThere = this.isRunning && !this.isMissing && this.shown !== '';
-    if (!isThere || this.outbox.isEmpty) return;
+    // A prompt that reached it just as its pod left is at the site already, and has woken nothing.
+    const isOwedWake = this.snapshot?.parked && this.snapshot.prompts?.length;
+    if (!isThere || (this.outbox.isEmpty && !isOwedWake)) return;
     const { prompts, queued, hibernated } = readSession(this.env, this.id)?.state ?? {};
     if (prompts && !queued && !hibernated?.failure) this.deliver().catch(() => undefined);
   }
