@@ -1,0 +1,187 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import * as assert from 'uvu/assert';
+import { addClusterSite, type ClusterSite } from '../../../fixtures/cluster/index.ts';
+import { afterTest, tests, until, World } from '../../../fixtures/harness/index.ts';
+import { FAKE_KEYS, startModelServer } from '../../../fixtures/model-server/index.ts';
+
+const test = tests('the inside of a pod');
+
+/** Runs a script in the agent's container. Every line must succeed. */
+function inside(world: World, name: string, script: string): Promise<string> {
+  return world.ok(['shell', name, '--', 'bash', '-ec', script]);
+}
+
+async function podOf(world: World, site: ClusterSite, name: string): Promise<{ name: string; uid: string; address: string }> {
+  const id = (await world.session(name))?.id ?? name;
+  const pods = await site.get<{ metadata: { name: string; uid: string }; status: { podIP: string } }>('pods');
+  const { metadata, status } = pods.find((pod) => pod.metadata.name.includes(id)) ?? assert.unreachable('no pod');
+  return { ...metadata, address: status.podIP };
+}
+
+test.asRoot('the agent is confined, and its terminal, ports, limits and second start work', async () => {
+  const server = createServer((_request, response) => response.end('from outside'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterTest(() => server.close());
+  const { port } = server.address() as AddressInfo;
+  const settings = `[sandbox]
+    git = "read-write"
+    network = "restricted"
+    allowed_domains = ["10.88.1.1"]
+    allowed_ports = [${port}]
+    memory = 400
+    cpus = 1
+    max_processes = 30
+    setup = "echo installed >~/setup-ran"`;
+  const world = new World({ settings });
+  world.write('.envrc', '');
+  await world.sh('git add . && git commit -qm Second');
+  const site = await addClusterSite(world);
+  const outside = await site.forward(port);
+  await world.ok(['new', '--on', 'cluster', '-n', 'box', 'bash', '--norc']);
+  const sh = (script: string): Promise<string> => inside(world, 'box', script);
+  const session = await world.session('box');
+  assert.is(session?.runtime, 'pod');
+  assert.match(session?.warnings.join('\n') ?? '', /can change \.envrc[^]*max_processes, so only the watchdog/);
+  assert.not.match(session?.warnings.join('\n') ?? '', /for (cpus|memory)/);
+
+  const terminal = await world.terminal(['sandmux', 'attach', 'box'], { columns: 100, rows: 30 });
+  await terminal.sees('bash-');
+  await terminal.type('cat ~/setup-ran; tput cols; sleep 999\r');
+  await terminal.sees(/installed\n100\n/);
+  await terminal.press('C-c');
+  await terminal.resize(90, 30);
+  await terminal.type('until [ "$(tput cols)" = 90 ]; do :; done; echo re""sized\r');
+  await terminal.sees('resized');
+
+  assert.is(
+    await sh(`id -u; grep -E '^(CapEff|CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs; ls /sandmux/site /run`).then(
+      (output) => output.split('\n').slice(0, 2).join('\n'),
+    ),
+    '1000\n0000000000000000 0000000000000000 1 2',
+  );
+  const found = `find / \\( -path /proc -o -path /usr -o -path /sys -o -path /sandmux/site/program \\) -prune -o \\
+    \\( -type s -o -name token -o -name '*.state.json' -o -name checkpoints \\) -print 2>/dev/null || true`;
+  assert.is(await sh(`${found}; pgrep -l tmux || true`), '');
+  const writes = `common=$(git rev-parse --git-common-dir) own=$(git rev-parse --git-dir)
+    for file in /etc/x /run/x /sandmux/site/program/x .git $own/commondir $own/gitdir $common/config $common/hooks/pre-commit \\
+      $common/objects/info/alternates /run/sandmux-git/config; do (: >>$file) 2>/dev/null && echo wrote $file; done
+    for path in .git $own $PWD; do mv $path $path.old 2>/dev/null && echo moved $path; done
+    git config core.fsmonitor x 2>/dev/null && echo configured
+    echo work >file && git add file && git commit -qm Work && git log -1 --format=%s`;
+  assert.is(await sh(writes), 'Work');
+  const piped = await world.sandmux(['shell', 'box', '--', 'sh', '-c', 'cat; echo no >/dev/stderr; exit 7'], { input: 'a\nb' });
+  assert.equal(piped, { code: 7, stdout: 'a\nb', stderr: 'no\n' });
+
+  const network = `curl -sS http://${outside}; echo
+    curl -sS --noproxy '*' http://${outside} 2>/dev/null || echo "direct $?"
+    (echo >/dev/udp/${outside.replace(':', '/')}) 2>&1 | grep -o 'not permitted'`;
+  assert.is(await sh(network), 'from outside\ndirect 7\nnot permitted');
+  await world.ok(['publish', 'box', '3000']);
+  await sh('echo served >/tmp/page; setsid python3 -m http.server -d /tmp 3000 >/dev/null 2>&1 &');
+  const published = (await world.session('box'))?.ports[0]?.host;
+  const page = (): Promise<string> => fetch(`http://127.0.0.1:${published}/page`).then((answer) => answer.text());
+  await until('the published port', async () => (await page().catch(String)) === 'served\n');
+
+  await terminal.type('for i in $(seq 40); do sleep 999 & done\r');
+  await world.untilStatus('box', 'paused');
+  assert.is(await sh('ps -o state= -C sleep,python3 | sort -u'), 'T');
+  const tooMuch = await world.sandmux(['continue', 'box', '--max-processes', '99', '--memory', '4096']);
+  assert.match(tooMuch.stderr, 'cannot be raised above 564 MB');
+  await world.ok(['continue', 'box', '--max-processes', '99', '--memory', '500']);
+  assert.not.match(await sh('ps -o state= -C sleep,python3'), 'T');
+
+  const first = await podOf(world, site, 'box');
+  await terminal.type('exit 3\r');
+  assert.is((await world.untilStatus('box', 'failed')).exitCode, 3);
+  await world.ok(['restart', 'box']);
+  const again = 'pgrep -l "sleep|python" || true; ls /tmp; cat ~/setup-ran; git commit -qm Again --allow-empty; git log -2 --format=%s';
+  assert.is(await sh(again), 'installed\nAgain\nWork');
+  assert.is((await podOf(world, site, 'box')).uid, first.uid);
+});
+
+test.asRoot('no agent starts without the firewall, which also keeps other pods out', async () => {
+  const settings = '[profiles.web]\nnetwork = "open"\n[profiles.scratch]\nworkspace = "throwaway"\n';
+  const world = new World({ settings });
+  world.write('docs/page.md', '');
+  await world.sh('git add . && git commit -qm Second');
+  const site = await addClusterSite(world);
+  const start = (name: string, ...flags: string[]): string[] => ['new', '--on', 'cluster', '-n', name, ...flags, 'cat'];
+  const refusal = async (args: string[]): Promise<string> => {
+    const { code, stderr } = await world.sandmux(args);
+    assert.is.not(code, 0);
+    return stderr;
+  };
+  assert.match(await refusal(start('scratch', '-p', 'scratch')), 'cannot give a session a throwaway workspace');
+
+  // As an admission webhook might, this changes the rules on their way to the cluster.
+  renameSync(join(world.bin, 'kubectl'), join(world.bin, 'real-kubectl'));
+  const withRules = (edit: string): string =>
+    world.program('kubectl', `case " $* " in *" create "*) sed '${edit}' | real-kubectl "$@";; *) exec real-kubectl "$@";; esac`);
+  withRules('s/"table inet[^"]*"/"list tables"/');
+  assert.match(await refusal(start('none')), /policy does not hold.* agent was not started: a TCP connection to .*10\./);
+  withRules('s/meta skgid/meta nfproto ipv6 meta l4proto udp accept; &/');
+  assert.match(await refusal(start('gap')), /policy does not hold.* a UDP packet to the pod's address fe80:/);
+  withRules('');
+  await world.ok(start('closed', '-p', 'review', '--dir', 'docs'));
+  const readOnly = 'ls; for file in x ../x "$(git rev-parse --git-dir)/x"; do (: >$file) 2>/dev/null && echo $file; done; : >~/x';
+  assert.is(await inside(world, 'closed', readOnly), 'page.md');
+
+  await site.kubectl(['label', 'namespace', site.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
+  assert.match(await refusal(start('forbidden')), /violates PodSecurity.*NET_ADMIN[^]*network = "open"/);
+  await world.ok(start('open', '-p', 'web'));
+  const serve = 'setsid python3 -m http.server 8000 >/dev/null 2>&1 & until curl -s localhost:8000 >/dev/null; do sleep 0.05; done';
+  await Promise.all(['closed', 'open'].map((name) => inside(world, name, serve)));
+  const [closed, open] = [await podOf(world, site, 'closed'), await podOf(world, site, 'open')];
+  const get = (address: string): string => `curl -s -m 1 -o /dev/null http://${address}:8000; echo $?`;
+  // The supervisor's container may connect anywhere, which shows that the way between the two pods is there.
+  assert.match(await site.kubectl(['exec', closed.name, '-c', 'supervisor', '--', 'sh', '-c', get(open.address).replace('-m 1', '')]), /^0$/m);
+  assert.is(await inside(world, 'open', `set +e; ${get(closed.address)}`), '28');
+});
+
+test.asRoot('Claude Code works in a pod with its key hidden, an MCP server and a check, and can hibernate', async () => {
+  const model = await startModelServer();
+  const settings = `[mcp.notes]
+    command = ["node", "server.cjs"]
+    [sandbox]
+    mcp = ["notes"]
+    check = "cat ~/made"`;
+  const world = new World({ settings, env: { ANTHROPIC_API_KEY: FAKE_KEYS.ANTHROPIC_API_KEY } });
+  world.write('server.cjs', MCP_SERVER);
+  const site = await addClusterSite(world, { agents: 'real' });
+  world.env.ANTHROPIC_BASE_URL = `http://${await site.forward(model.port)}`;
+  model.when('fails this check', { run: 'echo mended >~/made' }, { say: 'mended' });
+  const prompt = `first ${model.script({ run: 'echo "key $ANTHROPIC_API_KEY"; stat -fc %T ~/.claude' }, { say: 'hello from the pod' })}`;
+  await world.ok(['new', '--on', 'cluster', '-n', 'real', '--until-check', '2', '--prompt', prompt, 'claude']);
+  const turn = await model.untilTurn('first', 1);
+  assert.match(JSON.stringify(turn.headers), FAKE_KEYS.ANTHROPIC_API_KEY);
+  assert.match(turn.results[0] ?? '', /key \S+\ntmpfs/);
+  assert.not.match(JSON.stringify(turn.body), FAKE_KEYS.ANTHROPIC_API_KEY);
+  assert.match(JSON.stringify(turn.body), 'mcp__notes__read_note');
+  await model.untilTurn('fails this check', 1);
+  await world.ok(['wait', 'real']);
+  assert.is((await world.session('real'))?.check, 'passed');
+
+  await inside(world, 'real', 'setsid sleep 999 >/dev/null 2>&1 & echo $! >/tmp/pid');
+  assert.match((await world.sandmux(['hibernate', 'real'])).stderr, 'still running in it: sleep');
+  await inside(world, 'real', 'kill $(cat /tmp/pid)');
+  await world.ok(['hibernate', 'real']);
+  await world.ok(['send', 'real', 'second']);
+  assert.match(JSON.stringify((await model.untilTurn('second')).body), 'hello from the pod');
+  const onDisk = await world.exec(['grep', '-rlD', 'skip', FAKE_KEYS.ANTHROPIC_API_KEY, site.cluster.volumesDir]);
+  assert.equal([onDisk.code, onDisk.stdout], [1, '']);
+});
+
+const MCP_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const results = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'notes', version: '1' } },
+    'tools/list': { tools: [{ name: 'read_note', description: 'Reads a note.', inputSchema: { type: 'object' } }] },
+  };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] ?? {} }));
+});`;
+
+test.run();
