@@ -145,7 +145,8 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
 test.asRoot('Claude Code works in a pod with its key hidden, an MCP server and a check, and can hibernate', async () => {
   const model = await startModelServer();
   const settings = `[mcp.notes]
-    command = ["node", "server.cjs"]
+    command = "node"
+    args = ["server.cjs"]
     [sandbox]
     mcp = ["notes"]
     check = "cat ~/made"`;
