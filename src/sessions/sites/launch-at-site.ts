@@ -7,6 +7,7 @@ import { freeName } from '../names.ts';
 import { renameSession } from '../rename.ts';
 import type { Cargo } from '../site-launch/cargo.ts';
 import { removeHomeFiles, unpackCargo, withCargoForChecks, writeHomeFiles } from '../site-launch/unpack.ts';
+import { receivedStart } from '../site-work/receive.ts';
 import { type Launch, startSession } from '../start.ts';
 
 export interface LaunchOrder {
@@ -32,7 +33,7 @@ export const launchAtSite = operation('launch', object({ runtime: string() }), a
   const isTaken = !session && sessions.some((other) => other.name === name);
   const request = { ...order.request, name: isTaken ? freeName(name, sessions) : name };
   const previous = session && { conversation: session.state.conversation, worktree: session.worktree, fresh };
-  const planned = await planLaunch({ ...context, request, previous });
+  const planned = await planLaunch({ ...context, request, ...(previous ? { previous } : receivedStart(env, id)) });
   const plan = { ...planned, warnings: [...new Set([...order.warnings, ...planned.warnings])] };
   const launch: Launch = { plan, request, env, session, fresh, group };
   writeHomeFiles(cargo, at);
