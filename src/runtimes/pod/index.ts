@@ -1,9 +1,9 @@
 import type { Env } from '../../base/env.ts';
-import { SandmuxError, UsageError } from '../../base/errors.ts';
+import { UsageError } from '../../base/errors.ts';
 import { IMAGE_USER } from '../../image/name.ts';
 import type { Runtime, SandboxSpec } from '../runtime.ts';
 import { TRAITS } from '../traits.ts';
-import type { PodShape } from './layout.ts';
+import { notInPod, type PodShape, shapeIn } from './layout.ts';
 import { linkRunFolders } from './mounts.ts';
 import { startInPod } from './sandbox.ts';
 
@@ -24,17 +24,12 @@ export const pod: Runtime = {
 };
 
 function shapeOf({ id }: SandboxSpec, env: Env): PodShape {
-  if (!env.SANDMUX_POD) throw notInPod();
-  const shape = JSON.parse(env.SANDMUX_POD) as PodShape;
+  const shape = shapeIn(env);
   if (shape.id === id) return shape;
   throw new UsageError(
     'a pod holds one sandbox, which its session has',
     'Run the command there, with `sandmux shell`.',
   );
-}
-
-function notInPod(): SandmuxError {
-  return new SandmuxError('only a Kubernetes site has the runtime pod', 'Start the session with --on and its name.');
 }
 
 /** The first bridged port is the proxy's. Any other would lead back to itself. */

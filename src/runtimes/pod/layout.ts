@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import type { Env } from '../../base/env.ts';
+import { SandmuxError } from '../../base/errors.ts';
 import type { Mount } from '../../base/mounts.ts';
 import { setupFolder } from '../../git/core/worktree.ts';
 import { SHARED_GIT_FOLDER } from '../../git/protection/private-git-folder.ts';
@@ -15,7 +17,6 @@ export interface PodShape {
   subfolder: string;
   writesWorkspace: boolean;
   writesGit: boolean;
-  usesLfs: boolean;
   /** The folders of the home that are in RAM. */
   ramFolders: string[];
   /** Whether the pod has the rules that keep the agent off the network. */
@@ -28,6 +29,15 @@ export interface PodMount extends Mount {
 
 /** The folders of a run folder that the agent writes. A mount outlasts a run folder, so these stand in for them. */
 export const RUN_FOLDERS = { home: RAM_HOME_DIR, git: `${RAM_DIR}/git`, conversation: `${RAM_DIR}/conversation` };
+
+export function shapeIn(env: Env): PodShape {
+  if (!env.SANDMUX_POD) throw notInPod();
+  return JSON.parse(env.SANDMUX_POD) as PodShape;
+}
+
+export function notInPod(): SandmuxError {
+  return new SandmuxError('only a Kubernetes site has the runtime pod', 'Start the session with --on and its name.');
+}
 
 /** All that the agent's container sees of the supervisor's. Each source is a path in the supervisor's container. */
 export function podMounts(shape: PodShape): PodMount[] {
@@ -57,13 +67,13 @@ function workspaceMounts({ id, subfolder, writesWorkspace }: PodShape): PodMount
 }
 
 /** As `pipeline/stages/repository.ts` plans them for a linked worktree. */
-function gitMounts({ id, writesGit, usesLfs }: PodShape): PodMount[] {
+function gitMounts({ id, writesGit }: PodShape): PodMount[] {
   const { commonDir, gitDir } = siteFolders({ SANDMUX_SITE_DIR: SITE_DIR }, id);
   if (!writesGit) return [same(commonDir, false)];
   return [
     { source: RUN_FOLDERS.git, target: commonDir, writable: true },
     { source: commonDir, target: SHARED_GIT_FOLDER, writable: false },
-    ...['objects', 'refs', 'logs', ...(usesLfs ? ['lfs'] : [])].map((name) => same(join(commonDir, name), true)),
+    ...['objects', 'refs', 'logs'].map((name) => same(join(commonDir, name), true)),
     same(join(commonDir, 'objects/info'), false),
     same(gitDir, true),
     ...['commondir', 'gitdir'].map((name) => readOnlyFile(join(gitDir, name))),

@@ -48,7 +48,8 @@ export function arrangeMounts(spec: SandboxSpec, shape: PodShape, warn: (text: s
       if (!present) throw cannotMount(mount);
       if (contains(SHOWN_DIR, present.source) && !mount.writable) undos.push(show(mount, present.source, spec));
       else if (contains(RUN_FOLDERS.git, dirname(present.source)) && !mount.writable) showGitFolder(present.source);
-      else if (contains(POD_HOME, present.source) && contains(RAM_HOME_DIR, source)) undos.push(linkHome(source));
+      else if (contains(POD_HOME, present.source) && contains(RAM_HOME_DIR, source))
+        undos.push(...linkHome(relative(RAM_HOME_DIR, source)));
       else if (isProtectedProjectFile(mount, spec)) unprotected.push(relative(spec.dir, mount.target));
       else throw cannotMount(mount);
     }
@@ -102,15 +103,20 @@ function showGitFolder(place: string): void {
   });
 }
 
-/** For a part of the home that is in RAM, and that the pod was not made with. */
-function linkHome(inRam: string): Undo {
-  const [home, path] = [new Folder(POD_HOME), relative(RAM_HOME_DIR, inRam)];
+/**
+ * For a part of the home that is in RAM and that the pod was not made with. Where the lasting home has files in such a
+ * folder, the folder stays, and the session's own files are linked into it.
+ */
+function linkHome(path: string): Undo[] {
+  const [home, ram, inRam] = [new Folder(POD_HOME), new Folder(RAM_HOME_DIR), join(RAM_HOME_DIR, path)];
+  if (ram.readLink(path)) return [];
+  if (home.list(path).length > 0) return ram.list(path).flatMap((name) => linkHome(join(path, name)));
   const stat = home.stat(path);
   // An empty one was made as the mount point. No process runs in the agent's container that could swap it now.
-  if (stat?.isDirectory() && home.list(path).length === 0) fs.rmdirSync(join(POD_HOME, path));
+  if (stat?.isDirectory()) fs.rmdirSync(join(POD_HOME, path));
   else if (stat?.isFile() && stat.size > 0) home.moveAside(path);
   home.symlink(path, inRam);
-  return () => home.readLink(path) === inRam && home.unlink(path);
+  return [() => home.readLink(path) === inRam && home.unlink(path)];
 }
 
 /** Such as `.envrc`, or Husky's hooks. They are read-only for the user's own programs, and none of those runs in a pod. */

@@ -14,6 +14,9 @@ export const SHOWN_DIR = `${RAM_DIR}/shown`;
 /** A RAM disk of its own, so that no link that the agent makes in it can lead a mount to the supervisor's files. */
 export const RAM_HOME_DIR = '/run/sandmux-ram';
 
+/** Holds `token`, `ca.crt` and `namespace`, in the supervisor's container alone. */
+export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
+
 /** A named pipe, by its path in `/run`, on which the first process of the agent's container takes orders. */
 export const ORDERS = 'sandmux-guest/orders';
 /** Where the supervisor waits for the guest, and the link to the guest's program, by their paths in `/run`. */

@@ -15,7 +15,11 @@ function inside(world: World, name: string, script: string): Promise<string> {
   return world.ok(['shell', name, '--', 'bash', '-ec', script]);
 }
 
-async function podOf(world: World, site: ClusterSite, name: string): Promise<{ name: string; uid: string; address: string }> {
+async function podOf(
+  world: World,
+  site: ClusterSite,
+  name: string,
+): Promise<{ name: string; uid: string; address: string }> {
   const id = (await world.session(name))?.id ?? name;
   const pods = await site.get<{ metadata: { name: string; uid: string }; status: { podIP: string } }>('pods');
   const { metadata, status } = pods.find((pod) => pod.metadata.name.includes(id)) ?? assert.unreachable('no pod');
@@ -58,9 +62,9 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
   await terminal.sees('resized');
 
   assert.is(
-    await sh(`id -u; grep -E '^(CapEff|CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs; ls /sandmux/site /run`).then(
-      (output) => output.split('\n').slice(0, 2).join('\n'),
-    ),
+    await sh(
+      `id -u; grep -E '^(CapEff|CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs; ls /sandmux/site /run`,
+    ).then((output) => output.split('\n').slice(0, 2).join('\n')),
     '1000\n0000000000000000 0000000000000000 1 2',
   );
   const found = `find / \\( -path /proc -o -path /usr -o -path /sys -o -path /sandmux/site/program \\) -prune -o \\
@@ -73,7 +77,9 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
     git config core.fsmonitor x 2>/dev/null && echo configured
     echo work >file && git add file && git commit -qm Work && git log -1 --format=%s`;
   assert.is(await sh(writes), 'Work');
-  const piped = await world.sandmux(['shell', 'box', '--', 'sh', '-c', 'cat; echo no >/dev/stderr; exit 7'], { input: 'a\nb' });
+  const piped = await world.sandmux(['shell', 'box', '--', 'sh', '-c', 'cat; echo no >/dev/stderr; exit 7'], {
+    input: 'a\nb',
+  });
   assert.equal(piped, { code: 7, stdout: 'a\nb', stderr: 'no\n' });
 
   const network = `curl -sS http://${outside}; echo
@@ -98,7 +104,8 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
   await terminal.type('exit 3\r');
   assert.is((await world.untilStatus('box', 'failed')).exitCode, 3);
   await world.ok(['restart', 'box']);
-  const again = 'pgrep -l "sleep|python" || true; ls /tmp; cat ~/setup-ran; git commit -qm Again --allow-empty; git log -2 --format=%s';
+  const again =
+    'pgrep -l "sleep|python" || true; ls /tmp; cat ~/setup-ran; git commit -qm Again --allow-empty; git log -2 --format=%s';
   assert.is(await sh(again), 'installed\nAgain\nWork');
   assert.is((await podOf(world, site, 'box')).uid, first.uid);
 });
@@ -120,61 +127,84 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
   // As an admission webhook might, this changes the rules on their way to the cluster.
   renameSync(join(world.bin, 'kubectl'), join(world.bin, 'real-kubectl'));
   const withRules = (edit: string): string =>
-    world.program('kubectl', `case " $* " in *" create "*) sed '${edit}' | real-kubectl "$@";; *) exec real-kubectl "$@";; esac`);
+    world.program(
+      'kubectl',
+      `case " $* " in *" create "*) sed '${edit}' | real-kubectl "$@";; *) exec real-kubectl "$@";; esac`,
+    );
   withRules('s/"table inet[^"]*"/"list tables"/');
-  assert.match(await refusal(start('none')), /policy does not hold.* agent was not started: a TCP connection to .*10\./);
+  assert.match(
+    await refusal(start('none')),
+    /policy does not hold.* agent was not started: a TCP connection to .*10\./,
+  );
   withRules('s/meta skgid/meta nfproto ipv6 meta l4proto udp accept; &/');
   assert.match(await refusal(start('gap')), /policy does not hold.* a UDP packet to the pod's address fe80:/);
   withRules('');
   await world.ok(start('closed', '-p', 'review', '--dir', 'docs'));
-  const readOnly = 'ls; for file in x ../x "$(git rev-parse --git-dir)/x"; do (: >$file) 2>/dev/null && echo $file; done; : >~/x';
+  const readOnly =
+    'ls; for file in x ../x "$(git rev-parse --git-dir)/x"; do (: >$file) 2>/dev/null && echo $file; done; : >~/x';
   assert.is(await inside(world, 'closed', readOnly), 'page.md');
 
   await site.kubectl(['label', 'namespace', site.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
   assert.match(await refusal(start('forbidden')), /violates PodSecurity.*NET_ADMIN[^]*network = "open"/);
   await world.ok(start('open', '-p', 'web'));
-  const serve = 'setsid python3 -m http.server 8000 >/dev/null 2>&1 & until curl -s localhost:8000 >/dev/null; do sleep 0.05; done';
+  const serve =
+    'setsid python3 -m http.server 8000 >/dev/null 2>&1 & until curl -s localhost:8000 >/dev/null; do sleep 0.05; done';
   await Promise.all(['closed', 'open'].map((name) => inside(world, name, serve)));
   const [closed, open] = [await podOf(world, site, 'closed'), await podOf(world, site, 'open')];
   const get = (address: string): string => `curl -s -m 1 -o /dev/null http://${address}:8000; echo $?`;
   // The supervisor's container may connect anywhere, which shows that the way between the two pods is there.
-  assert.match(await site.kubectl(['exec', closed.name, '-c', 'supervisor', '--', 'sh', '-c', get(open.address).replace('-m 1', '')]), /^0$/m);
+  assert.match(
+    await site.kubectl([
+      'exec',
+      closed.name,
+      '-c',
+      'supervisor',
+      '--',
+      'sh',
+      '-c',
+      get(open.address).replace('-m 1', ''),
+    ]),
+    /^0$/m,
+  );
   assert.is(await inside(world, 'open', `set +e; ${get(closed.address)}`), '28');
 });
 
-test.asRoot('Claude Code works in a pod with its key hidden, an MCP server and a check, and can hibernate', async () => {
-  const model = await startModelServer();
-  const settings = `[mcp.notes]
+test.asRoot(
+  'Claude Code works in a pod with its key hidden, an MCP server and a check, and can hibernate',
+  async () => {
+    const model = await startModelServer();
+    const settings = `[mcp.notes]
     command = "node"
     args = ["server.cjs"]
     [sandbox]
     mcp = ["notes"]
     check = "cat ~/made"`;
-  const world = new World({ settings, env: { ANTHROPIC_API_KEY: FAKE_KEYS.ANTHROPIC_API_KEY } });
-  world.write('server.cjs', MCP_SERVER);
-  const site = await addClusterSite(world, { agents: 'real' });
-  world.env.ANTHROPIC_BASE_URL = `http://${await site.forward(model.port)}`;
-  model.when('fails this check', { run: 'echo mended >~/made' }, { say: 'mended' });
-  const prompt = `first ${model.script({ run: 'echo "key $ANTHROPIC_API_KEY"; stat -fc %T ~/.claude' }, { say: 'hello from the pod' })}`;
-  await world.ok(['new', '--on', 'cluster', '-n', 'real', '--until-check', '2', '--prompt', prompt, 'claude']);
-  const turn = await model.untilTurn('first', 1);
-  assert.match(JSON.stringify(turn.headers), FAKE_KEYS.ANTHROPIC_API_KEY);
-  assert.match(turn.results[0] ?? '', /key \S+\ntmpfs/);
-  assert.not.match(JSON.stringify(turn.body), FAKE_KEYS.ANTHROPIC_API_KEY);
-  assert.match(JSON.stringify(turn.body), 'mcp__notes__read_note');
-  await model.untilTurn('fails this check', 1);
-  await world.ok(['wait', 'real']);
-  assert.is((await world.session('real'))?.check, 'passed');
+    const world = new World({ settings, env: { ANTHROPIC_API_KEY: FAKE_KEYS.ANTHROPIC_API_KEY } });
+    world.write('server.cjs', MCP_SERVER);
+    const site = await addClusterSite(world, { agents: 'real' });
+    world.env.ANTHROPIC_BASE_URL = `http://${await site.forward(model.port)}`;
+    model.when('fails this check', { run: 'echo mended >~/made' }, { say: 'mended' });
+    const prompt = `first ${model.script({ run: 'echo "key $ANTHROPIC_API_KEY"; stat -fc %T ~/.claude' }, { say: 'hello from the pod' })}`;
+    await world.ok(['new', '--on', 'cluster', '-n', 'real', '--until-check', '2', '--prompt', prompt, 'claude']);
+    const turn = await model.untilTurn('first', 1);
+    assert.match(JSON.stringify(turn.headers), FAKE_KEYS.ANTHROPIC_API_KEY);
+    assert.match(turn.results[0] ?? '', /key \S+\ntmpfs/);
+    assert.not.match(JSON.stringify(turn.body), FAKE_KEYS.ANTHROPIC_API_KEY);
+    assert.match(JSON.stringify(turn.body), 'mcp__notes__read_note');
+    await model.untilTurn('fails this check', 1);
+    await world.ok(['wait', 'real']);
+    assert.is((await world.session('real'))?.check, 'passed');
 
-  await inside(world, 'real', 'setsid sleep 999 >/dev/null 2>&1 & echo $! >/tmp/pid');
-  assert.match((await world.sandmux(['hibernate', 'real'])).stderr, 'still running in it: sleep');
-  await inside(world, 'real', 'kill $(cat /tmp/pid)');
-  await world.ok(['hibernate', 'real']);
-  await world.ok(['send', 'real', 'second']);
-  assert.match(JSON.stringify((await model.untilTurn('second')).body), 'hello from the pod');
-  const onDisk = await world.exec(['grep', '-rlD', 'skip', FAKE_KEYS.ANTHROPIC_API_KEY, site.cluster.volumesDir]);
-  assert.equal([onDisk.code, onDisk.stdout], [1, '']);
-});
+    await inside(world, 'real', 'setsid sleep 999 >/dev/null 2>&1 & echo $! >/tmp/pid');
+    assert.match((await world.sandmux(['hibernate', 'real'])).stderr, 'still running in it: sleep');
+    await inside(world, 'real', 'kill $(cat /tmp/pid)');
+    await world.ok(['hibernate', 'real']);
+    await world.ok(['send', 'real', 'second']);
+    assert.match(JSON.stringify((await model.untilTurn('second')).body), 'hello from the pod');
+    const onDisk = await world.exec(['grep', '-rlD', 'skip', FAKE_KEYS.ANTHROPIC_API_KEY, site.cluster.volumesDir]);
+    assert.equal([onDisk.code, onDisk.stdout], [1, '']);
+  },
+);
 
 const MCP_SERVER = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);

@@ -29,13 +29,14 @@ while read -r order; do
 done
 exit 1`;
 
-/** Makes each argument: a folder if it ends in a slash, else a file. A link that the agent left there is removed. */
+/** Makes each argument: a folder if it ends in a slash, else a file. What the agent left in the way is mended. */
 const MAKE_PATHS = `set -e
 umask 077
 for path; do
   if [ -L "\${path%/}" ]; then rm "\${path%/}"; fi
   case $path in
-    */) [ -d "$path" ] || { rm -f "\${path%/}"; mkdir -p "$path"; } ;;
+    */) [ -d "$path" ] || { rm -f "\${path%/}"; mkdir -p "$path"; }
+        [ -w "$path" ] && [ -x "$path" ] || chmod u+rwx "$path" ;;
     *) [ -e "$path" ] || : >"$path" ;;
   esac
 done`;

@@ -27,6 +27,12 @@ export interface ProbeRun extends InlineResult {
   warnings: string[];
 }
 
+/** Where the sandboxes have to be, for a runtime that cannot make one anywhere. */
+export interface Place {
+  id: string;
+  workspace: string;
+}
+
 const NO_LIMITS = {
   ...{ disk: undefined, memory: undefined, cpus: undefined, max_processes: undefined, timeout: undefined },
   ...{ max_tokens: undefined, max_cost: undefined },
@@ -35,7 +41,7 @@ const NO_LIMITS = {
 /** Runs the probe in real sandboxes of a profile, around a scratch repository, so that no project is touched. */
 export class Bench {
   readonly root = realPath(mkdtempSync(join(tmpdir(), 'sandmux-probe-')));
-  readonly workspace = join(this.root, 'workspace');
+  readonly workspace: string;
   /** The folders that hold the scratch project's home and what is kept beside it. */
   private readonly homes = new Set<string>();
 
@@ -43,7 +49,10 @@ export class Bench {
   constructor(
     readonly base: Plan,
     readonly context: Context,
+    private readonly place?: Place,
   ) {
+    this.workspace = place?.workspace ?? join(this.root, 'workspace');
+    if (place) return;
     for (const dir of ['objects', 'refs']) mkdirSync(join(this.workspace, '.git', dir), { recursive: true });
     writeFileSync(join(this.workspace, '.git/HEAD'), 'ref: refs/heads/main\n');
   }
@@ -99,7 +108,7 @@ export class Bench {
       secrets: {},
       ...changes,
     };
-    const id = newSessionId();
+    const id = this.place?.id ?? newSessionId();
     const place = { id, runDir: runDirOf(context.env, id), dir: workspace, project: findProject(workspace) };
     const command = { agent: null, agents: changes.agents ?? [], argv };
     return applyStages({ ...base, ...place, ...command, settings, trialDir: this.root }, context);

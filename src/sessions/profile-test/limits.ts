@@ -2,6 +2,7 @@ import { SANDBOX_KEYS } from '../../config/schema.ts';
 import type { Settings } from '../../config/settings.ts';
 import { withUnit } from '../../config/view.ts';
 import type { ProbeTask } from '../../guest/probe-tasks.ts';
+import { TRAITS } from '../../runtimes/traits.ts';
 import type { Bench, Finding, ProbeRun } from './bench.ts';
 
 type Limit = 'disk' | 'max_processes' | 'memory' | 'timeout' | 'cpus';
@@ -12,17 +13,29 @@ const KILLED = 128 + 9;
 
 /** Goes over each limit that the profile sets, in a sandbox where that limit is scaled down. */
 export async function probeLimits(bench: Bench): Promise<Finding[]> {
-  const { settings } = bench.base;
+  const { settings, runtime } = bench.base;
   const findings: Finding[] = [];
   for (const [limit, scaled, task] of trials(bench)) {
     if (settings[limit] === undefined) continue;
-    const run = await bench.run(task, { [limit]: scaled } satisfies Partial<Settings>);
+    // A pod's share of the processors was set when it was made, and cannot be scaled down.
+    const isFixed = limit === 'cpus' && TRAITS[runtime].isSingle;
     findings.push({
       promise: `${limit} = ${withUnit(SANDBOX_KEYS[limit].type, settings[limit])}`,
-      ...judge(limit, run),
+      ...(isFixed
+        ? await readCpuLimit(bench)
+        : judge(limit, await bench.run(task, { [limit]: scaled } satisfies Partial<Settings>))),
     });
   }
   return findings;
+}
+
+async function readCpuLimit(bench: Bench): Promise<Omit<Finding, 'promise'>> {
+  const { exitCode, stderr, warnings } = await bench.runCommand(['true'], { cpus: bench.base.settings.cpus });
+  if (exitCode !== 0) return { result: 'failed', detail: `the probe ended with status ${exitCode}: ${stderr.trim()}` };
+  const warning = warnings.find((text) => /\bcpus\b/.test(text));
+  return warning
+    ? { result: 'unenforced', detail: warning }
+    : { result: 'enforced', detail: "the container's cgroup has it" };
 }
 
 function trials({ base, workspace }: Bench): [Limit, scaled: number, ProbeTask][] {

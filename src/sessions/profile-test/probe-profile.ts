@@ -3,12 +3,13 @@ import type { Prompter } from '../../base/prompter.ts';
 import type { RuntimeName } from '../../config/settings.ts';
 import { planTrusted } from '../../pipeline/pipeline.ts';
 import type { Context, Plan } from '../../pipeline/plan.ts';
-import { isSandboxed } from '../../runtimes/traits.ts';
+import { isSandboxed, TRAITS } from '../../runtimes/traits.ts';
 import { Bench, type Finding } from './bench.ts';
 import { probeFiles } from './files.ts';
 import { probeKeys } from './keys.ts';
 import { probeLimits } from './limits.ts';
 import { probeNetwork } from './network.ts';
+import { placeInPod, probePod } from './pod.ts';
 import { probePublicNetwork } from './public-network.ts';
 import { probeSpending } from './spending.ts';
 import { probeSystemCalls } from './system-calls.ts';
@@ -31,6 +32,9 @@ const LATER_PROBES: [promise: string, probe: (bench: Bench) => Promise<Finding[]
   ['the spending limits hold', probeSpending],
 ];
 
+/** The others need a server on the host's loopback, or a filter of sandmux's own. */
+const LATER_PROBES_IN_POD = LATER_PROBES.filter(([, probe]) => probe === probeLimits);
+
 /** Tries each promise of a profile from inside real sandboxes. */
 export async function probeProfile({
   prompter,
@@ -44,11 +48,12 @@ export async function probeProfile({
       'Choose a sandbox with --runtime.',
     );
   }
-  const bench = new Bench(base, context);
+  const { isSingle } = TRAITS[runtime];
+  const bench = new Bench(base, context, isSingle && placeInPod(context));
   try {
     // Where no sandbox starts at all, that is the error. A later failure must not hide what has been found.
-    const findings = await probeFiles(bench);
-    for (const [promise, probe] of LATER_PROBES) {
+    const findings = await (isSingle ? probePod : probeFiles)(bench);
+    for (const [promise, probe] of isSingle ? LATER_PROBES_IN_POD : LATER_PROBES) {
       const untried = ({ message }: Error): Finding[] => [{ promise, result: 'failed', detail: message }];
       findings.push(...(await probe(bench).catch(untried)));
     }

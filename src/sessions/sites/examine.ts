@@ -42,7 +42,10 @@ export const examineSite = operation('examine', examination, async (order: Order
   const dir = mkdtempSync(join(tmpdir(), 'sandmux-site-test-'));
   try {
     at.progress('running doctor there');
-    const { checks } = await ownCommand<Pick<Examination, 'checks'>>(['doctor'], at.env, dir);
+    // A pod has the official image, and none of the runtimes that doctor tries.
+    const { checks } = at.env.SANDMUX_POD
+      ? { checks: [] }
+      : await ownCommand<Pick<Examination, 'checks'>>(['doctor'], at.env, dir);
     if (!order || checks.some(({ status }) => status === 'failed')) return { version: VERSION, checks };
     at.progress('running profile test there');
     const { probeProfile } = await import('../profile-test/probe-profile.ts');

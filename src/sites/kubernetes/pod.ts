@@ -2,25 +2,22 @@ import { dirname, relative } from 'node:path';
 import { agentsIn } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
-import { usesLfs } from '../../git/core/git-folders.ts';
 import { IMAGE_USER } from '../../image/name.ts';
 import { kernelLimits, NO_LIMITS } from '../../limits/limits.ts';
 import type { Plan } from '../../pipeline/plan.ts';
 import { FIREWALL_RULES, SUPERVISOR_GID } from '../../runtimes/pod/firewall.ts';
 import { type PodMount, podMounts, type PodShape } from '../../runtimes/pod/layout.ts';
-import { CLAIM_DIR, RAM_DIR, RAM_HOME_DIR, RUNTIME_DIR, SITE_DIR } from '../../runtimes/pod/paths.ts';
+import { CLAIM_DIR, RAM_DIR, RAM_HOME_DIR, RUNTIME_DIR, SITE_DIR, TOKEN_DIR } from '../../runtimes/pod/paths.ts';
 import { AGENT_INIT, makePathsCommand, SUPERVISOR_INIT } from '../../runtimes/pod/scripts.ts';
 import { hostInPod } from '../../runtimes/table.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 
-export { PROGRAM_DIR, SITE_DIR } from '../../runtimes/pod/paths.ts';
+export { PROGRAM_DIR, SITE_DIR, TOKEN_DIR } from '../../runtimes/pod/paths.ts';
 
 export const SUPERVISOR_CONTAINER = 'supervisor';
 export const AGENT_CONTAINER = 'agent';
 /** The init container. A pod with an open network has none. */
 export const FIREWALL_CONTAINER = 'firewall';
-/** Holds `token`, `ca.crt` and `namespace`, in the supervisor's container alone. */
-export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 const SUPERVISOR_HOME = `${CLAIM_DIR}/home`;
 const VOLUMES = { claim: CLAIM_DIR, ram: RAM_DIR, 'ram-home': RAM_HOME_DIR };
@@ -94,22 +91,20 @@ function shapeOf(plan: Plan, image: string): PodShape {
       'Use a profile with workspace = "read-only" or "read-write". The session has its own copy of the project there.',
     );
   }
-  const { repository } = plan.project;
-  const checkout = worktree?.origin ?? repository?.checkout ?? dir;
   return {
     id,
     image,
-    subfolder: worktree?.subfolder ?? relative(checkout, dir),
+    subfolder: worktree?.subfolder ?? relative(plan.project.repository?.checkout ?? dir, dir),
     writesWorkspace: settings.workspace === 'read-write',
     writesGit: settings.git === 'read-write',
-    usesLfs: repository !== undefined && usesLfs(checkout, repository.commonDir),
     ramFolders: ramFoldersOf(plan),
     hasFirewall: settings.network !== 'open',
   };
 }
 
 function ramFoldersOf(plan: Plan): string[] {
-  const folders = agentsIn(plan).flatMap(({ home }) => home.stateDir ?? []);
+  // The first has the files that sandmux writes for one session, such as a cloud account's keys.
+  const folders = ['.sandmux', ...agentsIn(plan).flatMap(({ home }) => home.stateDir ?? [])];
   return [...new Set(folders)].filter((path) => !folders.some((other) => contains(other, dirname(path)))).sort();
 }
 
