@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/env.ts';
 import { SandmuxError } from '../base/errors.ts';
@@ -82,6 +82,7 @@ function offer(refresh: Refresh, { id, path }: SharedFile, last: string, runDir:
 }
 
 function otherRunDirs(runDir: string | undefined, env: Env): string[] {
+  if (!existsSync(runDirsOf(env))) return [];
   return readdirSync(runDirsOf(env))
     .map((name) => join(runDirsOf(env), name))
     .filter((dir) => dir !== runDir);

@@ -65,11 +65,20 @@ async function answerTo(asked: Request, id: string, linksEnv: Env): Promise<Toke
       if (status !== 200) return { status, text: text.replaceAll(refresh_token, '') };
       if (!isTree(granted) || typeof granted.access_token !== 'string') return failure(502, 'no token was granted');
       file = { ...file, text: withRefresh(file, asked.place, granted) };
-      if (shared) saveRefresh(shared, { text: file.text, at: Date.now() }, env);
-      else keepSignInText(env, id, { ...lent, text: file.text });
+      keep(lent, file.text, id, env);
     }
     return { status: 200, text: JSON.stringify(grantFrom(file, asked.place)) };
   });
+}
+
+/** The old refresh token is used up. If the set cannot be written, this session still has the new one. */
+function keep({ shared, ...lent }: LentSignIn, text: string, id: string, env: Env): void {
+  try {
+    if (shared && saveRefresh(shared, { text, at: Date.now() }, env)) return;
+  } catch {
+    // It goes to RAM instead.
+  }
+  keepSignInText(env, id, { ...lent, text });
 }
 
 function currentText({ path, shared, text }: LentSignIn): string {
