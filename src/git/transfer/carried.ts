@@ -21,13 +21,14 @@ export async function findChangesToCarry(
   origin: OpenRepository,
   copy: string[],
 ): Promise<Pick<Pending, 'changed' | 'removed'> & { warnings: string[] }> {
-  const [pending, untracked, copies] = await Promise.all([
+  const [pending, copies] = await Promise.all([
     findPending(origin.git, { scope: '.', repository: origin }),
-    origin.git.fields(['ls-files', '-z', '--others', '--exclude-standard']),
     findFilesToCopy(origin, copy, { folders: false }),
   ]);
   const copied = new Set(copies.names);
-  const secret = untracked.filter((name) => MAY_HOLD_KEYS.test(basename(name)) && !copied.has(name));
+  const suspects = pending.changed.filter((name) => MAY_HOLD_KEYS.test(basename(name)) && !copied.has(name));
+  const tracked = new Set(suspects.length > 0 ? await origin.git.fields(['ls-files', '-z']) : []);
+  const secret = suspects.filter((name) => !tracked.has(name));
   const warn = (names: string[], why: string): string[] => (names.length > 0 ? [`${listed(names)} ${why}`] : []);
   return {
     changed: pending.changed.filter((name) => !copied.has(name) && !secret.includes(name)),
@@ -41,13 +42,16 @@ export async function findChangesToCarry(
 
 /** Commits those changes on top of `head`, and touches neither the user's index nor a branch. */
 export async function commitChanges(store: Store, head: string, copy: string[]): Promise<string | undefined> {
-  const changes = await findChangesToCarry(store.repository, copy);
+  const [changes, committed] = await Promise.all([
+    findChangesToCarry(store.repository, copy),
+    store.writer.text(['rev-parse', `${head}^{tree}`]),
+  ]);
   const tree = await withScratch(store, (scratch) => {
     const index = join(scratch, 'index');
     copyIndex(store, index, join(store.dir, 'normal'));
     return applyPending(store.writer.with({ env: { GIT_INDEX_FILE: index } }), changes);
   });
-  if (tree === (await store.writer.text(['rev-parse', `${head}^{tree}`]))) return undefined;
+  if (tree === committed) return undefined;
   return standInCommit(store.writer, tree, [head], MESSAGE);
 }
 

@@ -87,18 +87,23 @@ export const receiveProject = operation('receive-project', string(), (start: Sta
     const worktree = { path: folders.worktree, branch, base, subfolder, origin: folders.origin, ownsBranch: true };
     const state = await withProjectLock(env, project, async () => {
       site.writeGitFiles(folders, start.files);
-      const sent = await unseal(git, sealed);
-      await site.setRefs(git, [...start.tags, [sharedRef(id), sealed]]);
-      if (baseTip) await site.followBranch(repository, base, baseTip);
+      const [sent] = await Promise.all([
+        unseal(git, sealed),
+        site.setRefs(git, [...start.tags, [sharedRef(id), sealed]]),
+        baseTip && site.followBranch(repository, base, baseTip),
+      ]);
       await site.addSiteWorktree(folders, repository, { branch, commit: sent.commit }, env);
       await placeCopies(folders, repository, start.copies, env);
       return sent;
     });
     const owner = { id, dir: worktree.path, worktree };
-    const store = await openStore(owner, worktreeRepository(worktree.path, folders.commonDir), env);
+    const [store, clean] = await Promise.all([
+      openStore(owner, worktreeRepository(worktree.path, folders.commonDir), env),
+      cleanState(git, state.commit),
+    ]);
     writeHistory(store, start.history);
     // The launch fills a worktree that has nothing open, and can then use a kept result of `setup`.
-    if (!isSameState(state, await cleanState(git, state.commit))) {
+    if (!isSameState(state, clean)) {
       await fillWorktree(worktree, repository, { copy: start.copies.patterns }, env);
       await applyState(store, await findOpenWork(store, 'writer'), state);
     }
