@@ -65,10 +65,12 @@ class Keeper {
   /** As when a machine shuts down, the supervisor saves the session and marks it as interrupted. */
   async end(): Promise<void> {
     this.isEnding = true;
-    const { supervisor, hibernated } = readSession(this.env, this.id)?.state ?? {};
+    const { supervisor, hibernated, tmux } = readSession(this.env, this.id)?.state ?? {};
     if (supervisor && !hibernated && isAlive(supervisor)) {
-      signalIfThere(supervisor.pid, 'SIGTERM');
-      await poll(() => !isAlive(supervisor), LAST_SAVE_MS);
+      // While tmux lives, the end of a supervisor counts as a window that the user has closed.
+      const ending = [...(tmux ? [tmux.server] : []), supervisor].filter(isAlive);
+      for (const { pid } of ending) signalIfThere(pid, 'SIGTERM');
+      await poll(() => !ending.some(isAlive), LAST_SAVE_MS);
     }
     await this.begun?.then(() => this.publisher.publishLast({})).catch(() => undefined);
   }

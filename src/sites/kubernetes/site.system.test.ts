@@ -54,7 +54,7 @@ test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits 
   // No command is waiting when the room comes.
   await world.ok(['hibernate', 'api']);
   await until('both prompts of web', () => site.standIn.prompts().includes('second'));
-  assert.equal(site.standIn.prompts().slice(1), ['[[save web]]', 'second']);
+  assert.equal(site.standIn.prompts().filter((text) => !text.includes('api')), ['[[save web]]', 'second']);
   assert.is((await world.session('api'))?.hibernated, true);
 
   // Its end, and the pod's, need no laptop.
