@@ -1,5 +1,6 @@
 // What runs in the supervisor's container. sandmux is not in the image: the laptop puts its own version on the volume.
-import { PROGRAM_DIR } from './pod.ts';
+import { nameOf } from './objects.ts';
+import { PROGRAM_DIR, TOKEN_DIR } from './pod.ts';
 
 /** Exit codes of the server's command. */
 export const NO_PROGRAM = 87;
@@ -9,9 +10,17 @@ export const WANTED = 'sandmux-wanted';
 
 const SANDMUX = `${PROGRAM_DIR}/current/dist/sandmux.js`;
 
-/** The pod of a queued session may wait for hours, until the laptop is back. */
+const SUSPEND = `host=$KUBERNETES_SERVICE_HOST; case $host in *:*) host=[$host]; esac
+echo "authorization: Bearer $(cat ${TOKEN_DIR}/token)" | curl -sSg -m 10 -o /dev/null --cacert ${TOKEN_DIR}/ca.crt -H @- \\
+  -X PATCH -H 'content-type: application/merge-patch+json' -d '{"spec":{"suspend":true}}' \\
+  "https://$host:$KUBERNETES_SERVICE_PORT/apis/batch/v1/namespaces/$(cat ${TOKEN_DIR}/namespace)/jobs/$1"`;
+
+/** Where no program comes in ten minutes, its start was cut short or the laptop sleeps, and the pod makes room. */
 const KEEPER = `looks=0
-until [ -e ${SANDMUX} ]; do if [ $((looks += 1)) -lt 400 ]; then sleep 0.05; else sleep 1; fi; done
+until [ -e ${SANDMUX} ]; do
+  if [ $((looks += 1)) -lt 400 ]; then sleep 0.05; else sleep 1; fi
+  if [ $((looks % 1000)) = 0 ]; then ${SUSPEND}; fi
+done
 exec node --max-semi-space-size=1 --v8-pool-size=1 ${SANDMUX} site keep "$0"`;
 
 /** A running supervisor keeps the folder that it started from. */
@@ -22,7 +31,7 @@ ln -sfn "$0" "current.$$"; mv -T "current.$$" current`;
 export const SERVER_COMMAND = ['sh', '-c', `[ -e ${SANDMUX} ] || exit ${NO_PROGRAM}; exec node ${SANDMUX} site serve`];
 
 export function keeperCommand(id: string): string[] {
-  return ['sh', '-c', KEEPER, id];
+  return ['sh', '-c', KEEPER, id, nameOf(id)];
 }
 
 export function installCommand(digest: string): string[] {

@@ -54,20 +54,28 @@ test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits 
   // No command is waiting when the room comes.
   await world.ok(['hibernate', 'api']);
   await until('both prompts of web', () => site.standIn.prompts().includes('second'));
-  assert.equal(site.standIn.prompts().filter((text) => !text.includes('api')), ['[[save web]]', 'second']);
+  assert.equal(
+    site.standIn.prompts().filter((text) => !text.includes('api')),
+    ['[[save web]]', 'second'],
+  );
   assert.is((await world.session('api'))?.hibernated, true);
 
   // Its end, and the pod's, need no laptop.
   await world.ok(['send', 'web', '[[work 1500]][[exit 0]]']);
-  site.link.freeze();
-  await until('the silence to be noticed', () => stateOf(world, web.id).unreachable);
+  site.link.cut();
   await untilNo(site, 'pods');
   site.link.restore();
   await world.untilStatus('web', 'stopped');
 
   await turn(world, '[[run cat note]]');
   assert.match(await world.logs('api'), /^kept$/m);
-  assert.is(site.standIn.events('start').filter(({ args }) => args?.includes('--resume')).length, 1);
+  const resumes = (): number => site.standIn.events('start').filter(({ args }) => args?.includes('--resume')).length;
+  assert.is(resumes(), 1);
+
+  await site.kubectl(['delete', 'pods', '--all', '--wait=false']);
+  await until('the eviction to show', () => stateOf(world, api.id).status === 'starting');
+  await turn(world, '[[run cat note]]');
+  assert.is(resumes(), 2);
   await world.ok(['stop', 'api']);
   await untilNo(site, 'pods');
   assert.match(await world.logs('web'), '[[exit 0]]');
@@ -104,12 +112,23 @@ test.asRoot("a pod that cannot start gives the cluster's reason, and leaves noth
   ]);
 });
 
-test.asRoot('prune finds what this laptop has left, and keeps work unless it is told', async () => {
+test.asRoot('of two laptops one waits for a node and one loses contact, and each prunes only its own', async () => {
   const [world, other] = [laptop(), laptop()];
   const site = await addClusterSite(world);
   await addClusterSite(other, { setUp: false, volumes: 0 });
-  await other.ok(['config', 'set', 'sites.cluster.namespace', site.namespace]);
+  // This one has the namespace from its context.
+  await other.ok(['config', 'unset', 'sites.cluster.namespace']);
+  await other.sh(`kubectl config set-context cluster --namespace ${site.namespace}`);
   const { id } = await startAgent(world, 'api');
+  await site.kubectl(['cordon', '--selector', 'kubernetes.io/hostname']);
+  const { stderr } = await other.sandmux([...NEW, '-n', 'late', 'sh']);
+  assert.match(stderr, /late is queued, .*no node takes the pod: 0\/1 nodes are available/);
+  await site.kubectl(['uncordon', '--selector', 'kubernetes.io/hostname']);
+  site.link.freeze();
+  await until('the silence to be noticed', () => stateOf(world, id).unreachable);
+  site.link.restore();
+  await other.untilStatus('late', 'idle');
+
   assert.equal(await other.json(['prune', '--volumes', '--json']), []);
   assert.equal(await world.json(['prune', '--volumes', '--json']), []);
 
@@ -117,9 +136,10 @@ test.asRoot('prune finds what this laptop has left, and keeps work unless it is 
   const kept = await world.sandmux(['prune']);
   assert.match(kept.stderr, `cluster/sandmux-${id} belongs to no session here, and may hold work`);
   assert.match(await world.ok(['prune', '--volumes', '--dry-run']), `would remove cluster/sandmux-${id}`);
-  assert.is((await site.get('jobs,pvc')).length, 2);
+  assert.is((await site.get('jobs,pvc')).length, 4);
   await world.ok(['prune', '--volumes']);
-  await untilNo(site, 'jobs,pvc');
+  await untilNo(site, 'jobs,pvc', id);
+  assert.is((await site.get('jobs,pvc')).length, 2);
 });
 
 test.run();
