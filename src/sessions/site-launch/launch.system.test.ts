@@ -89,6 +89,13 @@ test.asRoot(
       assert.match(own, text);
     assert.not.match(own, "host's own");
 
+    const picture = world.write('../Pictures/a shot.png', Buffer.from('\x89PNG a picture', 'latin1'));
+    const window = await world.terminal(['sandmux', 'attach', 'b']);
+    await window.sees('Stand-in for claude');
+    await window.paste(picture);
+    await window.sees('a_shot.png');
+    assert.match(await inside(world, 'b', 'cat /run/sandmux-pasted/*/a_shot.png'), 'PNG a picture');
+
     // The host's RAM is mounted in its own namespace, so this is its disk alone.
     assert.equal(filesHolding(host.world.root, [KEY, TOKEN]), []);
     assert.equal(filesHolding(world.stateDir, [KEY, TOKEN]), []);
@@ -96,6 +103,9 @@ test.asRoot(
     const [key, ...others] = await searchSandboxes([KEY, UNRELATED, OF_ANOTHER_PROFILE]);
     assert.ok(key.includes('memory') && !key.includes('variables'), key.join());
     assert.equal(others, [[], []]);
+
+    await world.ok(['new', '--on', 'big', '-n', 'bare', '--runtime', 'host']);
+    assert.is(await inside(world, 'bare', 'echo "$ANTHROPIC_API_KEY $ANTHROPIC_BASE_URL $UNRELATED"'), `${KEY} ${url}`);
 
     host.world.write('../.bashrc', 'export XDG_RUNTIME_DIR=$HOME\n');
     host.link.cut();

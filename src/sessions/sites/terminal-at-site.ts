@@ -2,11 +2,12 @@
 import { pipeline } from 'node:stream/promises';
 import { int } from 'zod/mini';
 import { type Env, pickEnv } from '../../base/env.ts';
-import { distFile, newSessionId } from '../../base/paths.ts';
+import { distFile, newSessionId, runDirOf } from '../../base/paths.ts';
 import { run } from '../../base/run.ts';
 import { NotRunningError } from '../../records/control.ts';
 import type { Session } from '../../records/session.ts';
 import { type AnyOperation, type AtSite, operation, sessionAt } from '../../sites/operation.ts';
+import { storeCopy } from '../../supervisor/terminal/paste/images.ts';
 import { askTmux, tmux, tmuxProgram } from '../../tmux/tmux.ts';
 import { UNSEEN } from '../../tmux/windows.ts';
 
@@ -19,6 +20,8 @@ export interface Size {
 export interface TerminalNote {
   size?: Size;
   isWatched?: boolean;
+  /** One whose path has been pasted, with the name that the paste has for its copy. */
+  image?: { copy: string; base64: string };
 }
 
 /** The laptop's end is a pane of tmux too. Without the alternate screen, what scrolls off reaches its history. */
@@ -58,7 +61,8 @@ export const viewAtSite = operation('view', int(), async (options: { size: Size;
     );
     if (options.history) at.stream.write(await historyOf(server, place.pane, options.size));
     at.onNote((note) => {
-      const { isWatched } = note as TerminalNote;
+      const { isWatched, image } = note as TerminalNote;
+      if (image) keepImage(image, at);
       if (isWatched !== undefined) void markSeen(session, isWatched, at.env);
     });
     await markSeen(session, true, at.env);
@@ -87,6 +91,14 @@ export const terminalOperations: AnyOperation[] = [viewAtSite, shellAtSite];
 export async function markSeen({ state: { tmux: place } }: Session, isWatched: boolean, env: Env): Promise<void> {
   const value = isWatched ? '0' : '1';
   if (place) await askTmux({ env, socket: place.socket }, ['set-option', '-w', '-t', place.pane, UNSEEN, value]);
+}
+
+function keepImage({ copy, base64 }: NonNullable<TerminalNote['image']>, { env, id }: AtSite): void {
+  try {
+    storeCopy(runDirOf(env, id), copy, Buffer.from(base64, 'base64'));
+  } catch {
+    // The agent says that it finds no such file, and the window stays open.
+  }
 }
 
 /** The lines above the screen, and enough empty ones to push them into the history at the other end. */

@@ -21,6 +21,7 @@ const RESET_MODES =
 /** This process's terminal, joined to one at a site for the time of a call. Keys typed at any other time are dropped. */
 export class RemoteTerminal {
   onKeys?: (keys: Buffer) => void;
+  rewriteKeys = (keys: Buffer): Buffer => keys;
   private joined?: { stream: Duplex; note(note: TerminalNote): void };
 
   constructor(
@@ -56,6 +57,10 @@ export class RemoteTerminal {
     }
   }
 
+  type(keys: Buffer): void {
+    if (keys.length > 0 && this.joined?.stream.writable) this.joined.stream.write(keys);
+  }
+
   tell(note: TerminalNote): void {
     this.joined?.note(note);
   }
@@ -66,7 +71,7 @@ export class RemoteTerminal {
   }
 
   private readonly passKeys = (keys: Buffer): void => {
-    if (this.joined?.stream.writable) this.joined.stream.write(keys);
+    this.type(this.rewriteKeys(keys));
     this.onKeys?.(keys);
   };
 

@@ -18,6 +18,7 @@ import { goToPane } from '../../tmux/go-to.ts';
 import { claimWindow, isWatched } from '../../tmux/windows.ts';
 import { openCommandWindow } from '../command-window.ts';
 import { wakeSession } from '../hibernation.ts';
+import { sendPastedImages } from './pasted-images.ts';
 import { viewAtSite } from './terminal-at-site.ts';
 import { RemoteTerminal } from './terminal.ts';
 
@@ -53,6 +54,7 @@ export async function showRemote(id: string, env: Env): Promise<void> {
   if (first?.state.window?.pid !== window.pid) return;
   await showInWindowName(first);
   const terminal = new RemoteTerminal(first, env);
+  if (first.agent) sendPastedImages(terminal, env, showNotice);
   setInterval(async () => terminal.tell({ isWatched: await isWatched(tmux) }), WATCHED_EVERY_MS).unref();
   // An open call would keep the pod of a hibernated session.
   const letsGo = (await openSite(env, first.site ?? '')).suspend !== undefined;

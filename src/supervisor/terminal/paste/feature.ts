@@ -5,7 +5,7 @@ import type { Relay } from '../relay.ts';
 import { bringImages } from './images.ts';
 import { filterPastes } from './pastes.ts';
 
-const PASTE_PATIENCE_MS = 500;
+export const PASTE_PATIENCE_MS = 500;
 
 /** Brings an image into the sandbox when the user pastes its path, or drops the file on the window. */
 export function pastedImages(relay: Relay): Feature {

@@ -16,22 +16,24 @@ const MAX_KEPT = 32;
 const MAX_BYTES = 64 * 1024 * 1024;
 
 type Layout = Pick<SandboxSpec, 'mounts' | 'runDir'>;
+/** Puts a copy where the sandbox sees it, and returns its path there. */
+type Keep = (path: string, content: Buffer) => string;
 
 /**
  * For a paste that is nothing but paths of files, copies the images that the sandbox cannot see to where it can, and
  * returns the paste with their new paths. `undefined` leaves the paste as it is.
  */
-export function bringImages(text: string, layout: Layout, env: Env): string | undefined {
+export function bringImages(text: string, layout: Layout, env: Env, keep = keepIn(layout.runDir)): string | undefined {
   const paths = pathReadings(text)
     .map((reading) => reading.map((path) => resolve(expandHome(path, env))))
     .find((reading) => reading.some((path) => IMAGE_NAME.test(path)) && reading.every(isFile));
-  const inside = paths?.map((path) => bringImage(path, layout, env));
+  const inside = paths?.map((path) => bringImage(path, layout, env, keep));
   if (!paths || !inside?.some(Boolean)) return undefined;
   const words = paths.map((path, index) => inside[index] ?? path.replace(/[\s'"\\]/g, '\\$&'));
   return words.join(' ') + (text.endsWith(' ') ? ' ' : '');
 }
 
-function bringImage(path: string, layout: Layout, env: Env): string | undefined {
+function bringImage(path: string, layout: Layout, env: Env, keep: Keep): string | undefined {
   if (!IMAGE_NAME.test(path)) return undefined;
   const places = writablePlaces(layout, env);
   const real = trustedRealPath(path, places);
@@ -42,18 +44,34 @@ function bringImage(path: string, layout: Layout, env: Env): string | undefined 
   const place = placeAround(dirname(real), places);
   const content = place ? new Folder(place).read(real.slice(place.length)) : readUnlessHuge(real);
   if (!content) throw new SandmuxError(`${path} was not brought in: it is unreadable, or larger than 64 MB`);
-  return IMAGE_START.test(content.toString('latin1', 0, 12)) ? keepCopy(path, content, layout.runDir) : undefined;
+  return IMAGE_START.test(content.toString('latin1', 0, 12)) ? keep(path, content) : undefined;
 }
 
 /** Each copy has a numbered folder, and a name that needs no quoting. */
-function keepCopy(path: string, content: Buffer, runDir: string): string {
+export function copyName(number: number, path: string): string {
+  return join(String(number), basename(path).replace(/[^\w.-]+/g, '_'));
+}
+
+export function storeCopy(runDir: string, copy: string, content: Buffer): void {
   const dir = pastedImagesDir(runDir);
-  const number = Math.max(0, ...readdirSync(dir).map(Number)) + 1;
-  const copy = join(String(number), basename(path).replace(/[^\w.-]+/g, '_'));
-  rmSync(join(dir, String(number - MAX_KEPT)), { recursive: true, force: true });
-  mkdirSync(join(dir, String(number)));
+  const old = numbersIn(dir)
+    .sort((a, b) => b - a)
+    .slice(MAX_KEPT - 1);
+  for (const number of old) rmSync(join(dir, String(number)), { recursive: true, force: true });
+  mkdirSync(join(dir, dirname(copy)));
   writeFileSync(join(dir, copy), content);
-  return join(PASTED_IMAGES, copy);
+}
+
+function keepIn(runDir: string): Keep {
+  return (path, content) => {
+    const copy = copyName(Math.max(0, ...numbersIn(pastedImagesDir(runDir))) + 1, path);
+    storeCopy(runDir, copy, content);
+    return join(PASTED_IMAGES, copy);
+  };
+}
+
+function numbersIn(dir: string): number[] {
+  return readdirSync(dir).map(Number);
 }
 
 function isFile(path: string): boolean {
