@@ -13,6 +13,7 @@ const ONLY_OURS = [
   '--credentials',
   '--publish',
   '--mount',
+  '--on',
 ];
 
 /** Warns of launch options that were put after the agent, where they are the agent's and change no sandbox. */

@@ -1,4 +1,5 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
+import { UsageError } from '../../base/errors.ts';
 import type { GroupShape } from '../../sessions/tasks/group.ts';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG } from '../output.ts';
@@ -27,16 +28,28 @@ export const launchCommands: CommandGroup = (program) => {
       await (await import('./new.ts')).newSession(request, options, standby);
     });
 
-  withLaunchOptions(program.command('run').description('the same launch in this terminal, without tmux')).action(
-    async (command: string[], options: LaunchOptions) => (await import('./run.ts')).run(toRequest(command, options)),
-  );
+  withLaunchOptions(program.command('run').description('the same launch in this terminal, without tmux'))
+    .addOption(onlyForNew())
+    .action(async (command: string[], options: LaunchOptions) =>
+      (await import('./run.ts')).run(toRequest(command, options)),
+    );
 
   withLaunchOptions(program.command('plan').description('show what a launch would do, and start nothing'))
+    .addOption(onlyForNew())
     .option(...JSON_FLAG)
     .action(async (command: string[], options: LaunchOptions) =>
       (await import('./plan.ts')).showPlan(toRequest(command, options), options),
     );
 };
+
+function onlyForNew(): Option {
+  return new Option('--on <site>').hideHelp().argParser((site) => {
+    throw new UsageError(
+      '--on is only for `sandmux new`: `run` and `plan` are for this machine',
+      `\`sandmux site test ${site}\` tries a profile there, and \`sandmux new --on ${site} --attach\` starts a session.`,
+    );
+  });
+}
 
 function wholeNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_COUNT) return Number(text);
