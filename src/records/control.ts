@@ -24,7 +24,7 @@ export class NotRunningError extends SandmuxError {
 
 /** What a queued session waits for. */
 export function endOfQueue({ site, state }: Session): string {
-  return site ? `${site} has room for it (${state.progress})` : 'max_working has a place for it';
+  return site && !state.awaitsPlace ? `${site} has room for it (${state.progress})` : 'max_working has a place for it';
 }
 
 export class QueuedError extends NotRunningError {

@@ -16,7 +16,7 @@ export function readSession(env: Env, id: string, problems: string[] = [], dir =
   if (!record) return undefined;
   const readState = (): SessionState | undefined => stateFormat.read(files.state, report);
   let state = readState();
-  if (record.site) return asRemote(record, state ?? initialState());
+  if (record.site) return asRemote(record, state ?? initialState(), env);
   let running = isRunning(state);
   if (state && !running && !hasEnded(state)) {
     // Its owner may have handed over or ended properly between the read and the look at its process.

@@ -105,6 +105,8 @@ export interface SessionState {
   supervisor?: ProcessIdentity;
   /** Set while it waits for a place under `max_working`. It is worked out at each read. */
   queued?: boolean;
+  /** For a session at a site: set while it has not been sent there, because of `max_working`. */
+  awaitsPlace?: boolean;
   /** Set until its first prompt is submitted. Until then each start goes through the queue. */
   beforeFirstTurn?: boolean;
   /** Set while an agent is in a turn, and left as it is when the session ends meanwhile. */

@@ -91,7 +91,8 @@ export async function planRestart(found: Session, { env, prompter }: Caller, { f
 }
 
 /** Plans anew, since keys expire and files change while a session waits. Its worktree's base stays the one chosen then. */
-export async function planQueued({ id, name, worktree }: Session, ticket: Ticket): Promise<Launch> {
+export async function planQueued(session: Session, ticket: Ticket): Promise<Launch> {
+  const { id, name, worktree } = session;
   const { request, env, conversation, places } = ticket;
   // Nobody watches this start, and an agent that has worked there meanwhile may have put a link in a folder's place.
   const moved = placesOf(request, env).find((place, index) => place !== places[index]);
@@ -101,6 +102,7 @@ export async function planQueued({ id, name, worktree }: Session, ticket: Ticket
       `If that is as it should be, run \`sandmux restart ${name}\`.`,
     );
   }
+  if (session.site) return { ...(await planRestart(session, { env })), fromQueue: true };
   const previous = conversation && { conversation, worktree, fresh: false };
   const plan = await planLaunch({ id, request, env, purpose: 'window', worktree, previous });
   return { plan, request, env, fromQueue: true };
@@ -157,7 +159,7 @@ async function leaveInQueue({ plan, env, standby }: Launch, name: string): Promi
   return session;
 }
 
-function placesOf({ dir, mount = [] }: LaunchRequest, env: Env): string[] {
+export function placesOf({ dir, mount = [] }: LaunchRequest, env: Env): string[] {
   return [dir, ...mount.map(({ source }) => expandHome(source, env))].map(realPath);
 }
 
@@ -191,7 +193,7 @@ function register(launch: Launch, check: (others: Session[]) => void): Promise<R
     if (session && !earlier) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
     const beforeFirstTurn = (plan.agent && request.prompt !== undefined) || earlier?.state.beforeFirstTurn || undefined;
     const maxWorking = beforeFirstTurn && loadConfig(env).maxWorking;
-    const mustWait = maxWorking && !hasPlace(plan.id, sessions, maxWorking, env);
+    const mustWait = maxWorking && !hasPlace({ id: plan.id }, sessions, maxWorking, env);
     if (fromQueue && (mustWait || !earlier?.state.queued)) throw new NoPlaceError();
     check(sessions);
     const record = recordFor(launch, sessions);

@@ -9,6 +9,7 @@ import { callOffStart } from '../../records/call-off.ts';
 import { NotRunningError } from '../../records/control.ts';
 import { readSession } from '../../records/read.ts';
 import type { Session } from '../../records/session.ts';
+import { dropTicket } from '../../records/tickets.ts';
 import { showInWindowName } from '../../records/window-name.ts';
 import { callSite } from '../../sites/client.ts';
 import { LostContactError, UnreachableError } from '../../sites/errors.ts';
@@ -17,6 +18,7 @@ import type { Site } from '../../sites/site.ts';
 import { openSite } from '../../sites/table.ts';
 import { isWatched } from '../../tmux/windows.ts';
 import { queueOf, type Sent } from '../prompts.ts';
+import { forgetLastLaunch } from '../site-launch/last-launch.ts';
 import { hibernateAtSite, hostsAtSite, logsAtSite, renameAtSite, replyAtSite } from './operations.ts';
 import { stopAtSite, wakeAtSite } from './operations.ts';
 
@@ -24,6 +26,11 @@ import { stopAtSite, wakeAtSite } from './operations.ts';
 const HEARD_MS = 5000;
 
 export async function stopSession(session: Session, env: Env): Promise<void> {
+  forgetLastLaunch(env, session.id);
+  if (session.state.awaitsPlace) {
+    callOffStart(env, session.id);
+    return dropTicket(env, session.id);
+  }
   if (session.state.launcher) callOffStart(env, session.id);
   else if (!session.running && !session.state.interrupted) return;
   const site = await openSite(env, session.site ?? '');

@@ -2,22 +2,22 @@ import { join } from 'node:path';
 import { SandmuxError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { poll } from '../../base/poll.ts';
-import { identify } from '../../base/process-identity.ts';
 import { allowStart, isCalledOff } from '../../records/call-off.ts';
 import { recordFile } from '../../records/paths.ts';
 import { readSession } from '../../records/read.ts';
 import { activeSitesDir } from '../../records/remote.ts';
-import { initialState, recordFormat, type Session, type SessionRecord } from '../../records/session.ts';
+import { recordFormat, type Session, type SessionRecord } from '../../records/session.ts';
 import { writeRecord, writeState } from '../../records/write.ts';
 import { callSite } from '../../sites/client.ts';
 import { LostContactError } from '../../sites/errors.ts';
 import type { Site } from '../../sites/site.ts';
-import { changeState } from '../../sites/state.ts';
+import { changeState, withStateLock } from '../../sites/state.ts';
 import { openSite } from '../../sites/table.ts';
 import { withRecords, withRecordsLock } from '../names.ts';
 import { recordFor } from '../new-record.ts';
 import { queuePrompt } from '../prompts.ts';
 import { keepLastLaunch } from '../site-launch/last-launch.ts';
+import { leaveInQueue, noteFailedStart, takePlace } from '../site-launch/queue.ts';
 import { discardWork, reserveWork, sendProject } from '../site-work/launch.ts';
 import type { Launch } from '../start.ts';
 import { StoppedError } from '../supervisor-window.ts';
@@ -36,7 +36,7 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   const { env, plan, cargo, fresh, group, isRelaunch } = launch;
   const place = { site: launch.site, id: plan.id };
   const site = await openSite(env, launch.site);
-  const { name, request } = await register(launch);
+  const { name, request, mustWait } = await withStateLock(env, plan.id, () => register(launch));
   const showProgress = (progress: string): void => {
     onProgress?.(progress);
     // Once the site has the session, its state says this.
@@ -45,6 +45,7 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   let isSent = false;
   try {
     await reserveWork(launch);
+    if (mustWait) return await leaveInQueue(launch, name);
     const { queued } = (await site.provide?.(plan, showProgress)) ?? {};
     if (queued) return await leaveQueued(launch, name, site);
     const there = await sendProject(launch, showProgress);
@@ -66,9 +67,10 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
       throw new StoppedError(name);
     }
     if (!launch.session && !isCalledOff(env, plan.id)) await discard(launch);
+    if (launch.fromQueue && !isCalledOff(env, plan.id)) await noteFailedStart(launch, error);
     throw error;
   } finally {
-    const isStopped = !isSent && !launch.session && isCalledOff(env, plan.id);
+    const isStopped = !isSent && (!launch.session || launch.fromQueue) && isCalledOff(env, plan.id);
     await changeState(env, plan.id, () => ({ launcher: undefined, ...(isStopped && STOPPED) }));
   }
   const session = readSession(env, plan.id);
@@ -107,18 +109,18 @@ async function discard(launch: PackedLaunch): Promise<void> {
   await forgetSession({ id: plan.id, site }, env).catch(() => undefined);
 }
 
-function register(launch: PackedLaunch): Promise<SessionRecord> {
+function register(launch: PackedLaunch): Promise<SessionRecord & { mustWait?: boolean }> {
   const { plan, env, session, site } = launch;
   return withRecords(env, (sessions) => {
     const isNew = !sessions.some(({ id }) => id === plan.id);
     if (session && isNew) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
     const record = recordFor(launch, sessions);
-    allowStart(env, plan.id);
+    const state = takePlace(launch, sessions);
+    if (!launch.fromQueue) allowStart(env, plan.id);
     writeAtomic(join(activeSitesDir(env), site), '');
-    if (isNew)
-      writeState(env, plan.id, { ...initialState(), warnings: plan.warnings, launcher: identify(process.pid) });
+    if (state) writeState(env, plan.id, state);
     writeRecord(env, record);
     keepLastLaunch(env, plan.id, launch.lent);
-    return record;
+    return { ...record, mustWait: state?.awaitsPlace };
   });
 }

@@ -65,7 +65,7 @@ export class QueueRunner {
     }
     const { maxWorking = Infinity } = loadConfig(env);
     this.lastProblem = '';
-    if (!hasPlace(id, listSessions(env).sessions, maxWorking, env)) return false;
+    if (!hasPlace(session, listSessions(env).sessions, maxWorking, env)) return false;
     writeTicket(id, { ...ticket, starts: ticket.starts + 1 });
     this.say(`starting ${name}`);
     this.underWay.add(id);
@@ -85,7 +85,7 @@ export class QueueRunner {
       if (!session?.running) {
         // Under the lock, since a ticket is written just before its record.
         await withRecordsLock(env, () => (readTicket(env, id) && readSession(env, id)?.running) || dropTicket(env, id));
-      } else if (session.state.queued) queued.push(session);
+      } else if (isDue(session)) queued.push(session);
     }
     return arrange(queued);
   }
@@ -106,6 +106,12 @@ export class QueueRunner {
     this.lastProblem = problem;
     return false;
   }
+}
+
+/** A remote session is not while its site is away, while the site has queued it, or while `new` still prepares it. */
+function isDue({ site, state: { queued, awaitsPlace, unreachable, launcher } }: Session): boolean {
+  if (!queued || !site) return queued === true;
+  return awaitsPlace === true && !unreachable && !(launcher && isAlive(launcher));
 }
 
 /** It shows only if this was the last try. */

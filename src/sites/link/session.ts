@@ -71,10 +71,12 @@ export class MirroredSession {
     return this.inTurn(async () => {
       const seen = JSON.stringify(snapshot ? { ...snapshot, at: undefined } : null);
       if (at !== undefined && at < this.shownAt) return;
+      const isNewThere = !this.snapshot?.prompts;
       [this.shownAt, this.isMissing, this.snapshot] = [at ?? -Infinity, !snapshot, snapshot];
       if (!snapshot) await this.showMissing();
       else if (seen !== this.shown) await this.store(snapshot);
       this.shown = seen;
+      if (isNewThere) this.deliverLeftovers();
     });
   }
 
@@ -176,7 +178,7 @@ export class MirroredSession {
   private async showMissing(): Promise<void> {
     let isOnItsWay = false;
     await changeState(this.env, this.id, ({ name, running, state }) => {
-      isOnItsWay = running && state.launcher !== undefined && isAlive(state.launcher);
+      isOnItsWay = running && (state.awaitsPlace ?? (state.launcher !== undefined && isAlive(state.launcher)));
       const reached = { link: LINK, unreachable: undefined };
       if (!running || isOnItsWay) return reached;
       return {
