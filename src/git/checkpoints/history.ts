@@ -25,15 +25,20 @@ export interface Base {
 export interface HistoryNotes {
   start?: string;
   carried?: string;
+  takenOut?: TakenOut;
   squashes: Squash[];
 }
 
 type Squash = { commit: string; of: string };
 
+/** A merge of that commit of the base has taken the changes of a lost start out of the branch's files. */
+type TakenOut = { start: string; by: string };
+
 const MARKER_LINES = '-G^(<{7}|>{7}) ';
 
 const startNote = storeNote('start', () => string());
 const carriedNote = storeNote('carried', () => string());
+const takenOutNote = storeNote('taken-out', () => object({ start: string(), by: string() }));
 const squashesNote = storeNote('squashes', () => array(object({ commit: string(), of: string() })));
 
 const STAND_IN_AUTHOR = Object.fromEntries(
@@ -96,6 +101,9 @@ export async function readBaseFor(store: Store, commit: string, git = store.norm
   const start = startNote.read(store.dir);
   if (!base || !start || start === base.tip) return base;
   if ((await isAncestor(git, start, base.history)) || !(await isAncestor(git, start, commit))) return base;
+  // Merging the old commits in a second time would bring back the conflict that has been resolved.
+  const takenOut = takenOutNote.read(store.dir);
+  if (takenOut?.start === start && (await isAncestor(git, takenOut.by, commit))) return { ...base, lostStart: start };
   const history = await standInCommit(git, `${base.tip}^{tree}`, [base.history, start]);
   return { ...base, history, lostStart: start };
 }
@@ -106,6 +114,11 @@ export async function noteStart({ dir, repository, worktree }: Store): Promise<v
   const branches = [worktree.base, worktree.branch].map((name) => `refs/heads/${name}`);
   const { code, stdout } = await repository.git.run(['merge-base', ...branches], { accept: [0, 1, 128] });
   if (code === 0) startNote.write(dir, stdout.toString().trim());
+}
+
+/** After a sync that leaves a lost start in the branch's history. */
+export function noteTakenOut({ dir }: Store, { lostStart, tip }: Base): void {
+  if (lostStart) takenOutNote.write(dir, { start: lostStart, by: tip });
 }
 
 /** A fork has its original's note already. */
@@ -120,12 +133,14 @@ export function noteCarried({ dir }: Store, commit: string): void {
 
 /** A fork, and a session's worktree at a site, stand to the base as the original does. */
 export function readHistory(store: Store): HistoryNotes {
-  return { start: startNote.read(store.dir), carried: carriedNote.read(store.dir), squashes: readSquashes(store) };
+  const [start, carried] = [startNote.read(store.dir), carriedNote.read(store.dir)];
+  return { start, carried, takenOut: takenOutNote.read(store.dir), squashes: readSquashes(store) };
 }
 
-export function writeHistory({ dir }: Store, { start, carried, squashes }: HistoryNotes): void {
+export function writeHistory({ dir }: Store, { start, carried, takenOut, squashes }: HistoryNotes): void {
   if (start) startNote.write(dir, start);
   if (carried) carriedNote.write(dir, carried);
+  if (takenOut) takenOutNote.write(dir, takenOut);
   squashesNote.write(dir, squashes);
 }
 

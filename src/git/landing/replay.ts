@@ -10,7 +10,8 @@ export async function replayCommits(store: Store, tip: string, base: Base): Prom
   const { writer } = store;
   const sign = isOn(store.repository, 'commit.gpgsign') ? ['-S'] : [];
   const options = ['-z', '--reverse', '--topo-order', '--no-merges', '--date=raw', '--format=%H%n%an%n%ae%n%ad%n%B'];
-  const log = await writer.text(['log', ...options, tip, `^${base.history}`, '--']);
+  const notOwn = [base.history, ...(base.lostStart ? [base.lostStart] : [])];
+  const log = await writer.text(['log', ...options, tip, '--not', ...notOwn, '--']);
   let last = base.tip;
   for (const entry of log.split('\0').filter(Boolean)) {
     const [commit = '', name = '', email = '', date = '', ...message] = entry.split('\n');

@@ -10,6 +10,7 @@ import {
   makeCommit,
   mergeThreeWay,
   noteStart,
+  noteTakenOut,
   readBaseFor,
   standInCommit,
 } from '../checkpoints/history.ts';
@@ -88,6 +89,7 @@ export async function bringInBase(store: Store, sync: Sync, env: Env): Promise<S
     if (next) await repository.git.text(['update-ref', '-m', 'sandmux: sync', 'HEAD', next.commit, head.commit]);
     setMerging(repository, next ? undefined : base.tip);
     if (next && !next.keepsLostStart) await noteStart(store);
+    else noteTakenOut(store, base);
     const warnings = [...carried.warnings, ...(await finishFiles(store, sync, files, env))];
     if (carried.open.length > 0) {
       warnings.push(`${name} no longer has your uncommitted changes to ${listed(carried.open)}. Your checkout does.`);
@@ -126,6 +128,8 @@ async function nextCommit(
   if (merging) return undefined;
   const replayed = (base.lostStart ?? base.carried) && (await replayCommits(store, commit, base));
   if (replayed && tree === (await writer.text(['rev-parse', `${replayed}^{tree}`]))) return { commit: replayed };
+  // A merge would keep what the user has never committed on the branch, which could then not be pushed.
+  if (base.carried) return { commit: await makeCommit(store, tree, [base.tip], `Work on ${branch}\n`) };
   const message = `Merge branch '${baseName}' into ${branch}\n`;
   return {
     commit: await makeCommit(store, tree, [commit, base.tip], message),

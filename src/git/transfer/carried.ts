@@ -102,10 +102,10 @@ export async function checkCarried(
 
 export function describeGone(gone: string[], carried: string): string {
   const start = `your uncommitted changes to ${listed(gone)} went along, and are no longer in your checkout.`;
-  return `${start} To get them back, run \`git cherry-pick -n ${carried.slice(0, 12)}\`.`;
+  return `${start} To get one back, run \`git restore -s ${carried.slice(0, 12)} FILE\`.`;
 }
 
 export function listed(names: string[]): string {
   const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-  return names.slice(0, MOST_NAMED).map(readableName).join(', ') + more;
+  return names.slice(0, MOST_NAMED).map(readableName).join(', ').replaceAll('\n', '\\n') + more;
 }

@@ -1,4 +1,5 @@
 import type { Env } from '../../base/env.ts';
+import { readHistory } from '../../git/checkpoints/history.ts';
 import type { Store } from '../../git/checkpoints/store.ts';
 import type { Session } from '../../records/session.ts';
 import { findAnswer } from '../answer.ts';
@@ -32,8 +33,18 @@ export async function defaultMessage(session: Session, env: Env, given?: Store):
 }
 
 /** One message for a branch's commits. A single commit keeps its own, and several are listed below the task's. */
-export async function summarise(session: Session, { writer }: Store, base: string, tip: string): Promise<Message> {
-  const log = await writer.text(['log', '-z', '--reverse', '--no-merges', '--format=%B', tip, `^${base}`, '--']);
+export async function summarise(session: Session, store: Store, base: string, tip: string): Promise<Message> {
+  const { carried = base } = readHistory(store);
+  const range = [tip, '--not', base, carried, '--'];
+  const log = await store.writer.text([
+    'log',
+    '-z',
+    '--reverse',
+    '--no-merges',
+    '--ignore-missing',
+    '--format=%B',
+    ...range,
+  ]);
   const commits = log
     .split('\0')
     .filter((message) => message.trim())

@@ -49,6 +49,17 @@ test('commits get a merge commit, or are made again on a base that was rewritten
   assert.is(await world.sh('ls', { cwd }), 'README.md\nharmless');
 });
 
+test('a conflict with a start that was amended stays resolved once it is mended', async () => {
+  const world = new World();
+  await commitFiles(world, { 'README.md': 'draft\n' });
+  const { dir } = await workOn(world, 'a', 'echo agent > README.md');
+  await world.sh('echo final > README.md; git commit -qa --amend -m Amended');
+  assert.match((await world.sandmux(['merge', 'a', '--mend'])).stderr, 'a conflicts with main in README.md');
+  world.write(join(dir, 'README.md'), 'both\n');
+  await world.ok(['merge', 'a']);
+  assert.is(world.read('README.md'), 'both\n');
+});
+
 test('a conflict or a file in the way changes nothing, and the other sessions are synced', async () => {
   const world = new World();
   await world.sh('echo local > .git/info/exclude');
