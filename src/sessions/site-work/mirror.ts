@@ -1,5 +1,4 @@
 // A session at a site has a worktree on the laptop too, its mirror, which is made when a command first needs its files.
-import { join } from 'node:path';
 import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { withLock } from '../../base/lock.ts';
