@@ -61,12 +61,8 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
   await terminal.type('until [ "$(tput cols)" = 90 ]; do :; done; echo re""sized\r');
   await terminal.sees('resized');
 
-  assert.is(
-    await sh(
-      `id -u; grep -E '^(CapEff|CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs; ls /sandmux/site /run`,
-    ).then((output) => output.split('\n').slice(0, 2).join('\n')),
-    '1000\n0000000000000000 0000000000000000 1 2',
-  );
+  const rights = `id -u; grep -E '^(CapEff|CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs`;
+  assert.is(await sh(rights), '1000\n0000000000000000 0000000000000000 1 2');
   const found = `find / \\( -path /proc -o -path /usr -o -path /sys -o -path /sandmux/site/program \\) -prune -o \\
     \\( -type s -o -name token -o -name '*.state.json' -o -name checkpoints \\) -print 2>/dev/null || true`;
   assert.is(await sh(`${found}; pgrep -l tmux || true`), '');
@@ -139,6 +135,9 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
   withRules('s/meta skgid/meta nfproto ipv6 meta l4proto udp accept; &/');
   assert.match(await refusal(start('gap')), /policy does not hold.* a UDP packet to the pod's address fe80:/);
   withRules('');
+  const { profile } = await world.json(['site', 'test', '--json']);
+  assert.equal([profile.runtime, profile.passed], ['pod', true]);
+  assert.match(JSON.stringify(profile.findings), 'no token for the cluster","result":"enforced');
   await world.ok(start('closed', '-p', 'review', '--dir', 'docs'));
   const readOnly =
     'ls; for file in x ../x "$(git rev-parse --git-dir)/x"; do (: >$file) 2>/dev/null && echo $file; done; : >~/x';
