@@ -22,7 +22,7 @@ export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
 export function hostInPod(): UsageError {
   return new UsageError(
     'a Kubernetes site has no host to run on',
-    'Leave out --host, and use a profile with a sandbox.',
+    'Set runtime to "auto", or give --runtime auto.',
   );
 }
 
