@@ -20,10 +20,7 @@ export async function loadRuntime(name: RuntimeName): Promise<Runtime> {
 }
 
 export function hostInPod(): UsageError {
-  return new UsageError(
-    'a Kubernetes site has no host to run on',
-    'Set runtime to "auto", or give --runtime auto.',
-  );
+  return new UsageError('a Kubernetes site has no host to run on', 'Set runtime to "auto", or give --runtime auto.');
 }
 
 /** The runtime that the setting stands for here. A pod has its own, whichever sandbox is asked for. */

@@ -128,6 +128,6 @@ function isProtectedProjectFile({ source, target, writable }: Mount, { dir, runD
 function cannotMount({ target, writable }: Mount): SandmuxError {
   return new SandmuxError(
     `the session needs ${target} ${writable ? 'writable' : 'read-only'}, and its pod was not made with that`,
-    'If the settings have changed, stop the session and restart it, which makes a new pod. A pod can have no `mounts`.',
+    'If the settings have changed, stop the session and restart it, which makes a new pod.',
   );
 }

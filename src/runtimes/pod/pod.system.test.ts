@@ -119,6 +119,7 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
     return stderr;
   };
   assert.match(await refusal(start('scratch', '-p', 'scratch')), 'cannot give a session a throwaway workspace');
+  assert.match(await refusal(start('mounted', '--mount', 'docs')), 'a pod cannot have the mount docs');
 
   // As an admission webhook might, this changes the rules on their way to the cluster.
   renameSync(join(world.bin, 'kubectl'), join(world.bin, 'real-kubectl'));
@@ -166,6 +167,8 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
     /^0$/m,
   );
   assert.is(await inside(world, 'open', `set +e; ${get(closed.address)}`), '28');
+  const { host } = await world.json(['publish', '--json', 'open', '8000']);
+  assert.is((await fetch(`http://127.0.0.1:${host}/README.md`)).status, 200);
 });
 
 test.asRoot(

@@ -1,7 +1,9 @@
-import { dirname, relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, relative, resolve } from 'node:path';
 import { agentsIn } from '../../agents/table.ts';
 import { UsageError } from '../../base/errors.ts';
 import { contains } from '../../base/paths.ts';
+import { formatMount } from '../../config/mount.ts';
 import { IMAGE_USER } from '../../image/name.ts';
 import { kernelLimits, NO_LIMITS } from '../../limits/limits.ts';
 import type { Plan } from '../../pipeline/plan.ts';
@@ -84,13 +86,7 @@ export function podSpec(plan: Plan, { image, claim, serviceAccount, command }: P
 
 function shapeOf(plan: Plan, image: string): PodShape {
   const { id, dir, settings, worktree } = plan;
-  if (!isSandboxed(settings)) throw hostInPod();
-  if (settings.workspace === 'throwaway') {
-    throw new UsageError(
-      'a Kubernetes site cannot give a session a throwaway workspace',
-      'Use a profile with workspace = "read-only" or "read-write". The session has its own copy of the project there.',
-    );
-  }
+  refuseImpossible(plan);
   return {
     id,
     image,
@@ -100,6 +96,27 @@ function shapeOf(plan: Plan, image: string): PodShape {
     ramFolders: ramFoldersOf(plan),
     hasFirewall: settings.network !== 'open',
   };
+}
+
+function refuseImpossible({ dir, project, settings }: Plan): void {
+  if (!isSandboxed(settings)) throw hostInPod();
+  if (settings.workspace === 'throwaway') {
+    throw new UsageError(
+      'a Kubernetes site cannot give a session a throwaway workspace',
+      'Use a profile with workspace = "read-only" or "read-write". The session has its own copy of the project there.',
+    );
+  }
+  const isInProject = (path: string): boolean => contains(project.root, path) && existsSync(path);
+  const [mount] = [
+    ...settings.mounts,
+    ...settings.optional_mounts.filter(({ source }) => isInProject(resolve(dir, source))),
+  ];
+  if (mount) {
+    throw new UsageError(
+      `a pod cannot have the mount ${formatMount(mount)}`,
+      'Take it out of `mounts` or `optional_mounts`, or use another kind of site.',
+    );
+  }
 }
 
 function ramFoldersOf(plan: Plan): string[] {
