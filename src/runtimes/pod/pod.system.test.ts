@@ -107,7 +107,12 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
 });
 
 test.asRoot('no agent starts without the firewall, which also keeps other pods out', async () => {
-  const settings = '[profiles.web]\nnetwork = "open"\n[profiles.scratch]\nworkspace = "throwaway"\n';
+  const settings = `[profiles.web]
+    network = "open"
+    [profiles.scratch]
+    workspace = "throwaway"
+    [profiles.mounted]
+    mounts = ["docs"]`;
   const world = new World({ settings });
   world.write('docs/page.md', '');
   await world.sh('git add . && git commit -qm Second');
@@ -119,7 +124,7 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
     return stderr;
   };
   assert.match(await refusal(start('scratch', '-p', 'scratch')), 'cannot give a session a throwaway workspace');
-  assert.match(await refusal(start('mounted', '--mount', 'docs')), 'a pod cannot have the mount docs');
+  assert.match(await refusal(start('mounted', '-p', 'mounted')), 'a pod cannot have the mount docs');
 
   // As an admission webhook might, this changes the rules on their way to the cluster.
   renameSync(join(world.bin, 'kubectl'), join(world.bin, 'real-kubectl'));
