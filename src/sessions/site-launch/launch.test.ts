@@ -8,7 +8,9 @@ import { fileContent } from '../../credentials/files.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { planSettings } from '../sites/plan.ts';
 import type { Cargo } from './cargo.ts';
+import { keepLastLaunch } from './last-launch.ts';
 import { packCargo } from './launch.ts';
+import { answerTo } from './renew.ts';
 
 const test = tests("a launch's cargo");
 
@@ -85,6 +87,29 @@ test('only the chosen credentials go, and no refresh token', async () => {
   );
   const cloud = readable(await cargoOf(world, { env: ['CLAUDE_CODE_USE_BEDROCK=1'] }));
   assert.equal([cloud.includes('own-key'), cloud.includes('of-b')], [true, false]);
+});
+
+test('a site gets tokens only of a sign-in that it was lent, and names no endpoint of its own', async () => {
+  const { env } = new World({ git: false });
+  const text = JSON.stringify({ access_token: 'newer', refresh_token: 'kept-here' });
+  const providers = [{ hosts: [], tokenUrls: ['localhost:1/token'] }];
+  keepLastLaunch(env, 'a', { lacking: [], signIns: [{ path: 'auth.json', text, providers }] });
+  const asked = {
+    id: 1,
+    path: 'auth.json',
+    place: ['refresh_token'],
+    url: 'localhost:1/token',
+    fields: {},
+    isJson: true,
+  };
+  assert.match(
+    (await answerTo(asked, 'a', env)).text,
+    /^\{"access_token":"newer","refresh_token":"sandmux-withheld-\w+"\}$/,
+  );
+  const refusal = (change: object, id = 'a'): Promise<string> =>
+    answerTo({ ...asked, ...change }, id, env).then(String, String);
+  for (const message of [refusal({ url: 'localhost:2/token' }), refusal({ path: 'other.json' }), refusal({}, 'b')])
+    assert.match(await message, 'no longer has its sign-in');
 });
 
 test.run();

@@ -48,7 +48,7 @@ export async function renew(id: string, env: Env): Promise<void> {
 }
 
 /** The site is not trusted: it gets tokens only of a sign-in that it was lent, and from that provider's own endpoint. */
-async function answerTo(asked: Request, id: string, linksEnv: Env): Promise<TokenAnswer> {
+export async function answerTo(asked: Request, id: string, linksEnv: Env): Promise<TokenAnswer> {
   const { signIns, env = linksEnv } = readLastLaunch(linksEnv, id);
   const lent = signIns.find(({ path }) => path === asked.path);
   const provider = lent?.providers.find(({ id: name }) => name === undefined || name === asked.place[0]);
