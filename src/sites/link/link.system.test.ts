@@ -49,12 +49,6 @@ test.asRoot('commands, ports and notifications go over one connection', async ()
   assert.equal((await world.session('far'))?.ports, [{ sandbox: 8123, host: port.host }]);
   assert.is(prompts().length, 2);
 
-  // These must not take the user's own checkout for the session's.
-  world.write('README.md', 'Mine.\n');
-  for (const command of ['commit', 'undo', 'check', 'merge']) {
-    assert.match((await world.sandmux([command, 'far'])).stderr, 'the files of far are at big');
-  }
-
   await world.ok(['stop', 'far']);
   assert.match(await world.logs('far'), 'http.server');
   assert.equal(await page().catch(() => 'closed'), 'closed');

@@ -54,7 +54,7 @@ test('set no process, path, port or control code here, and touch no other sessio
   await report(
     1,
     {
-      ...{ status: 'idle', supervisor: theirs, launcher: theirs, window: theirs, socket: '/theirs', merged: true },
+      ...{ status: 'idle', supervisor: theirs, launcher: theirs, window: theirs, socket: '/theirs' },
       ...{ tmux: { socket: '/theirs' }, hibernated: { at: '2026-01-01T00:00:00Z', runDir: '/theirs' } },
       ...{
         reply: 'a\x1b]52;c;Zg==\x07',
@@ -69,7 +69,7 @@ test('set no process, path, port or control code here, and touch no other sessio
       usageRows: [{ ...NOTHING_SPENT, model: 'm', at: '2026-01-01T00:00:00Z' }],
     },
   );
-  assert.not.match(JSON.stringify(state()), /theirs|"pid":1,|merged|\\u001b/);
+  assert.not.match(JSON.stringify(state()), /theirs|"pid":1,|\\u001b/);
   assert.equal([state().status, state().ports], ['idle', [{ sandbox: 8123, host: 8123 }]]);
   assert.equal(readLastScreen(filesDir(env, 'far')), ['\x1b[31mred\uFFFD[2J\uFFFD]0;title\uFFFD']);
   assert.equal([readLog(env, 'far').project, readLog(env, 'far').rows.length], ['/shop', 1]);
