@@ -12,16 +12,18 @@ import { type Context, type Plan, type Stage, withEnv, withMounts, withWarnings 
 
 /** Decides what the sandbox may reach, and points its programs at the proxy that enforces it. */
 export const planNetwork: Stage = (plan, context) => {
-  if (!isSandboxed(plan)) return withOpenNetwork(plan);
+  if (!isSandboxed(plan)) return withOpenNetwork(plan, context);
   const { network, denied_domains } = plan.settings;
   if (network !== 'open') return withProxy(plan, context);
   const unenforced = denied_domains.length > 0 ? ['denied_domains is not enforced, because the network is open'] : [];
-  return withWarnings(withOpenNetwork(plan), ...unenforced);
+  return withWarnings(withOpenNetwork(plan, context), ...unenforced);
 };
 
-function withOpenNetwork(plan: Plan): Plan {
-  const none = { allowedDomains: [], allowedPorts: [], bridgedPorts: [], publishedPorts: [] };
-  return { ...plan, network: { mode: 'open', ...none } };
+function withOpenNetwork(plan: Plan, { env, request }: Context): Plan {
+  const none = { allowedDomains: [], allowedPorts: [], bridgedPorts: [] };
+  // They are on this machine's loopback already, which is enough unless it is a site.
+  const publishedPorts = env.SANDMUX_SITE_DIR ? [...new Set(request.publish)] : [];
+  return { ...plan, network: { mode: 'open', ...none, publishedPorts } };
 }
 
 function withProxy(plan: Plan, { env, request }: Context): Plan {

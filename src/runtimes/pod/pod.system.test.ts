@@ -151,7 +151,7 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
 
   await site.kubectl(['label', 'namespace', site.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
   assert.match(await refusal(start('forbidden')), /violates PodSecurity.*NET_ADMIN[^]*network = "open"/);
-  await world.ok(start('open', '-p', 'web'));
+  await world.ok(start('open', '-p', 'web', '--publish', '8000'));
   const serve =
     'setsid python3 -m http.server 8000 >/dev/null 2>&1 & until curl -s localhost:8000 >/dev/null; do sleep 0.05; done';
   await Promise.all(['closed', 'open'].map((name) => inside(world, name, serve)));
@@ -172,7 +172,7 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
     /^0$/m,
   );
   assert.is(await inside(world, 'open', `set +e; ${get(closed.address)}`), '28');
-  const { host } = await world.json(['publish', '--json', 'open', '8000']);
+  const host = (await world.session('open'))?.ports[0]?.host;
   assert.is((await fetch(`http://127.0.0.1:${host}/README.md`)).status, 200);
 });
 

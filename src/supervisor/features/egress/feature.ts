@@ -15,8 +15,8 @@ export const egress: Feature = async (session) => {
   if (network.proxy) close = await serveBridge(session, guardEgress(session, network.proxy, running?.broker), places);
   else {
     refuseChanges(session);
-    // An open network is the host's own.
-    session.handle('publish', (_client, port) => port);
+    session.handle('publish', (_client, port) => publishOpen(session, port));
+    for (const port of network.publishedPorts) publishOpen(session, port);
     if (running) close = await (await import('./open-network.ts')).serveOpenNetwork(session, running.broker, places);
   }
   return async () => {
@@ -66,6 +66,14 @@ async function publish(session: Supervised, forwarder: PortForwarder, port: numb
   // Under `run` there is no list in which to look it up.
   if (session.name === undefined && host !== port) session.say(`port ${port} is at http://127.0.0.1:${host}`);
   return host;
+}
+
+/** An open network is the host's own. At a site the laptop still has to carry the port, so the state names it. */
+function publishOpen(session: Supervised, port: number): number {
+  const { ports } = session.state;
+  if (session.env.SANDMUX_SITE_DIR && !ports.some(({ sandbox }) => sandbox === port))
+    session.update({ ports: [...ports, { sandbox: port, host: port }] });
+  return port;
 }
 
 function refuseChanges(session: Supervised): void {
