@@ -116,7 +116,8 @@ test.asRoot('of two laptops one waits for a node and one loses contact, and each
   const [world, other] = [laptop(), laptop()];
   const site = await addClusterSite(world);
   await addClusterSite(other, { setUp: false, volumes: 0 });
-  // This one has the namespace from its context.
+  // This one has the namespace from its context, and a link that was watching another.
+  await other.ok(['site', 'list']);
   await other.ok(['config', 'unset', 'sites.cluster.namespace']);
   await other.sh(`kubectl config set-context cluster --namespace ${site.namespace}`);
   const { id } = await startAgent(world, 'api');

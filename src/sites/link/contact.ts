@@ -7,7 +7,7 @@ import type { ServerConnection } from '../connection.ts';
 import { UnreachableError } from '../errors.ts';
 import type { Signature } from '../operation.ts';
 import type { Site } from '../site.ts';
-import { openSite } from '../table.ts';
+import { findSite, openSite } from '../table.ts';
 
 const RETRY_MS = { first: 250, longest: 10_000, afterRefusal: 150_000 };
 /** How long a call waits for a site that did not answer the last time. */
@@ -24,6 +24,7 @@ export class Contact {
   /** Why the last attempt failed, until another has succeeded. */
   problem?: UnreachableError;
   private site?: Site;
+  private address?: string;
   private answers = false;
   private isDropped = false;
   private dashboard = false;
@@ -70,6 +71,12 @@ export class Contact {
     throw this.problem ?? this.asProblem('contact was lost');
   }
 
+  /** As `reach`, at the place that the settings name now. The user may have changed them since the link connected. */
+  async reachAsSet(env: Env): Promise<void> {
+    if (this.answers && this.address !== addressOf(env, this.name)) await this.drop();
+    await this.reach(env);
+  }
+
   async connect(id: string | undefined, env?: Env): Promise<ServerConnection> {
     return (await this.reach(env)).connect(id);
   }
@@ -105,6 +112,7 @@ export class Contact {
   }
 
   private async watch(): Promise<never> {
+    this.address = addressOf(this.env, this.name);
     const site = (this.site = await openSite(this.env, this.name));
     const onReport = async (report: unknown): Promise<void> => {
       await this.listener.onReport(report);
@@ -132,4 +140,9 @@ export class Contact {
     const cure = error instanceof SandmuxError ? error.cure : undefined;
     return new UnreachableError(`${this.name} is unreachable: ${cause}`, cure);
   }
+}
+
+function addressOf(env: Env, site: string): string {
+  const { ssh, kubernetes, namespace } = findSite(env, site).setting;
+  return JSON.stringify([ssh, kubernetes, namespace]);
 }

@@ -119,7 +119,7 @@ class Link {
     const { name, id } = request;
     if (name === RECONNECT.name) return answer(socket, { result: await this.contact.drop() });
     if (name === DELIVER.name) return answer(socket, { result: await this.mirror.find(id ?? '')?.deliver() });
-    if (name === REACH.name && id === undefined) return this.contact.reach(env).then(() => answer(socket, {}));
+    if (name === REACH.name && id === undefined) return this.contact.reachAsSet(env).then(() => answer(socket, {}));
     if (name === 'wake') await this.mirror.find(id ?? '')?.wake(request.args === 'ready');
     const connection = await this.contact.connect(id, env);
     if (name === REACH.name) return answer(socket, {});
