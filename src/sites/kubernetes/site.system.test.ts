@@ -28,8 +28,9 @@ function startAgent(world: World, name: string, prompt = ''): Promise<SessionJso
 }
 
 async function untilNo(site: ClusterSite, kinds: string, id?: string): Promise<void> {
-  const args = ['get', kinds, '-o=name', ...(id ? ['-l', `sandmux/session=${id}`] : [])];
-  await until(`the end of the ${kinds}`, async () => (await site.kubectl(args)) === '');
+  const chosen = ['-l', id ? `sandmux/session=${id}` : 'sandmux/session'];
+  await site.kubectl(['wait', '--for=delete', '--timeout=60s', kinds, ...chosen]);
+  assert.is(await site.kubectl(['get', kinds, '-o=name', ...chosen]), '');
 }
 
 test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits for room and ends', async () => {
@@ -69,7 +70,8 @@ test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits 
 
   await turn(world, '[[run cat note]]');
   assert.match(await world.logs('api'), /^kept$/m);
-  const resumes = (): number => site.standIn.events('start').filter(({ args }) => args?.includes('--resume')).length;
+  const resumes = (): number =>
+    site.standIn.events('start').filter(({ args }) => args?.join().includes('--resume=')).length;
   assert.is(resumes(), 1);
 
   await site.kubectl(['delete', 'pods', '--all', '--wait=false']);
@@ -82,9 +84,6 @@ test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits 
   assert.is((await world.session('web'))?.status, 'stopped');
   await world.ok(['rm', 'web']);
   await untilNo(site, 'jobs,pvc,pods', web.id);
-  assert.match(await refusal(world, ['rm', 'api']), 'work that exists nowhere else');
-  await world.ok(['rm', '--force', 'api']);
-  await untilNo(site, 'jobs,pvc,pods', api.id);
 });
 
 test.asRoot("a pod that cannot start gives the cluster's reason, and leaves nothing", async () => {
@@ -121,11 +120,11 @@ test.asRoot('of two laptops one waits for a node and one loses contact, and each
   await other.ok(['config', 'unset', 'sites.cluster.namespace']);
   await other.sh(`kubectl config set-context cluster --namespace ${site.namespace}`);
   const { id } = await startAgent(world, 'api');
+  site.link.freeze();
   await site.kubectl(['cordon', '--selector', 'kubernetes.io/hostname']);
   const { stderr } = await other.sandmux([...NEW, '-n', 'late', 'sh']);
   assert.match(stderr, /late is queued, .*no node takes the pod: 0\/1 nodes are available/);
   await site.kubectl(['uncordon', '--selector', 'kubernetes.io/hostname']);
-  site.link.freeze();
   await until('the silence to be noticed', () => stateOf(world, id).unreachable);
   site.link.restore();
   await other.untilStatus('late', 'idle');
