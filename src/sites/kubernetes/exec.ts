@@ -1,8 +1,11 @@
 // What the laptop runs in a session's pod.
+import { statSync } from 'node:fs';
+import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
+import { distFile } from '../../base/paths.ts';
 import { run } from '../../base/run.ts';
 import { ServerConnection, type Transport } from '../connection.ts';
-import type { Program } from '../program.ts';
+import { packProgram, type Program } from '../program.ts';
 import type { Kubectl } from './kubectl.ts';
 import { SUPERVISOR_CONTAINER } from './pod.ts';
 import { installCommand, NO_PROGRAM, POD_IS_LEAVING, SERVER_COMMAND, WANTED } from './scripts.ts';
@@ -21,6 +24,18 @@ export class PodLeftError extends SandmuxError {
   constructor(site: string) {
     super(`the session's pod at ${site} ends each time that it has started`, 'Try again in a moment.');
   }
+}
+
+let packed: { builtAt: number; program: Promise<Program> } | undefined;
+
+/** Packed once for all sessions of a group or of a drained node, and again after an upgrade. */
+export function currentProgram(env: Env): Promise<Program> {
+  const builtAt = statSync(distFile('sandmux.js')).ctimeMs;
+  if (packed?.builtAt !== builtAt) {
+    packed = { builtAt, program: packProgram(env) };
+    packed.program.catch(() => (packed = undefined));
+  }
+  return packed.program;
 }
 
 /** Puts the program on the session's volume, unless that has it. */

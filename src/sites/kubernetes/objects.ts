@@ -1,4 +1,5 @@
 // A session's Job and volume claim: their names, labels and annotations, and the fields that sandmux reads of them.
+import { boolean, type infer as Infer, literal, object, optional, string, union } from 'zod/mini';
 import type { Env } from '../../base/env.ts';
 import { parseJson } from '../../base/stored.ts';
 import { machineId } from '../paths.ts';
@@ -28,12 +29,15 @@ export interface Published {
   snapshot?: Snapshot;
 }
 
+const holdSchema = union([
+  object({ why: literal('stopped'), since: string() }),
+  object({ why: literal('failed'), since: string(), error: string(), cure: optional(string()) }),
+  // It waits for a node if it `hasPod`, and otherwise for room under a quota.
+  object({ why: literal('queued'), since: string(), reason: string(), hasPod: boolean() }),
+]);
+
 /** Why a session does not run, where no pod was there to say so. */
-export type Hold =
-  | { why: 'stopped'; since: string }
-  | { why: 'failed'; since: string; error: string; cure?: string }
-  /** It waits for a node if it `hasPod`, and otherwise for room under a quota. */
-  | { why: 'queued'; since: string; reason: string; hasPod: boolean };
+export type Hold = Infer<typeof holdSchema>;
 
 export interface Item {
   kind?: string;
@@ -122,7 +126,7 @@ export function publishedOn({ metadata }: Item): Published | undefined {
 }
 
 export function holdOn({ metadata }: Item): Hold | undefined {
-  return (parseJson(metadata.annotations?.[ANNOTATIONS.hold] ?? '') as Hold | null) ?? undefined;
+  return holdSchema.safeParse(parseJson(metadata.annotations?.[ANNOTATIONS.hold] ?? '')).data;
 }
 
 /** What is absent stays as it is, and `null` takes a hold away. */

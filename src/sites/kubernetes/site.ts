@@ -5,10 +5,9 @@ import type { Prompter } from '../../base/prompter.ts';
 import type { Plan } from '../../pipeline/plan.ts';
 import type { ServerConnection } from '../connection.ts';
 import { LostContactError, UnreachableError } from '../errors.ts';
-import { packProgram } from '../program.ts';
 import type { Holding, Provided, SetupOptions, Site, SiteEntry, SiteFinding, Watcher } from '../site.ts';
 import { awaitPod, NoPodError, type Waiter } from './await-pod.ts';
-import { install, openServer, PodLeftError } from './exec.ts';
+import { currentProgram, install, openServer, PodLeftError } from './exec.ts';
 import { Kubectl, RefusedError } from './kubectl.ts';
 import { holdOn, type Job } from './objects.ts';
 import { SUPERVISOR_CONTAINER } from './pod.ts';
@@ -55,7 +54,7 @@ export class KubernetesSite implements Site {
   }
 
   close(): void {
-    this.closing.abort();
+    this.closing.abort(new UnreachableError(`${this.kubectl.site} is unreachable: contact was lost`));
     for (const opening of this.connections.values()) opening.then((one) => one.close()).catch(() => undefined);
   }
 
@@ -73,7 +72,7 @@ export class KubernetesSite implements Site {
     };
     onProgress(`starting a pod at ${this.kubectl.site}`);
     await session.renew(plan);
-    const packing = packProgram(this.kubectl.env);
+    const packing = currentProgram(this.kubectl.env);
     try {
       await withEachPod(async () => {
         const [pod, program] = await Promise.all([awaitPod(session, { tend, onProgress }), packing]);
@@ -130,7 +129,7 @@ export class KubernetesSite implements Site {
     });
     const connection = await openServer(kubectl, pod);
     if (connection) return connection;
-    await install(kubectl, pod, await packProgram(kubectl.env));
+    await install(kubectl, pod, await currentProgram(kubectl.env));
     return this.open(session);
   }
 }

@@ -19,7 +19,6 @@ interface Seen {
 export class JobWatch {
   onReport: (report: Report) => void = () => undefined;
   private readonly seen = new Map<string, Seen>();
-  private isListed = false;
 
   constructor(private readonly kubectl: Kubectl) {}
 
@@ -36,7 +35,6 @@ export class JobWatch {
       if (signal.aborted) return;
       this.seen.clear();
       for (const job of items) this.seen.set(sessionOf(job), { job, hadPod: !job.spec.suspend });
-      this.isListed = true;
       this.reportAll();
       await this.kubectl.watch('jobs', { labelSelector, resourceVersion: version }, signal, (change) =>
         this.take(change),
@@ -45,9 +43,9 @@ export class JobWatch {
     }
   }
 
-  reportAll(): void {
+  private reportAll(): void {
     const snapshots = [...this.seen.values()].flatMap(({ job, hadPod }) => snapshotOn(job, hadPod) ?? []);
-    if (this.isListed) this.onReport({ snapshots, complete: true });
+    this.onReport({ snapshots, complete: true });
   }
 
   private take({ type, object: job }: Change<Job>): void {

@@ -39,6 +39,11 @@ export class Contact {
     private readonly listener: Listener,
   ) {}
 
+  /** Whether each session there has a place, and so a connection, of its own. */
+  get connectsApart(): boolean {
+    return this.site?.provide !== undefined;
+  }
+
   async keep(): Promise<never> {
     for (let pauseMs = RETRY_MS.first; ; pauseMs = Math.min(pauseMs * 2, RETRY_MS.longest)) {
       const began = performance.now();

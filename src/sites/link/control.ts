@@ -13,6 +13,7 @@ import { controlAtSite, screenAtSite } from './operations.ts';
 import type { Ports } from './ports.ts';
 
 const AGAIN_MS = 1000;
+const SELECTED_MS = 250;
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
 /** The results that are passed on. No other is: that of `enter`, for one, is a command to run. */
@@ -82,6 +83,8 @@ class Client {
       const event: ControlEvent = { event: 'screen', rows: screenRows.parse(note) };
       if (this.socket.writableLength < MAX_BACKLOG_BYTES) sendJson(this.socket, event);
     };
+    // Where each session has a connection of its own, moving down the list must not open one for every row.
+    if (this.contact.connectsApart) await delay(SELECTED_MS);
     for (; !signal.aborted; await delay(AGAIN_MS)) {
       if (this.contact.problem) continue;
       await this.contact.call(this.id, screenAtSite, null, { onNote, signal }).catch(() => undefined);
