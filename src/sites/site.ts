@@ -1,5 +1,6 @@
 import type { Env } from '../base/env.ts';
 import type { Prompter } from '../base/prompter.ts';
+import type { RuntimeName } from '../config/settings.ts';
 import type { SiteSetting } from '../config/sites.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import type { ServerConnection } from './connection.ts';
@@ -56,6 +57,9 @@ export interface Holding {
 
 /** What differs between the kinds of site. Making one starts nothing, so any process may. */
 export interface Site {
+  /** Set where all its sessions have the same. */
+  readonly runtime?: RuntimeName;
+
   // Called in the link, which keeps one `Site` until contact is lost.
 
   /** The server beside that session. The site keeps its connections, and opens another for one that has closed. */

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { SandmuxError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { poll } from '../../base/poll.ts';
+import { identify } from '../../base/process-identity.ts';
 import { allowStart, isCalledOff } from '../../records/call-off.ts';
 import { recordFile } from '../../records/paths.ts';
 import { readSession } from '../../records/read.ts';
@@ -36,7 +37,7 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   const { env, plan, cargo, fresh, group, isRelaunch } = launch;
   const place = { site: launch.site, id: plan.id };
   const site = await openSite(env, launch.site);
-  const { name, request, mustWait } = await withStateLock(env, plan.id, () => register(launch));
+  const { name, request, mustWait } = await withStateLock(env, plan.id, () => register(launch, site));
   const showProgress = (progress: string): void => {
     onProgress?.(progress);
     // Once the site has the session, its state says this.
@@ -46,6 +47,8 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   try {
     await reserveWork(launch);
     if (mustWait) return await leaveInQueue(launch, name);
+    // A restart may replace its pod, which the link must not take for an eviction.
+    if (site.provide) await changeState(env, plan.id, () => ({ launcher: identify(process.pid) }));
     const { queued } = (await site.provide?.(plan, showProgress)) ?? {};
     if (queued) return await leaveQueued(launch, name, site);
     const there = await sendProject(launch, showProgress);
@@ -109,12 +112,12 @@ async function discard(launch: PackedLaunch): Promise<void> {
   await forgetSession({ id: plan.id, site }, env).catch(() => undefined);
 }
 
-function register(launch: PackedLaunch): Promise<SessionRecord & { mustWait?: boolean }> {
+function register(launch: PackedLaunch, { runtime }: Site): Promise<SessionRecord & { mustWait?: boolean }> {
   const { plan, env, session, site } = launch;
   return withRecords(env, (sessions) => {
     const isNew = !sessions.some(({ id }) => id === plan.id);
     if (session && isNew) throw new SandmuxError(`${session.name} has been removed`, 'Start a new session.');
-    const record = recordFor(launch, sessions);
+    const record = { ...recordFor(launch, sessions), ...(runtime && { runtime }) };
     const state = takePlace(launch, sessions);
     if (!launch.fromQueue) allowStart(env, plan.id);
     writeAtomic(join(activeSitesDir(env), site), '');

@@ -70,7 +70,8 @@ export async function awaitPod(session: SessionJob, { tend, onProgress, signal, 
       if (!obstacle || done.signal.aborted) continue;
       if (obstacle.patienceMs !== patienceMs) [patienceMs, since] = [obstacle.patienceMs, performance.now()];
       if (performance.now() - since >= patienceMs) throw new NoPodError(kubectl.site, obstacle, pod !== undefined);
-      if (obstacle.text !== shown) onProgress?.((shown = obstacle.text));
+      // The reason for a place in the queue is about to be shown anyway.
+      if (obstacle.text !== shown && (pod || !obstacle.queues)) onProgress?.((shown = obstacle.text));
     }
   };
 

@@ -48,7 +48,7 @@ test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits 
   assert.is(await world.ok(['wait', 'api']), 'idle');
   assert.match(await world.ok(['site', 'list']), /cluster +kubernetes cluster\/agents-\d+ +1 +reachable/);
   const web = await startAgent(world, 'web');
-  assert.is(web.queued, true);
+  assert.equal([web.queued, web.runtime], [true, 'pod']);
   assert.match(await world.ok(['list']), /web .*exceeded quota: one.*queued/);
   await world.ok(['send', 'web', 'second']);
 

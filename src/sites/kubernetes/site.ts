@@ -18,6 +18,7 @@ const ATTEMPTS = { count: 8, pauseMs: 1000 };
 
 /** A namespace that the user's own kubectl reaches. Each session has a Job, a volume claim and a server of its own. */
 export class KubernetesSite implements Site {
+  readonly runtime = 'pod';
   private readonly kubectl: Kubectl;
   private readonly jobs: JobWatch;
   private readonly connections = new Map<string, Promise<ServerConnection>>();
