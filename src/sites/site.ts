@@ -41,6 +41,14 @@ export interface SetupOptions {
   onManifest(text: string): void;
 }
 
+export interface ProvideOptions {
+  /** Set where the site cannot have anything of this session yet. */
+  isNew: boolean;
+  onProgress(text: string): void;
+  /** Called when the link may begin to connect, which saves time. That connection then waits for the rest. */
+  onAlmostReady?(): void;
+}
+
 export interface Provided {
   /** Why there is no room for the session yet. Once there is, the site reports it as interrupted, and the link starts it. */
   queued?: string;
@@ -74,7 +82,7 @@ export interface Site {
   /** Lets the user answer what the link cannot, such as a password. `problem` is its error. Resolves with whether to try again. */
   signIn?(prompter: Prompter, problem: string): Promise<boolean>;
   /** Before each start: resolves once `connect(plan.id)` can work, or is queued. The plan has only the settings, as the laptop reads them. */
-  provide?(plan: Plan, onProgress: (text: string) => void): Promise<Provided>;
+  provide?(plan: Plan, options: ProvideOptions): Promise<Provided>;
   /** After a stop: frees what the session's processes needed, and keeps its files. */
   suspend?(id: string): Promise<void>;
   /** After a removal, or a first start that failed: frees all. */

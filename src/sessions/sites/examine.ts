@@ -75,7 +75,7 @@ export async function testSite(
   await reachSite(env, site, caller.prompter);
   const place = await openSite(env, site);
   try {
-    await place.provide?.(plan, onProgress);
+    await place.provide?.(plan, { isNew: true, onProgress });
     const order = { settings, request: { ...request, profile: plan.profile, on: undefined } };
     return await callSite(env, { site, id }, examineSite, order, { onProgress });
   } finally {

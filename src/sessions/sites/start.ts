@@ -11,6 +11,7 @@ import { recordFormat, type Session, type SessionRecord } from '../../records/se
 import { writeRecord, writeState } from '../../records/write.ts';
 import { callSite } from '../../sites/client.ts';
 import { LostContactError } from '../../sites/errors.ts';
+import { REACH } from '../../sites/link/requests.ts';
 import type { Site } from '../../sites/site.ts';
 import { changeState, withStateLock } from '../../sites/state.ts';
 import { openSite } from '../../sites/table.ts';
@@ -49,7 +50,9 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     if (mustWait) return await leaveInQueue(launch, name);
     // A restart may replace its pod, which the link must not take for an eviction.
     if (site.provide) await changeState(env, plan.id, () => ({ launcher: identify(process.pid) }));
-    const { queued } = (await site.provide?.(plan, showProgress)) ?? {};
+    const onAlmostReady = (): void => void callSite(env, place, REACH, null).catch(() => undefined);
+    const asked = { isNew: !launch.session, onProgress: showProgress, onAlmostReady };
+    const { queued } = (await site.provide?.(plan, asked)) ?? {};
     if (queued) return await leaveQueued(launch, name, site);
     const there = await sendProject(launch, showProgress);
     if (isCalledOff(env, plan.id)) throw new StoppedError(name);

@@ -28,7 +28,12 @@ const INSTALL = `set -e; umask 077; cd ${PROGRAM_DIR}
 if [ ! -d "$0" ]; then echo ${WANTED}; mkdir "$0.$$"; tar -xzf - -C "$0.$$"; mv -T "$0.$$" "$0" || [ -d "$0" ]; fi
 ln -sfn "$0" "current.$$"; mv -T "current.$$" current`;
 
-export const SERVER_COMMAND = ['sh', '-c', `[ -e ${SANDMUX} ] || exit ${NO_PROGRAM}; exec node ${SANDMUX} site serve`];
+/** The program may be on its way. Ten seconds are well within the time that a server has to answer. */
+const SERVER = `looks=0
+until [ -e ${SANDMUX} ]; do [ $((looks += 1)) -lt 200 ] || exit ${NO_PROGRAM}; sleep 0.05; done
+exec node ${SANDMUX} site serve`;
+
+export const SERVER_COMMAND = ['sh', '-c', SERVER];
 
 export function keeperCommand(id: string): string[] {
   return ['sh', '-c', KEEPER, id, nameOf(id)];

@@ -42,9 +42,9 @@ export class SessionJob {
   }
 
   /** Makes what is missing, and has the Job run a pod for that plan. */
-  async renew(plan: Plan): Promise<void> {
+  async renew(plan: Plan, isNew = false): Promise<void> {
     const wanted = this.jobFor(plan);
-    const { job, claim } = await this.read();
+    const { job, claim } = isNew ? {} : await this.read();
     const templateOf = ({ metadata }: Item): string | undefined => metadata.annotations?.[ANNOTATIONS.template];
     const isUsable = job && templateOf(job) === templateOf(wanted) && !isSpent(job) && !job.metadata.deletionTimestamp;
     if (job && !isUsable) {

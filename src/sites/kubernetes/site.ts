@@ -5,7 +5,16 @@ import type { Prompter } from '../../base/prompter.ts';
 import type { Plan } from '../../pipeline/plan.ts';
 import type { ServerConnection } from '../connection.ts';
 import { LostContactError, UnreachableError } from '../errors.ts';
-import type { Holding, Provided, SetupOptions, Site, SiteEntry, SiteFinding, Watcher } from '../site.ts';
+import type {
+  Holding,
+  Provided,
+  ProvideOptions,
+  SetupOptions,
+  Site,
+  SiteEntry,
+  SiteFinding,
+  Watcher,
+} from '../site.ts';
 import { awaitPod, NoPodError, type Waiter } from './await-pod.ts';
 import { currentProgram, install, openServer, PodLeftError } from './exec.ts';
 import { Kubectl, RefusedError } from './kubectl.ts';
@@ -63,7 +72,7 @@ export class KubernetesSite implements Site {
     return this.kubectl.signIn(prompter, problem);
   }
 
-  async provide(plan: Plan, onProgress: (text: string) => void): Promise<Provided> {
+  async provide(plan: Plan, { isNew, onProgress, onAlmostReady }: ProvideOptions): Promise<Provided> {
     const session = new SessionJob(this.kubectl, plan.id);
     const tend: Waiter['tend'] = async (job) => {
       if (!job || holdOn(job)?.why === 'stopped') throw new SandmuxError('it was stopped before it had started');
@@ -72,11 +81,13 @@ export class KubernetesSite implements Site {
       return isStuck;
     };
     onProgress(`starting a pod at ${this.kubectl.site}`);
-    await session.renew(plan);
+    await session.renew(plan, isNew);
     const packing = currentProgram(this.kubectl.env);
     try {
       await withEachPod(async () => {
         const [pod, program] = await Promise.all([awaitPod(session, { tend, onProgress }), packing]);
+        // On a volume that has been used, the server would be of the version that is there.
+        if (isNew) onAlmostReady?.();
         await install(this.kubectl, pod, program);
       });
       return {};
