@@ -60,7 +60,7 @@ export async function unfilteredWarnings(repository: OpenRepository, written: st
 }
 
 /** An extension changes what Git LFS stores, by a program of its own. */
-function hasPlainLfs({ settings }: Configured): boolean {
+export function hasPlainLfs({ settings }: Configured): boolean {
   const has = (prefix: string): boolean => settings.some(({ key, value }) => key.startsWith(prefix) && value);
   return has('filter.lfs.') && !has('lfs.extension.');
 }

@@ -19,7 +19,7 @@ export async function importLfsObjects(from: string, repository: OpenRepository)
   );
   for (const file of files) {
     const id = basename(file);
-    const target = join(storage, 'objects', id.slice(0, 2), id.slice(2, 4), id);
+    const target = lfsObjectPath(storage, id);
     if (entryAt(target) || (await hashOf(file)) !== id) continue;
     // A sandbox that made the repository chose this setting.
     if (!contains(repository.commonDir, storage) && !entryAt(join(storage, 'objects'))) {
@@ -41,7 +41,11 @@ export async function importLfsObjects(from: string, repository: OpenRepository)
   }
 }
 
-async function hashOf(file: string): Promise<string> {
+export function lfsObjectPath(storage: string, id: string): string {
+  return join(storage, 'objects', id.slice(0, 2), id.slice(2, 4), id);
+}
+
+export async function hashOf(file: string): Promise<string> {
   const hash = createHash('sha256');
   await pipeline(createReadStream(file), hash);
   return hash.digest('hex');

@@ -11,6 +11,7 @@ import { type OpenRepository, readableName } from '../core/run.ts';
 import type { Worktree } from '../core/worktree.ts';
 import { findFilesToCopy } from '../worktrees/copy-files.ts';
 import { openOrigin } from '../worktrees/make.ts';
+import { storeLfsFiles } from './lfs.ts';
 
 const MESSAGE = 'Uncommitted changes from the start of this session\n';
 const MAY_HOLD_KEYS = /^\.env(\.(?!example$|sample$|template$).+)?$/;
@@ -46,6 +47,7 @@ export async function commitChanges(store: Store, head: string, copy: string[]):
     findChangesToCarry(store.repository, copy),
     store.writer.text(['rev-parse', `${head}^{tree}`]),
   ]);
+  await storeLfsFiles(store, changes.changed);
   const tree = await withScratch(store, (scratch) => {
     const index = join(scratch, 'index');
     copyIndex(store, index, join(store.dir, 'normal'));

@@ -6,7 +6,7 @@ import type { Env } from '../../base/env.ts';
 import { SandmuxError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { branchTip, checkoutOf } from '../core/head.ts';
-import { openRepository } from '../core/open-repository.ts';
+import { openRepository, settingOf } from '../core/open-repository.ts';
 import { Git, type OpenRepository } from '../core/run.ts';
 import { readSmallFile } from '../core/small-file.ts';
 import { writeWorktreeNote } from '../core/worktree-note.ts';
@@ -16,6 +16,8 @@ import type { SiteFolders } from './site-folders.ts';
 
 /** The laptop's files in `.git` that decide what git takes of a worktree, by their paths there. */
 export type GitFiles = Partial<Record<'info/exclude' | 'info/attributes' | 'shallow', string>>;
+
+const LFS_SETTING = 'filter.lfs.sandmux';
 
 export function openSiteRepository({ origin, commonDir }: SiteFolders, env: Env): Promise<OpenRepository> {
   return openRepository({ checkout: origin, gitDir: commonDir, commonDir }, env);
@@ -35,6 +37,12 @@ export function writeGitFiles({ commonDir }: SiteFolders, { shallow = '', ...rul
   const known = new Set(readSmallFile(join(commonDir, 'shallow'))?.split('\n'));
   const ends = shallow.split('\n').filter((commit) => commit && !known.has(commit));
   if (ends.length > 0) appendFileSync(join(commonDir, 'shallow'), `${ends.join('\n')}\n`);
+}
+
+/** Any setting of that filter turns sandmux's own on. This one leaves a sandbox's git with the user's settings. */
+export async function enableLfs(repository: OpenRepository): Promise<void> {
+  mkdirSync(join(repository.commonDir, 'lfs'), { recursive: true });
+  if (!settingOf(repository, LFS_SETTING)) await repository.git.text(['config', LFS_SETTING, 'true']);
 }
 
 /** The object of each ref below a prefix, by the ref's full name. */

@@ -13,6 +13,7 @@ import { noteSync } from '../../git/checkpoints/syncs.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
 import { isUnfinished } from '../../git/core/worktree-note.ts';
 import { findOpenWork, type OpenWork } from '../../git/landing/commit.ts';
+import { storeLfsFiles } from '../../git/transfer/lfs.ts';
 import { keepPack, packHistory, sendFile } from '../../git/transfer/packs.ts';
 import { followBranch, setRefs } from '../../git/transfer/site-repository.ts';
 import { applyState, cleanState, isSameState, joinStates, objectId, seal } from '../../git/transfer/state.ts';
@@ -135,6 +136,7 @@ async function openAtSite(at: AtSite): Promise<{ session: BranchSession; store: 
 async function findWorkOnBranch({ name, worktree: { branch } }: BranchSession, store: Store): Promise<OpenWork> {
   await refuseUnderWay(store.repository, { exceptMerge: true });
   const work = await findOpenWork(store, 'writer');
+  await storeLfsFiles(store, work.changed);
   if (work.head.branch === branch) return work;
   throw new SandmuxError(
     `${name} is on ${work.head.branch ?? 'a detached HEAD'}, and not on its own branch ${branch}`,

@@ -26,6 +26,7 @@ import { changeState } from '../../sites/state.ts';
 import { type BranchSession, withBranch } from '../review/merge.ts';
 import { repositoryOf } from '../review/open.ts';
 import { type News, readCheck, readTurn, readWork, takeNews } from './exchange-at-site.ts';
+import { fetchLfs, sendLfs } from './lfs.ts';
 import { followSite, hasMirror, openMirror, openOriginStore, readMirror, readShared } from './mirror.ts';
 import { placeNote } from './place-note.ts';
 import { sendExtra } from './send-extra.ts';
@@ -33,13 +34,17 @@ import { sendExtra } from './send-extra.ts';
 /** Brings the mirror and the site's worktree to the same state, and opens the mirror. */
 export async function fetchWork(found: Session, env: Env): Promise<Store> {
   const session = withBranch(found);
-  if (!placeNote.read(storeDir(env, session.id))?.isSent) {
+  const { isSent, project = '' } = placeNote.read(storeDir(env, session.id)) ?? {};
+  if (!isSent) {
     const cure = session.running ? 'Let it start.' : `Start it with \`sandmux restart ${session.name}\`.`;
     throw new SandmuxError(`${session.name} has not begun its task, and has no files yet`, cure);
   }
   return withExchangeLock(session, env, async () => {
     const origin = await openOriginStore(session, env);
     const { sealed, isMidTurn } = await fetchState(session, env, origin);
+    await fetchLfs(env, { site: session.site, id: session.id, project }, origin, sealed, [
+      await readShared(session, origin),
+    ]);
     const store = await openMirror(session, env, origin);
     setMidTurn(store, isMidTurn);
     await withStoreLock(store, async () => followSite(session, env, store, await unseal(store.writer, sealed)));
@@ -142,6 +147,7 @@ async function tell(session: BranchSession, env: Env, store: Store, always = fal
     const submodules =
       now.tree === before.tree ? [] : await submodulesToSend(await openOrigin(worktree, env), sealed, env);
     for (const extra of submodules) await sendExtra(env, { site, id, project: note.project }, store, extra);
+    if (now.tree !== before.tree) await sendLfs(env, { site, id, project: note.project }, store, sealed, [shared]);
     await withScratch(store, async (scratch) => {
       const known = [shared, ...(note.baseTip ? [note.baseTip] : [])];
       const file = await packHistory(writer, scratch, [sealed, ...(baseTip ? [baseTip] : [])], known);

@@ -5,9 +5,10 @@ import { realPath } from '../../base/paths.ts';
 import { type HistoryNotes, noteCarried, noteFirstStart, readHistory } from '../../git/checkpoints/history.ts';
 import { writeHistory } from '../../git/checkpoints/history.ts';
 import { openStore, type Store, storeDir, withScratch } from '../../git/checkpoints/store.ts';
+import { filtersOf, hasPlainLfs } from '../../git/core/filters.ts';
 import { entriesOf } from '../../git/core/git-folders.ts';
 import { branchTip, readHead } from '../../git/core/head.ts';
-import { filteredAmong, refuseLinks, settingOf } from '../../git/core/open-repository.ts';
+import { refuseLinks, settingOf } from '../../git/core/open-repository.ts';
 import { findProject } from '../../git/core/project.ts';
 import type { OpenRepository } from '../../git/core/run.ts';
 import { readSmallFile } from '../../git/core/small-file.ts';
@@ -33,6 +34,7 @@ import { refuseTakenWorktree } from '../review/lifecycle.ts';
 import type { SiteLaunch } from '../sites/plan.ts';
 import type { Caller } from '../start.ts';
 import { conversationNote, type CopiedConversation } from './conversation.ts';
+import { sendLfs } from './lfs.ts';
 import { placeNote } from './place-note.ts';
 import { offerProject, receiveProject, type Start } from './receive.ts';
 import { dropBothEnds, removeAbandoned } from './remove.ts';
@@ -124,6 +126,7 @@ export async function sendProject(
     const patterns = plan.settings.copy_files;
     const copies = await copiesToSend(store, patterns, scratch);
     for (const extra of [...copies, ...submodules]) await sendExtra(env, { ...place, project }, store, extra);
+    await sendLfs(env, { ...place, project }, store, sealed);
     const present = new Set(there.tags);
     const tags = [...reached].filter(([name]) => !present.has(name));
     const start: Start = {
@@ -183,24 +186,16 @@ function worktreeOf({ worktree }: Plan): Worktree {
 
 /** Returns warnings. */
 async function checkSendable(origin: OpenRepository): Promise<string[]> {
-  const instead = 'start the session on this machine';
   if (origin.settings.some(({ key }) => /^(remote\..*\.promisor|extensions\.partialclone)$/.test(key))) {
     throw new UsageError(
       `${origin.checkout} is a partial clone, so it lacks files that the site would need`,
-      `Use a whole or a shallow clone, or ${instead}.`,
+      'Use a whole or a shallow clone, or start the session on this machine.',
     );
   }
-  const git = origin.git.with({ env: { GIT_LITERAL_PATHSPECS: '0' } });
-  const stored = await git.fields(['ls-files', '-z', '--', ':(attr:filter=lfs)']);
-  if (stored.length === 0) {
-    const hasFilters = origin.settings.some(({ key }) => /^filter\.(?!lfs\.)/.test(key));
-    const filtered = hasFilters ? await filteredAmong(origin, await git.fields(['ls-files', '-z'])) : [];
-    return filtered.length > 0 ? [`${listed(filtered)} goes as git stores it, because the site runs no filter.`] : [];
-  }
-  throw new UsageError(
-    `files in Git LFS cannot go to a site, and it holds ${listed(stored)}`,
-    `Leave out --on, to ${instead}.`,
-  );
+  const hasFilters = origin.settings.some(({ key }) => /^filter\.(?!lfs\.)|^lfs\.extension\./.test(key));
+  const filtered = hasFilters ? await filtersOf(origin, await origin.git.fields(['ls-files', '-z'])) : [];
+  const names = filtered.flatMap(([name, filter]) => (filter === 'lfs' && hasPlainLfs(origin) ? [] : name));
+  return names.length > 0 ? [`${listed(names)} goes as git stores it, because the site runs no filter.`] : [];
 }
 
 function gitFilesOf(origin: OpenRepository, env: Env): GitFiles {

@@ -9,6 +9,7 @@ import { branchTip, checkoutOf } from '../../git/core/head.ts';
 import { refuseUnderWay } from '../../git/core/under-way.ts';
 import { isUnfinished } from '../../git/core/worktree-note.ts';
 import { findOpenWork, type OpenWork, refuseOtherHead } from '../../git/landing/commit.ts';
+import { storeLfsFiles } from '../../git/transfer/lfs.ts';
 import { refsBelow, setRefs } from '../../git/transfer/site-repository.ts';
 import { applyState, cleanState, isSameState, joinStates, seal, sharedRef } from '../../git/transfer/state.ts';
 import { stateOf, unseal, type WorkState } from '../../git/transfer/state.ts';
@@ -97,6 +98,7 @@ export async function readMirror(session: BranchSession, store: Store, shared: W
   await refuseUnderWay(store.repository, { exceptMerge: true });
   const work = await findOpenWork(store, 'writer');
   refuseOtherHead(session.name, session.worktree, work.head);
+  await storeLfsFiles(store, work.changed);
   const note = placeNote.read(store.dir);
   if (note && work.head.commit !== shared.commit) placeNote.write(store.dir, { ...note, own: work.head.commit });
   return work;

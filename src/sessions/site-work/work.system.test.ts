@@ -228,12 +228,38 @@ test.asRoot(
     await terminal.sees('Press u to take that back');
     assert.is(await there('try-2', 'tail -1 main'), 'more');
 
-    await commitFiles(world, { '.gitattributes': '*.png filter=lfs\n', 'logo.png': '' });
-    assert.match(
-      await refused('new', '--on', 'big', 'claude'),
-      'files in Git LFS cannot go to a site, and it holds logo.png',
-    );
+    await world.sh('git config remote.origin.promisor true');
+    assert.match(await refused('new', '--on', 'big', 'claude'), 'is a partial clone');
   },
 );
+
+test.asRoot('the content of files in Git LFS goes both ways, once, and only under its own hash', async () => {
+  const { world, host, there, refused } = await twoMachines('[sandbox]\ngit = "read-write"\n');
+  await world.sh('git lfs install; git lfs track "*.bin"');
+  await commitFiles(world, { 'old.bin': randomBytes(MB) });
+  world.write('mine.bin', 'not committed');
+  await world.ok(['new', '--on', 'big', '-w', 'a', 'claude']);
+  const sent = host.link.counts.up;
+  await world.ok(['new', '--on', 'big', '-w', 'b', 'claude']);
+  assert.ok(host.link.counts.up - sent < 50_000);
+  assert.is(await there('b', 'cksum *.bin; git status --short'), await world.sh('cksum *.bin'));
+
+  await takeTurn(world, 'a', 'echo first > new.bin; git add .; git commit -qm New; echo second > new.bin');
+  await world.ok(['merge', 'a']);
+  assert.is(
+    await world.sh('git show HEAD~:new.bin | git lfs smudge; cat new.bin; git lfs fsck'),
+    'first\nsecond\nGit LFS fsck OK',
+  );
+  await world.ok(['sync', 'b']);
+  assert.is(await there('b', 'cat new.bin; git status --short'), 'second');
+
+  await there(
+    'b',
+    `echo third > new.bin; git commit -qam Third; id=$(sha256sum < new.bin | cut -c1-64)
+    echo wrong > $(find $(git rev-parse --git-common-dir)/lfs/ -name $id)`,
+  );
+  assert.match(await refused('merge', 'b'), 'sent the wrong content for the Git LFS object');
+  assert.is(world.read('new.bin'), 'second\n');
+});
 
 test.run();
