@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Env } from '../../base/env.ts';
 import { reportOn, type Snapshot } from '../snapshot.ts';
 import type { JobChange } from './objects.ts';
@@ -5,6 +6,8 @@ import { changeOwnJob } from './own-job.ts';
 
 /** Measurements change all the time, and each patch is a write to the cluster's store. */
 const MEASUREMENTS_EVERY_MS = 30_000;
+/** A start, or the end of a turn, changes the state several times in a row. */
+const LEAST_PAUSE_MS = 250;
 const RETRY_MS = { first: 250, longest: 10_000 };
 /** All annotations of an object together may have 256 KiB. */
 const MAX_BYTES = 128 * 1024;
@@ -26,7 +29,7 @@ export class Publisher {
   update(): void {
     if (this.isWaiting) return;
     this.isWaiting = true;
-    this.inTurn(() => ((this.isWaiting = false), this.publishNews())).catch((error: Error) => {
+    this.inTurn(() => this.publishNews()).catch((error: Error) => {
       console.error(error.message);
       this.updateIn((this.retryMs = Math.min(this.retryMs * 2, RETRY_MS.longest)));
     });
@@ -42,6 +45,8 @@ export class Publisher {
   }
 
   private async publishNews(): Promise<void> {
+    await delay(Math.max(0, this.last.at + LEAST_PAUSE_MS - performance.now()));
+    this.isWaiting = false;
     const { at, snapshots } = reportOn(this.env, [this.id]);
     const [snapshot] = snapshots;
     const { news, all } = digestsOf(snapshot);
