@@ -36,7 +36,7 @@ export async function measureSsh(): Promise<Row[]> {
 async function measureEcho(world: World, { name }: SshHost): Promise<Row> {
   const ours = openClient(world, ['sandmux', 'new', '--attach', '--on', name, 'sh', '-c', ECHO]);
   await ours.shown('ready');
-  const peers = openClient(world, ['ssh', '-t', name, ECHO]);
+  const peers = openClient(world, ['ssh', '-t', '-e', 'none', name, ECHO]);
   await peers.shown('ready');
   const samples = await byTurns(3, { ours: () => medianEcho(ours, KEYS), peers: () => medianEcho(peers, KEYS) });
   return { measure: `key echo, p50, ${DELAY_MS} ms away`, peer: 'plain `ssh -t`', unit: 'ms', ...samples, atMost: 1.2 };
