@@ -14,7 +14,8 @@ import type { Row } from './row.ts';
 
 const [FEW, MANY] = [2, 30];
 const STARTED_AT_ONCE = 3;
-const IDLE_MS = 15_000;
+/** As long as a pod may hold its measurements back. */
+const IDLE_MS = 30_000;
 const TURNS = 2;
 
 type IdleCost = 'processes' | 'started' | 'cpuMs' | 'idleRequests' | 'idleBytes' | 'laptopMb' | 'podMb' | 'jobKb';
@@ -63,7 +64,8 @@ async function startSessions(world: World, site: ClusterSite, from: number, to: 
 async function measureCosts(world: World, site: ClusterSite, sessions: number): Promise<Costs> {
   const traffic = (): [number, number] => [site.cluster.requests().length, site.link.counts.up + site.link.counts.down];
   const isExec = ({ argv }: { argv: string[] }): boolean => /kubectl$/.test(argv[0] ?? '') && argv.includes('exec');
-  await until('the connections to the pods to close', () => !processes().some(isExec), 180_000);
+  // The one that feeds the preview stays.
+  await until('the connections to the pods to close', () => processes().filter(isExec).length <= 1);
 
   const laptop = pidsWhose('environ', `\0HOME=${world.home}\0`);
   const [[requests, bytes], cpuMs] = [traffic(), totalCpuMs(laptop)];
