@@ -61,12 +61,8 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
   await terminal.type('until [ "$(tput cols)" = 90 ]; do :; done; echo re""sized\r');
   await terminal.sees('resized');
 
-  assert.is(
-    await sh(
-      `id -u; grep -E '^(CapEff|CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs; ls /sandmux/site /run`,
-    ).then((output) => output.split('\n').slice(0, 2).join('\n')),
-    '1000\n0000000000000000 0000000000000000 1 2',
-  );
+  const rights = `id -u; grep -E '^(CapEff|CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs`;
+  assert.is(await sh(rights), '1000\n0000000000000000 0000000000000000 1 2');
   const found = `find / \\( -path /proc -o -path /usr -o -path /sys -o -path /sandmux/site/program \\) -prune -o \\
     \\( -type s -o -name token -o -name '*.state.json' -o -name checkpoints \\) -print 2>/dev/null || true`;
   assert.is(await sh(`${found}; pgrep -l tmux || true`), '');
@@ -111,7 +107,12 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
 });
 
 test.asRoot('no agent starts without the firewall, which also keeps other pods out', async () => {
-  const settings = '[profiles.web]\nnetwork = "open"\n[profiles.scratch]\nworkspace = "throwaway"\n';
+  const settings = `[profiles.web]
+    network = "open"
+    [profiles.scratch]
+    workspace = "throwaway"
+    [profiles.mounted]
+    mounts = ["docs"]`;
   const world = new World({ settings });
   world.write('docs/page.md', '');
   await world.sh('git add . && git commit -qm Second');
@@ -123,6 +124,7 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
     return stderr;
   };
   assert.match(await refusal(start('scratch', '-p', 'scratch')), 'cannot give a session a throwaway workspace');
+  assert.match(await refusal(start('mounted', '-p', 'mounted')), 'a pod cannot have the mount docs');
 
   // As an admission webhook might, this changes the rules on their way to the cluster.
   renameSync(join(world.bin, 'kubectl'), join(world.bin, 'real-kubectl'));
@@ -139,6 +141,9 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
   withRules('s/meta skgid/meta nfproto ipv6 meta l4proto udp accept; &/');
   assert.match(await refusal(start('gap')), /policy does not hold.* a UDP packet to the pod's address fe80:/);
   withRules('');
+  const { profile } = await world.json(['site', 'test', '--json']);
+  assert.equal([profile.runtime, profile.passed], ['pod', true]);
+  assert.match(JSON.stringify(profile.findings), 'no token for the cluster","result":"enforced');
   await world.ok(start('closed', '-p', 'review', '--dir', 'docs'));
   const readOnly =
     'ls; for file in x ../x "$(git rev-parse --git-dir)/x"; do (: >$file) 2>/dev/null && echo $file; done; : >~/x';
@@ -146,7 +151,7 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
 
   await site.kubectl(['label', 'namespace', site.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
   assert.match(await refusal(start('forbidden')), /violates PodSecurity.*NET_ADMIN[^]*network = "open"/);
-  await world.ok(start('open', '-p', 'web'));
+  await world.ok(start('open', '-p', 'web', '--publish', '8000'));
   const serve =
     'setsid python3 -m http.server 8000 >/dev/null 2>&1 & until curl -s localhost:8000 >/dev/null; do sleep 0.05; done';
   await Promise.all(['closed', 'open'].map((name) => inside(world, name, serve)));
@@ -167,6 +172,8 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
     /^0$/m,
   );
   assert.is(await inside(world, 'open', `set +e; ${get(closed.address)}`), '28');
+  const host = (await world.session('open'))?.ports[0]?.host;
+  assert.is((await fetch(`http://127.0.0.1:${host}/README.md`)).status, 200);
 });
 
 test.asRoot(
