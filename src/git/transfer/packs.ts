@@ -75,6 +75,21 @@ export async function admitPack(
   await git.run(['unpack-objects', '-q'], { inputFile: checked });
 }
 
+/** Packs a commit's history for another pod. It looks for no new deltas, since an agent works beside it. */
+export function packWholeHistory(git: Git, scratch: string, commit: string): Promise<string> {
+  return pack(git, scratch, ['--revs', '--window=0'], [commit]);
+}
+
+/** Takes from such a pack the commit's whole history, which its id vouches for, and nothing else. It throws if any lacks. */
+export async function keepHistoryOf(
+  git: Git,
+  objects: string,
+  { file, scratch, commit }: { file: string; scratch: string; commit: string },
+): Promise<void> {
+  const { apart } = await indexApart(git, objects, file, scratch, []);
+  await keepPack(git, objects, await packWholeHistory(apart, scratch, commit), join(scratch, 'checked'));
+}
+
 async function indexApart(
   git: Git,
   objects: string,

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -7,6 +8,7 @@ import * as assert from 'uvu/assert';
 import { addClusterSite, type ClusterSite } from '../../../fixtures/cluster/index.ts';
 import { afterTest, tests, until, World } from '../../../fixtures/harness/index.ts';
 import { FAKE_KEYS, startModelServer } from '../../../fixtures/model-server/index.ts';
+import { PEER_PORT } from './firewall.ts';
 
 const test = tests('the inside of a pod');
 
@@ -152,28 +154,51 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
   await site.kubectl(['label', 'namespace', site.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
   assert.match(await refusal(start('forbidden')), /violates PodSecurity.*NET_ADMIN[^]*network = "open"/);
   await world.ok(start('open', '-p', 'web', '--publish', '8000'));
-  const serve =
-    'setsid python3 -m http.server 8000 >/dev/null 2>&1 & until curl -s localhost:8000 >/dev/null; do sleep 0.05; done';
-  await Promise.all(['closed', 'open'].map((name) => inside(world, name, serve)));
+  const serve = (port: number): string => `setsid python3 -m http.server ${port} >/dev/null 2>&1 &
+    until curl -s localhost:${port} >/dev/null; do sleep 0.05; done`;
+  await Promise.all([inside(world, 'closed', serve(PEER_PORT)), inside(world, 'open', serve(8000))]);
   const [closed, open] = [await podOf(world, site, 'closed'), await podOf(world, site, 'open')];
-  const get = (address: string): string => `curl -s -m 1 -o /dev/null http://${address}:8000; echo $?`;
+  const inSupervisor = (script: string): Promise<string> =>
+    site.kubectl(['exec', closed.name, '-c', 'supervisor', '--', 'bash', '-ec', script]);
   // The supervisor's container may connect anywhere, which shows that the way between the two pods is there.
-  assert.match(
-    await site.kubectl([
-      'exec',
-      closed.name,
-      '-c',
-      'supervisor',
-      '--',
-      'sh',
-      '-c',
-      get(open.address).replace('-m 1', ''),
-    ]),
-    /^0$/m,
+  assert.match(await inSupervisor(`curl -sS http://${open.address}:8000`), 'README.md');
+  // The agent has taken the port for other pods. It gets nothing there, even while the supervisor keeps that open.
+  const get = `curl -s -m 1 http://${closed.address}:${PEER_PORT} || echo $?`;
+  assert.is(await inside(world, 'open', get), '28');
+  await inSupervisor(
+    `knock() { echo >/dev/udp/127.0.0.1/${PEER_PORT}; }; knock; while sleep 1; do knock; done &>/dev/null &`,
   );
-  assert.is(await inside(world, 'open', `set +e; ${get(closed.address)}`), '28');
+  assert.is(await inside(world, 'open', get), '28');
   const host = (await world.session('open'))?.ports[0]?.host;
   assert.is((await fetch(`http://127.0.0.1:${host}/README.md`)).status, 200);
+});
+
+test.asRoot("a second session gets the history from the first one's pod, unless that is damaged", async () => {
+  const world = new World({ settings: '[sandbox]\ngit = "read-write"\n' });
+  const large = 4 * 2 ** 20;
+  world.write('large', randomBytes(large));
+  await world.sh('git add . && git commit -qm Large');
+  const site = await addClusterSite(world);
+  const sentFor = async (name: string): Promise<number> => {
+    const before = site.link.counts.up;
+    await world.ok(['new', '--on', 'cluster', '-n', name, 'cat']);
+    return site.link.counts.up - before;
+  };
+  const first = await sentFor('first');
+  const secret = await inside(world, 'first', 'echo private | git hash-object -w --stdin');
+  world.write('later', '');
+  await world.sh('git add . && git commit -qm Later');
+  const second = await sentFor('second');
+  assert.ok(second < first - 0.9 * large, `${second} bytes after ${first}`);
+  const look = `git fsck --no-dangling >&2; git log --format=%s; sha1sum large; git cat-file -e ${secret} || echo none`;
+  const expected = `Later\nLarge\nFirst\n${await world.sh('sha1sum large')}\nnone`;
+  assert.is(await inside(world, 'second', look), expected);
+
+  const damage = `pack=$(ls -S $(git rev-parse --git-common-dir)/objects/pack/*.pack | head -1)
+    chmod u+w $pack; dd if=/dev/zero of=$pack bs=1K seek=1024 count=1 conv=notrunc`;
+  await Promise.all(['first', 'second'].map((name) => inside(world, name, damage)));
+  assert.ok((await sentFor('third')) > second + 0.9 * large);
+  assert.is(await inside(world, 'third', look), expected);
 });
 
 test.asRoot(

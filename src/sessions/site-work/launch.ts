@@ -37,6 +37,7 @@ import { placeNote } from './place-note.ts';
 import { offerProject, receiveProject, type Start } from './receive.ts';
 import { dropBothEnds, removeAbandoned } from './remove.ts';
 import { sendExtra } from './send-extra.ts';
+import { copyFromSibling } from './sibling.ts';
 
 /** What a fork starts with, in place of the user's checkout. */
 export interface ForkedWork {
@@ -132,7 +133,8 @@ export async function sendProject(
       conversation: conversationNote.read(dir),
     };
     const wanted = [sealed, ...(baseTip ? [baseTip] : []), ...tags.map(([, id]) => id)];
-    const file = await packHistory(writer, scratch, wanted, there.known);
+    const copied = await copyFromSibling(launch, writer, start);
+    const file = await packHistory(writer, scratch, wanted, [...there.known, ...copied]);
     const received = await callSite(env, place, receiveProject, start, { stream: (stream) => sendFile(file, stream) });
     placeNote.write(dir, { ...note, isSent: true, baseTip, told: undefined });
     return { dir: received, worktree: branch };

@@ -3,10 +3,12 @@ import { readConversation } from './conversation.ts';
 import { readCheck, readTurn, readWork, takeNews } from './exchange-at-site.ts';
 import { offerExtra, offerProject, receiveExtra, receiveProject } from './receive.ts';
 import { findLosses, removeAtSite } from './remove-at-site.ts';
+import { siblingOperations } from './sibling.ts';
 import { applyUndoAtSite, checkpointsAtSite, planUndoAtSite } from './undo.ts';
 
 export const workOperations: AnyOperation[] = [
   ...[offerProject, offerExtra, receiveExtra, receiveProject, readConversation],
   ...[readWork, readTurn, readCheck, takeNews],
   ...[planUndoAtSite, applyUndoAtSite, checkpointsAtSite, findLosses, removeAtSite],
+  ...siblingOperations,
 ];
