@@ -1,6 +1,7 @@
 /** These start first, so that a run does not end with one long file and idle cores. The runner prints each file's time. */
 export const SLOWEST = [
   'fixtures/current-linux/virtual-machine.system.test.ts',
+  'src/sites/conformance/cluster.system.test.ts',
   'src/sessions/failed-turns.system.test.ts',
   'src/supervisor/features/usage/agents.system.test.ts',
   'src/supervisor/features/broker/agents.system.test.ts',
