@@ -73,7 +73,7 @@ function gitMounts({ id, writesGit }: PodShape): PodMount[] {
   return [
     { source: RUN_FOLDERS.git, target: commonDir, writable: true },
     { source: commonDir, target: SHARED_GIT_FOLDER, writable: false },
-    ...['objects', 'refs', 'logs'].map((name) => same(join(commonDir, name), true)),
+    ...['objects', 'refs', 'logs', 'lfs'].map((name) => same(join(commonDir, name), true)),
     same(join(commonDir, 'objects/info'), false),
     same(gitDir, true),
     ...['commondir', 'gitdir'].map((name) => readOnlyFile(join(gitDir, name))),

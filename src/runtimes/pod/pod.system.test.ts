@@ -44,7 +44,8 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
     setup = "echo installed >~/setup-ran"`;
   const world = new World({ settings });
   world.write('.envrc', '');
-  await world.sh('git add . && git commit -qm Second');
+  world.write('old.bin', 'large\n');
+  await world.sh('git lfs install && git lfs track "*.bin" && git add . && git commit -qm Second');
   const site = await addClusterSite(world);
   const outside = await site.forward(port);
   await world.ok(['new', '--on', 'cluster', '-n', 'box', 'bash', '--norc']);
@@ -73,8 +74,8 @@ test.asRoot('the agent is confined, and its terminal, ports, limits and second s
       $common/objects/info/alternates /run/sandmux-git/config; do (: >>$file) 2>/dev/null && echo wrote $file; done
     for path in .git $own $PWD; do mv $path $path.old 2>/dev/null && echo moved $path; done
     git config core.fsmonitor x 2>/dev/null && echo configured
-    echo work >file && git add file && git commit -qm Work && git log -1 --format=%s`;
-  assert.is(await sh(writes), 'Work');
+    cat old.bin && echo work >new.bin && git add new.bin && git lfs ls-files -n && git commit -qm Work && git log -1 --format=%s`;
+  assert.is(await sh(writes), 'large\nnew.bin\nold.bin\nWork');
   const piped = await world.sandmux(['shell', 'box', '--', 'sh', '-c', 'cat; echo no >/dev/stderr; exit 7'], {
     input: 'a\nb',
   });

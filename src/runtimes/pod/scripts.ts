@@ -29,21 +29,32 @@ while read -r order; do
 done
 exit 1`;
 
-/** Makes each argument: a folder if it ends in a slash, else a file. What the agent left in the way is mended. */
+/**
+ * Makes each argument: a folder if it ends in a slash, else a file. What the agent left in the way is mended first. The
+ * agent's container waits for this, so one call makes all the folders.
+ */
 const MAKE_PATHS = `set -e
 umask 077
+folders=()
 for path; do
   if [ -L "\${path%/}" ]; then rm "\${path%/}"; fi
-  case $path in
-    */) [ -d "$path" ] || { rm -f "\${path%/}"; mkdir -p "$path"; }
-        [ -w "$path" ] && [ -x "$path" ] || chmod u+rwx "$path" ;;
-    *) [ -e "$path" ] || : >"$path" ;;
-  esac
-done`;
+  [[ $path = */ ]] || continue
+  if [ -d "$path" ]; then [ -w "$path" ] && [ -x "$path" ] || chmod u+rwx "$path"
+  elif [ -e "\${path%/}" ]; then rm "\${path%/}"; fi
+  folders+=("$path")
+done
+mkdir -p "\${folders[@]}"
+for path; do [ -e "$path" ] || : >"$path"; done`;
 
 /** The command that makes the mounts' sources and mount points. Those that the cluster made would be root's. */
 export function makePathsCommand(mounts: PodMount[], folders: string[]): string[] {
-  return ['/bin/sh', '-c', MAKE_PATHS, 'sh', ...new Set([...folders.flatMap(foldersDownTo), ...fixedPaths(mounts)])];
+  return [
+    '/bin/bash',
+    '-c',
+    MAKE_PATHS,
+    'bash',
+    ...new Set([...folders.flatMap(foldersDownTo), ...fixedPaths(mounts)]),
+  ];
 }
 
 /** The sources and mount points, with the folders above them first. A folder's path ends in a slash. */
