@@ -11,6 +11,8 @@ export interface Requests {
   stop(): void;
   /** Begins to hibernate, or fails with the reason why it cannot. The result comes before the supervisor has exited. */
   hibernate(): void;
+  /** At a site: the keys, in Latin-1, that the laptop's window has kept while there was no agent to take them. */
+  typedMeanwhile(keys: string): void;
   /** Says that the record's name has changed. */
   renamed(name: string): void;
   /** The scrollback and the screen, as plain text. */

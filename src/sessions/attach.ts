@@ -11,7 +11,7 @@ import { wakeSession } from './hibernation.ts';
  * The window comes first, because it keeps the keys that the user types during a wake.
  */
 export async function attachSession(wanted: Session, env: Env, onShown?: () => void): Promise<void> {
-  if (wanted.site) return (await import('./sites/window.ts')).attachRemote(wanted, env).then(onShown);
+  if (wanted.site) return (await import('./sites/window.ts')).attachRemote(wanted, env, onShown);
   const { id, name } = wanted;
   const found = await poll(() => {
     const session = readSession(env, id);

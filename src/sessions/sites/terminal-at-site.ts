@@ -4,7 +4,7 @@ import { int } from 'zod/mini';
 import { type Env, pickEnv } from '../../base/env.ts';
 import { distFile, newSessionId, runDirOf } from '../../base/paths.ts';
 import { run } from '../../base/run.ts';
-import { NotRunningError } from '../../records/control.ts';
+import { NotRunningError, request } from '../../records/control.ts';
 import type { Session } from '../../records/session.ts';
 import { type AnyOperation, type AtSite, operation, sessionAt } from '../../sites/operation.ts';
 import { storeCopy } from '../../supervisor/terminal/paste/images.ts';
@@ -14,6 +14,13 @@ import { UNSEEN } from '../../tmux/windows.ts';
 export interface Size {
   columns: number;
   rows: number;
+}
+
+export interface View {
+  size: Size;
+  history: boolean;
+  /** What was typed while the session slept or started, in Latin-1. */
+  keys?: string;
 }
 
 /** What the laptop tells a terminal besides keys. */
@@ -45,10 +52,12 @@ const VIEW_OPTIONS = [
  * Shows the session's window until it closes or the caller hangs up. It does so through a tmux session that has only
  * that window, so that keys can never reach another.
  */
-export const viewAtSite = operation('view', int(), async (options: { size: Size; history: boolean }, at) => {
+export const viewAtSite = operation('view', int(), async (options: View, at) => {
   const session = sessionAt(at);
   const place = session.running ? session.state.tmux : undefined;
   if (!place) throw new NotRunningError(session.name);
+  // The window must open even if they cannot be taken.
+  if (options.keys) await request(session, 'typedMeanwhile', options.keys).catch(() => undefined);
   const server = { env: at.env, socket: place.socket };
   const view = `view-${newSessionId()}`;
   try {

@@ -10,6 +10,7 @@ import { NotRunningError } from '../../records/control.ts';
 import type { Session } from '../../records/session.ts';
 import type { CallOptions } from '../../sites/caller.ts';
 import { callSite } from '../../sites/client.ts';
+import { splitKeys } from '../../supervisor/features/interaction/keys.ts';
 import { createOutputFilter } from '../../supervisor/terminal/filter/feature.ts';
 import { wakeSession } from '../hibernation.ts';
 import { shellAtSite, type Size, type TerminalNote } from './terminal-at-site.ts';
@@ -18,10 +19,12 @@ import { shellAtSite, type Size, type TerminalNote } from './terminal-at-site.ts
 const RESET_MODES =
   '\x1b7\x1b[r\x1b8\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h\x1b[0m';
 
-/** This process's terminal, joined to one at a site for the time of a call. Keys typed at any other time are dropped. */
+/** This process's terminal, joined to one at a site for the time of a call. Keys typed at any other time are held. */
 export class RemoteTerminal {
   onKeys?: (keys: Buffer) => void;
   rewriteKeys = (keys: Buffer): Buffer => keys;
+  /** In Latin-1. */
+  held = '';
   private joined?: { stream: Duplex; note(note: TerminalNote): void };
 
   constructor(
@@ -39,16 +42,24 @@ export class RemoteTerminal {
     return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
   }
 
-  async join<T>(call: (options: CallOptions) => Promise<T>): Promise<T> {
+  /** `handedOver` has the first of the held keys, where the call itself brings those to the site. */
+  async join<T>(call: (options: CallOptions) => Promise<T>, handedOver = ''): Promise<T> {
     const filter = outputFilter(this.session, this.env);
+    let opened: typeof this.joined;
+    const onReady = (): void => {
+      const keys = this.held.slice(handedOver.length);
+      [this.joined, this.held] = [opened, ''];
+      // The size may have changed while the terminal there was being opened.
+      this.passSize();
+      this.type(Buffer.from(keys, 'latin1'));
+    };
     const stream: CallOptions['stream'] = (bytes, note) => {
-      this.joined = { stream: bytes, note };
+      opened = { stream: bytes, note };
       bytes.on('data', (data: Buffer) => process.stdout.write(filter(data)));
       return finished(bytes, { writable: false });
     };
     try {
-      // The size may have changed while the terminal there was being opened.
-      return await call({ stream, onNote: this.passSize });
+      return await call({ stream, onNote: onReady });
     } catch (error) {
       process.stdout.write(RESET_MODES);
       throw error;
@@ -58,7 +69,8 @@ export class RemoteTerminal {
   }
 
   type(keys: Buffer): void {
-    if (keys.length > 0 && this.joined?.stream.writable) this.joined.stream.write(keys);
+    if (!this.joined) this.held += splitKeys(keys.toString('latin1')).keys;
+    else if (keys.length > 0 && this.joined.stream.writable) this.joined.stream.write(keys);
   }
 
   tell(note: TerminalNote): void {

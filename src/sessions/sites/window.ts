@@ -28,21 +28,23 @@ const LOOK_EVERY_MS = 250;
 const WATCHED_EVERY_MS = 30_000;
 const ASLEEP_EVERY_MS = 1000;
 const ASLEEP = 'hibernated. Press a key to wake it.';
-const WAKING = 'waking, and keys are not sent';
+const WAKING = 'waking. What you type is kept.';
 
-export async function attachRemote(found: Session, env: Env): Promise<void> {
+/** As on this machine, the window comes first, because it keeps the keys that the user types during a wake. */
+export async function attachRemote(found: Session, env: Env, onShown?: () => void): Promise<void> {
   const { id, name, site } = found;
   const placeOf = (): Session['state']['tmux'] => readSession(env, id)?.state.tmux;
   if (!placeOf()) await callSite(env, { site }, REACH, null);
   const session = readSession(env, id);
   if (!session?.running) throw new NotRunningError(name);
-  const { queued, unreachable } = session.state;
-  const woken = queued || unreachable ? session : await wakeSession(session, env, 'launched');
-  if (woken.state.queued) throw new QueuedError(woken);
+  if (session.state.queued) throw new QueuedError(session);
   if (!placeOf()) await openCommandWindow({ show: 'remote', session: id, env, cwd: '/' });
   const place = await poll(placeOf, WINDOW_MS);
   if (!place) throw new NotRunningError(name);
   await goToPane({ env, socket: place.socket }, place.pane);
+  onShown?.();
+  const woken = session.state.unreachable ? session : await wakeSession(session, env, 'launched');
+  if (woken.state.queued) throw new QueuedError(woken);
 }
 
 /** Shows the session in this pane, through every loss of contact, until it ends. Closing the pane leaves it running. */
@@ -61,21 +63,24 @@ export async function showRemote(id: string, env: Env): Promise<void> {
   const isAsleep = (): boolean => letsGo && readSession(env, id)?.state.hibernated !== undefined;
   const waker = new Waker(id, env);
   if (letsGo) terminal.onKeys = (keys) => notice && keysIn(keys) && isAsleep() && waker.wake();
-  let [history, notice] = [true, ''];
+  let [history, notice, wasCutOff] = [true, '', false];
   for (let session: Session | undefined = first; session?.running; session = readSession(env, id)) {
     const { unreachable, launched, progress = 'starting' } = session.state;
+    // Keys that were meant for an earlier screen could answer a question that the user has not seen.
+    if (unreachable || wasCutOff) terminal.held = '';
+    wasCutOff = unreachable !== undefined;
     if (unreachable || !launched || isAsleep()) {
       const doing = isAsleep() ? waker.notice : progress;
       const text = unreachable ? `reconnecting, and keys are not sent: ${unreachable}` : doing;
       if (text !== notice) showNotice((notice = text));
       await reviveLink(env, session.site ?? '');
     } else {
-      const view = { size: terminal.size, history };
+      const view = { size: terminal.size, history, keys: first.agent ? terminal.held : '' };
       [history, notice] = [false, ''];
       const [place, asleep] = [session, new AbortController()];
       const timer = letsGo ? setInterval(() => isAsleep() && asleep.abort(), ASLEEP_EVERY_MS) : undefined;
       await terminal
-        .join((options) => callSite(env, place, viewAtSite, view, { ...options, signal: asleep.signal }))
+        .join((options) => callSite(env, place, viewAtSite, view, { ...options, signal: asleep.signal }), view.keys)
         .catch(() => undefined);
       clearInterval(timer);
     }

@@ -74,10 +74,28 @@ test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits 
     site.standIn.events('start').filter(({ args }) => args?.join().includes('--resume=')).length;
   assert.is(resumes(), 1);
 
+  // A turn outlasts the API server, and one that loses its pod does not look finished.
+  const untilGo = '[[run until test -e go; do sleep 0.1; done; rm go]]';
+  const times = (prompt: string): number => site.standIn.prompts().filter((text) => text === prompt).length;
+  await world.ok(['send', 'api', untilGo]);
+  await world.untilStatus('api', 'working');
+  await site.cluster.stopApiServer();
+  await until('the loss to show', () => stateOf(world, api.id).unreachable);
+  assert.match(await refusal(world, ['send', 'api', 'too early']), 'the prompt was not sent');
+  await site.cluster.startApiServer();
+  await until('the link to be back', () => !stateOf(world, api.id).unreachable);
+  await world.ok(['shell', 'api', 'touch', 'go']);
+  assert.is(await world.ok(['wait', 'api']), 'idle');
+  assert.equal([times(untilGo), times('too early'), resumes()], [1, 0, 1]);
+
+  await world.ok(['send', 'api', untilGo]);
+  await world.untilStatus('api', 'working');
   await site.kubectl(['delete', 'pods', '--all', '--wait=false']);
   await until('the eviction to show', () => stateOf(world, api.id).status === 'starting');
+  assert.match(await refusal(world, ['wait', 'api']), 'waiting');
   await turn(world, '[[run cat note]]');
-  assert.is(resumes(), 2);
+  assert.match(await world.logs('api'), /^kept$/m);
+  assert.equal([times(untilGo), resumes()], [2, 2]);
   await world.ok(['stop', 'api']);
   await untilNo(site, 'pods');
   assert.match(await world.logs('web'), '[[exit 0]]');

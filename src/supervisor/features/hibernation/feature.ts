@@ -41,6 +41,11 @@ export function hibernation(sleeper: Sleeper): Feature {
       return done;
     };
     session.handle('hibernate', () => hibernate(SETTLE_MS));
+    session.handle('typedMeanwhile', (_client, typed) => {
+      sleeper.keys.add(typed);
+      sleeper.keys.hold();
+      sleeper.keys.typeWhenReady(session);
+    });
     const { hibernate_after: seconds } = session.plan.settings;
     if (!seconds || !agentOf(session.plan)?.interaction.conversations) return undefined;
 

@@ -13,12 +13,15 @@ const TEXT = /^(?:\x1b\[200~)?([^\0-\x1f\x7f]+)/;
 /** Agents take keys that come in one burst for a paste, in which Enter only breaks the line. */
 const GAP_MS = { beforeEnter: 300, betweenKeys: 15 };
 const ECHO_LIMIT_MS = 10_000;
+/** An agent may show work as it starts its MCP servers. Beyond this, the user must be able to interrupt it. */
+const STARTING_WORK_MS = 10_000;
 
 /** Keeps what the user types while no agent is ready for it. Text is Latin-1, so that every byte stays as it is. */
 export class HeldKeys {
   text = '';
   private box: InputBox | undefined;
   private release?: () => void;
+  private isAwaited = false;
 
   constructor(private readonly relay: Relay) {}
 
@@ -41,8 +44,25 @@ export class HeldKeys {
     this.release = undefined;
   }
 
+  /** Types them once the agent is idle. They were not meant for a dialog, so they wait until the user has answered it. */
+  typeWhenReady({ events, state }: Supervised): void {
+    if (this.isAwaited) return;
+    this.isAwaited = true;
+    let timer: NodeJS.Timeout | undefined;
+    const onStatus = (status: string): void => {
+      clearTimeout(timer);
+      if (status === 'working') timer = setTimeout(() => this.letPass(), STARTING_WORK_MS).unref();
+      if (status === 'waiting' || status === 'paused') this.letPass();
+      if (status !== 'idle') return;
+      events.off('status', onStatus);
+      void this.type(events);
+    };
+    events.on('status', onStatus);
+    onStatus(state.status);
+  }
+
   /** Types them as a person would, and then any that have come meanwhile. */
-  async type(events: Supervised['events']): Promise<void> {
+  private async type(events: Supervised['events']): Promise<void> {
     const onBox = (box: InputBox | undefined): unknown => (this.box = box);
     events.on('box', onBox);
     this.hold();
@@ -54,6 +74,7 @@ export class HeldKeys {
       await delay(GAP_MS.betweenKeys);
     }
     events.off('box', onBox);
+    this.isAwaited = false;
     this.letPass();
   }
 

@@ -29,8 +29,6 @@ const NO_REPORTS = [1000, 1002, 1003, 1004, 1006, 2031, 2048].map((mode) => `\x1
 const NEW_SCREEN = '\x1b[?1049l\x1b[r\x1b[0m\x1b[H\x1b[2J';
 /** The answers to a failed agent's last questions must be read here, or they would wake it again. */
 const LAST_ANSWERS_MS = 200;
-/** An agent may show work as it starts its MCP servers. Beyond this, the user must be able to interrupt it. */
-const STARTING_WORK_MS = 10_000;
 
 /** What a hibernating supervisor leaves for the one that wakes the session. */
 type SleepHandover = Handover & { carried?: Carried };
@@ -88,18 +86,7 @@ export class Sleep implements Sleeper {
       session.update({ waking: undefined });
       rmSync(sleepDir(session.plan.runDir), { recursive: true, force: true });
     });
-    let timer: NodeJS.Timeout | undefined;
-    // They were not meant for a dialog, so they wait until the user has answered it.
-    const onStatus = (status: string): void => {
-      clearTimeout(timer);
-      if (status === 'working') timer = setTimeout(() => keys.letPass(), STARTING_WORK_MS).unref();
-      if (status === 'waiting' || status === 'paused') keys.letPass();
-      if (status !== 'idle') return;
-      session.events.off('status', onStatus);
-      if (keys.text) void keys.type(session.events);
-      else keys.letPass();
-    };
-    session.events.on('status', onStatus);
+    keys.typeWhenReady(session);
   }
 
   fallAsleep(next: Plan): void {
