@@ -142,7 +142,9 @@ export class InboxView implements View {
 function row({ session, item, gone }: Entry, nameWidth: number): Line {
   const name = fit(session.name, nameWidth + 2);
   if (gone) return muted([name, 'no longer waits']);
-  return [name, fit(attention(item.kind), 9), fit(muted(age(item.since, Date.now())), 4, 'right'), '  ', item.detail];
+  const since = fit(muted(age(item.since, Date.now())), 4, 'right');
+  const reach = session.state.unreachable && [bad('unreachable'), ' · '];
+  return [name, fit(attention(item.kind), 9), since, '  ', reach, item.detail];
 }
 
 /** It says what was left out, since an answer may depend on it. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { SandmuxError } from '../../base/errors.ts';
+import { SandmuxError, UsageError } from '../../base/errors.ts';
 import { writeAtomic } from '../../base/files.ts';
 import { poll } from '../../base/poll.ts';
 import { identify } from '../../base/process-identity.ts';
@@ -10,7 +10,7 @@ import { activeSitesDir } from '../../records/remote.ts';
 import { recordFormat, type Session, type SessionRecord } from '../../records/session.ts';
 import { writeRecord, writeState } from '../../records/write.ts';
 import { callSite } from '../../sites/client.ts';
-import { LostContactError } from '../../sites/errors.ts';
+import { LostContactError, UnreachableError } from '../../sites/errors.ts';
 import { REACH } from '../../sites/link/requests.ts';
 import type { Site } from '../../sites/site.ts';
 import { changeState, withStateLock } from '../../sites/state.ts';
@@ -61,7 +61,10 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     isSent = true;
     const options = { onProgress: showProgress };
     const args = { request: order, cargo, fresh, group, isRelaunch, warnings: plan.warnings };
-    await keepRuntime(launch, (await callSite(env, place, launchAtSite, args, options)).runtime);
+    const { runtime } = await callSite(env, place, launchAtSite, args, options).catch((error: unknown) => {
+      throw isCalledOff(env, plan.id) ? error : locate(error, launch.site, site);
+    });
+    await keepRuntime(launch, runtime);
     // `stop` may have got there before the launch.
     if (isCalledOff(env, plan.id)) await callSite(env, place, stopAtSite, null);
   } catch (error) {
@@ -82,6 +85,16 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
   const session = readSession(env, plan.id);
   if (!session) throw new StoppedError(name);
   return session;
+}
+
+/** The site words its errors as a local launch does, so they would seem to be about this machine. */
+function locate(error: unknown, name: string, site: Site): unknown {
+  const isTheLinks = error instanceof LostContactError || error instanceof UnreachableError;
+  if (!(error instanceof SandmuxError) || isTheLinks) return error;
+  const mayBeOffPath = !site.provide && error.message.endsWith('command not found');
+  const setUp = mayBeOffPath && `Once ${name} has it, run \`sandmux site setup ${name}\`, which reads PATH there.`;
+  const Kind = error instanceof UsageError ? UsageError : SandmuxError;
+  return new Kind(`at ${name}: ${error.message}`, [error.cure, setUp].filter(Boolean).join('\n') || undefined);
 }
 
 /** The link starts it when there is room, as it does after an eviction. Its prompt waits in the local queue. */

@@ -140,6 +140,12 @@ test.asRoot('a prompt arrives once or is refused, and a killed link is started a
   assert.equal(prompts().slice(0, -1), ['once', 'late']);
   assert.match(await world.ok(['inbox']), 'late.test');
   assert.not(existsSync(join(world.stateDir, 'files', id, 'prompts/0000000001.json')));
+
+  const terminal = await world.dashboard();
+  await terminal.press('i');
+  await terminal.sees(/❯ api +network/);
+  host.link.cut();
+  await terminal.sees(/❯ api +network .*unreachable · blocked late\.test/);
 });
 
 test.run();

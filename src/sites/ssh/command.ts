@@ -76,6 +76,10 @@ export function explainSsh(
   const lines = stderr.split('\n').filter((line) => /\w/.test(line));
   const cause = lines.at(-1) ?? 'the connection has ended';
   if (exitCode !== 255) return { cause, cure: `sandmux failed there. Run ${setUp} again.` };
+  if (/Could not resolve hostname [^\s:]+:\d+:/.test(cause)) {
+    const cure = `With a port it is a URL: \`sandmux config set sites.${name}.ssh ssh://${setting.ssh}\`.`;
+    return { cause, cure };
+  }
   const byHand = `\`ssh ${setting.ssh}\``;
   if (!needsSignIn(stderr)) return { cause, cure: `See whether ${byHand} works.` };
   const cure = /host key/i.test(stderr)

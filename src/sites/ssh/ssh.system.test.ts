@@ -25,6 +25,10 @@ test.asRoot('setup says what the host lacks, and a host with another version wor
   assert.match(await refusal(world, ['new', '--on', 'big', 'sh']), /not set up there\n.*sandmux site setup big/);
   assert.equal(await world.json(['list', '--json']), []);
 
+  await world.ok(['config', 'set', 'sites.big.ssh', 'me@127.0.0.1:22']);
+  assert.match(await refusal(world, ['site', 'setup']), 'config set sites.big.ssh ssh://me@127.0.0.1:22`');
+  await world.ok(['config', 'set', 'sites.big.ssh', 'big']);
+
   const node = host.world.program('node', 'exit 1');
   assert.match(await refusal(world, ['site', 'setup']), 'no Node.js of version 20.19');
   rmSync(node);
@@ -35,6 +39,10 @@ test.asRoot('setup says what the host lacks, and a host with another version wor
   assert.match(await world.ok(['site', 'setup']), /· claude +claude is not on PATH/);
   const { ok, profile } = await world.json(['site', 'test', '--json']);
   assert.equal([ok, profile.passed, profile.runtime], [true, true, 'bwrap']);
+
+  const missing = await refusal(world, ['new', '--on', 'big', 'claude']);
+  assert.match(missing, /at big: claude: command not found\n.*Install.*\n.*`sandmux site setup big`/);
+  assert.equal(await world.json(['list', '--json']), []);
 
   const script = readFileSync(startScript(host), 'utf8');
   const stateWith = async (from: string, to: string, expected: RegExp): Promise<void> => {
