@@ -9,6 +9,7 @@ import { planLaunch } from '../pipeline/pipeline.ts';
 import type { Plan } from '../pipeline/plan.ts';
 import type { LaunchRequest } from '../pipeline/request.ts';
 import { allowStart, isCalledOff } from '../records/call-off.ts';
+import type { Lasting } from '../records/carried.ts';
 import { listSessions } from '../records/list.ts';
 import { reviveQueue } from '../records/queue.ts';
 import { readSession } from '../records/read.ts';
@@ -47,6 +48,8 @@ export interface Launch {
   standby?: Standby;
   /** Set where the queue starts it. */
   fromQueue?: boolean;
+  /** Set for a relaunch at a site. */
+  lasting?: Lasting;
 }
 
 interface Registration {
@@ -138,7 +141,7 @@ export async function startSession(launch: Launch, onProgress?: (text: string) =
     if (ticket) writeTicket(id, ticket);
     const { untilCheck } = request;
     const handover = { plan: { ...plan, untilCheck }, env, name, state: { ...state, warnings: plan.warnings } };
-    return await startSupervisor(handover, onProgress, standby);
+    return await startSupervisor({ ...handover, lasting: launch.lasting }, onProgress, standby);
   } catch (error) {
     if (ownerOf(launch.plan.runDir)?.pid === process.pid) {
       await closeStandbyWindow(standby, env);

@@ -36,6 +36,7 @@ adoptEnv(handover.env);
 const session = new SupervisedSession(forThisPane(handover.plan, paneEnv), handover.env, handover.state);
 session.name = handover.name;
 session.filesDir = filesDir(session.env, session.plan.id);
+session.carried = { ...handover.lasting };
 const { relay, features } = attachToTerminal(session);
 const sleep = new Sleep(session, handover, relay, isHeld(paneEnv));
 keepStateSaved(session);
@@ -72,17 +73,20 @@ async function run(): Promise<number> {
   const claim = session.wasAsleep ? undefined : claimWindow({ ...paneEnv, PATH: session.env.PATH }, plan.id);
   const claimed = claim?.then((tmux) => session.update({ tmux }));
   const settled = claimed?.catch(() => undefined);
+  const atSite = session.env.SANDMUX_SITE_DIR ? (await import('./at-site.ts')).featuresAtSite(session, handover) : [];
   return supervise(
     session,
-    withCommonFeatures(
-      () => claimed,
-      windowName,
-      ...features,
-      conversationCopy,
-      reply,
-      interaction,
-      besideStart(checkpoints, relay),
-      hibernation(sleep),
+    atSite.concat(
+      withCommonFeatures(
+        () => claimed,
+        windowName,
+        ...features,
+        conversationCopy,
+        reply,
+        interaction,
+        besideStart(checkpoints, relay),
+        hibernation(sleep),
+      ),
     ),
     {
       attach: (command) => relay.attach(command),

@@ -87,7 +87,8 @@ function show({ source }: Mount, place: string, { runDir }: SandboxSpec): Undo {
   fs.renameSync(source, place);
   fs.symlinkSync(place, source);
   return () => {
-    if (!fs.existsSync(source)) return remove();
+    // The next hibernation makes a new folder where the link was.
+    if (!fs.lstatSync(source, { throwIfNoEntry: false })?.isSymbolicLink()) return remove();
     fs.unlinkSync(source);
     fs.renameSync(place, source);
   };

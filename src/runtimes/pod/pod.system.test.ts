@@ -7,7 +7,9 @@ import { join } from 'node:path';
 import * as assert from 'uvu/assert';
 import { addClusterSite, type ClusterSite } from '../../../fixtures/cluster/index.ts';
 import { afterTest, tests, until, World } from '../../../fixtures/harness/index.ts';
+import { stateOf } from '../../../fixtures/hibernation.ts';
 import { FAKE_KEYS, startModelServer } from '../../../fixtures/model-server/index.ts';
+import { totalTokens } from '../../usage/tokens.ts';
 import { PEER_PORT } from './firewall.ts';
 
 const test = tests('the inside of a pod');
@@ -211,7 +213,8 @@ test.asRoot(
     args = ["server.cjs"]
     [sandbox]
     mcp = ["notes"]
-    check = "cat ~/made"`;
+    check = "cat ~/made"
+    max_tokens = 1000000`;
     const world = new World({ settings, env: { ANTHROPIC_API_KEY: FAKE_KEYS.ANTHROPIC_API_KEY } });
     world.write('server.cjs', MCP_SERVER);
     const site = await addClusterSite(world, { agents: 'real' });
@@ -231,11 +234,38 @@ test.asRoot(
     await inside(world, 'real', 'setsid sleep 999 >/dev/null 2>&1 & echo $! >/tmp/pid');
     assert.match((await world.sandmux(['hibernate', 'real'])).stderr, 'still running in it: sleep');
     await inside(world, 'real', 'kill $(cat /tmp/pid)');
-    await world.ok(['hibernate', 'real']);
+    await world.ok(['continue', 'real', '--max-tokens', '2000000']);
+    const { id } = (await world.session('real')) ?? assert.unreachable('no session');
+    const counted = (): number => stateOf(world, id).usage.tokens;
+    const park = async (): Promise<void> => {
+      await world.ok(['hibernate', 'real']);
+      await until('the pod to go', async () => (await site.get('pods')).length === 0);
+    };
+    const archives = (): Promise<string> => world.sh(`find ${site.cluster.volumesDir} -path '*${id}/ram-disks.*'`);
+    await inside(world, 'real', 'echo kept >/tmp/note; echo shared >/dev/shm/note');
+    await park();
+    assert.match(await archives(), /^\S+\.tar$/);
+    const used = totalTokens(stateOf(world, id).spent);
+    assert.ok(used > 0);
     await world.ok(['send', 'real', 'second']);
     assert.match(JSON.stringify((await model.untilTurn('second')).body), 'hello from the pod');
     const onDisk = await world.exec(['grep', '-rlD', 'skip', FAKE_KEYS.ANTHROPIC_API_KEY, site.cluster.volumesDir]);
     assert.equal([onDisk.code, onDisk.stdout], [1, '']);
+    await world.ok(['wait', 'real']);
+    assert.is(await inside(world, 'real', 'cat /tmp/note /dev/shm/note; echo later >/tmp/note'), 'kept\nshared');
+    assert.is(await archives(), '');
+    assert.ok(counted() >= used, `${counted()} tokens after ${used}`);
+    assert.is(stateOf(world, id).limits.maxTokens, 2_000_000);
+    await park();
+    assert.is(await inside(world, 'real', 'cat /tmp/note'), 'later');
+
+    await world.ok(['config', 'set', 'sandbox.hide_keys', 'false']);
+    await world.ok(['restart', 'real']);
+    await world.ok(['wait', 'real']);
+    await inside(world, 'real', 'test ! -e /tmp/note; printenv ANTHROPIC_API_KEY >/tmp/key');
+    const { stderr } = await world.sandmux(['hibernate', 'real']);
+    assert.match(stderr, /has the real ANTHROPIC_API_KEY, so .* must not go to the cluster's disk/);
+    assert.is(await archives(), '');
   },
 );
 

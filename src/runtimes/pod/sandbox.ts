@@ -56,6 +56,8 @@ export async function startInPod(spec: SandboxSpec, shape: PodShape, options: St
     if (!outcome) throw new SandmuxError("the agent's container ended during the start", 'Restart the session.');
     if (outcome.type === 'failed') throw describeFailure(outcome, spec);
     const held = heldLimits(limits, outcome.cgroup);
+    // A limit that was raised before a wake has not raised the container's.
+    held.memoryMb &&= Math.min(held.memoryMb, Math.round((outcome.cgroup.memoryBytes ?? Infinity) / 2 ** 20));
     for (const warning of unheldLimitWarnings(limits, held)) options.warn(warning);
     const { exited } = await guest.run(spec, options, bridge, client('terminal', spec.dir, START_SCRIPT));
     return new PodSandbox(guest, spec.dir, held, exited, options.warn, end);

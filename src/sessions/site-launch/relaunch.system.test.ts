@@ -12,7 +12,7 @@ const test = tests('a site that has lost the keys');
 test.asRoot(
   'a rebooted host gets its session back with the cut turn as a failed one, or the cure is named',
   async () => {
-    const world = new World();
+    const world = new World({ settings: '[sandbox]\nnetwork = "restricted"\ntimeout = "1h"\n' });
     const host = await addSshSite(world);
     const agent = installStandIn(host.world, 'claude');
     const withKey = { env: { ANTHROPIC_API_KEY: FAKE_KEYS.ANTHROPIC_API_KEY } };
@@ -26,13 +26,23 @@ test.asRoot(
       ['new', '--json', '--on', 'big', '-n', 'api', '--prompt', first, 'claude'],
       withKey,
     );
+    const file = await host.sh(`echo $(find . -type d -path '*/files/${id}')/carried.json`);
+    const onDisk = () => JSON.parse(host.world.read(join(host.world.home, file)));
     await until('the turn to begin', () => agent.prompts().length === 1);
     await world.ok(['send', 'api', 'next']);
+    await world.ok(['continue', 'api', '--timeout', '2h']);
+    await until('some time to be counted', () => onDisk().seconds >= 3);
+    await world.ok(['deny', 'api', '*.blocked.test']);
+    const allowing = async () => (await world.sandmux(['allow', 'api', 'one.blocked.test'])).stderr;
+    const { seconds } = onDisk();
     const waited = world.sandmux(['wait', 'api']);
     await reboot();
     const { code, stdout } = await waited;
     assert.equal([code === 0, stdout.trim()], [false, 'waiting']);
     assert.match(await notes('api'), 'The turn was cut short');
+    const { limits, usage } = stateOf(world, id);
+    assert.equal([limits.timeoutSeconds, usage.seconds >= Math.floor(seconds)], [7200, true]);
+    assert.match(await allowing(), 'a denial wins');
     assert.match(await notes('script'), 'stopped');
     const [began, resumed] = agent
       .events('start')
@@ -53,6 +63,7 @@ test.asRoot(
     await world.ok(['restart', 'api'], withKey);
     assert.is(await world.ok(['wait', 'api']), 'idle');
     assert.is(agent.prompts().length, 3);
+    assert.equal([stateOf(world, id).limits.timeoutSeconds, onDisk().hosts ?? [], await allowing()], [3600, [], '']);
   },
 );
 

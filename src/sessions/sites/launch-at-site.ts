@@ -1,6 +1,8 @@
 import { object, string } from 'zod/mini';
+import { type Limits, WATCHED_LIMITS } from '../../limits/limits.ts';
 import { planLaunch } from '../../pipeline/pipeline.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
+import { type Lasting, readLasting } from '../../records/carried.ts';
 import { listSessions } from '../../records/list.ts';
 import { type AtSite, operation } from '../../sites/operation.ts';
 import { freeName } from '../names.ts';
@@ -50,8 +52,11 @@ async function carryOut(order: LaunchOrder, at: AtSite): Promise<{ runtime: stri
   const request = { ...order.request, name: isTaken ? freeName(name, sessions) : name };
   const previous = session && { conversation: session.state.conversation, worktree: session.worktree, fresh };
   const planned = await planLaunch({ ...context, request, ...(previous ? { previous } : receivedStart(env, id)) });
-  const plan = { ...planned, warnings: [...new Set([...order.warnings, ...planned.warnings])] };
-  const launch: Launch = { plan, request, env, session, fresh, group };
+  // The link also launches a stopped session whose restart had to wait for room.
+  const lasting = order.isRelaunch && session?.state.interrupted ? readLasting(env, id) : undefined;
+  const warnings = [...new Set([...order.warnings, ...planned.warnings])];
+  const plan = { ...planned, warnings, limits: withRaises(planned.limits, lasting) };
+  const launch: Launch = { plan, request, env, session, fresh, group, lasting };
   writeHomeFiles(cargo, at);
   if (session) await markCutTurn(session, env);
   try {
@@ -61,4 +66,11 @@ async function carryOut(order: LaunchOrder, at: AtSite): Promise<{ runtime: stri
     throw error;
   }
   return { runtime: plan.runtime };
+}
+
+/** The settings may have lifted a limit since, or put it higher still. */
+function withRaises(planned: Limits, { raised = {} }: Lasting = {}): Limits {
+  const limits = { ...planned };
+  for (const name of WATCHED_LIMITS) limits[name] &&= Math.max(limits[name], raised[name] ?? 0);
+  return limits;
 }

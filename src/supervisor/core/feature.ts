@@ -4,6 +4,7 @@ import type { InputBox } from '../../agents/status-rules.ts';
 import type { Env } from '../../base/env.ts';
 import type { Exchange } from '../../network/broker/exchange.ts';
 import type { Plan } from '../../pipeline/plan.ts';
+import type { Lasting } from '../../records/carried.ts';
 import type { ControlEvent, RequestName, Requests } from '../../records/requests.ts';
 import type { InboxItem, SessionState, Status } from '../../records/session.ts';
 import type { Sandbox } from '../../runtimes/runtime.ts';
@@ -26,14 +27,8 @@ export interface ModelAnswer extends Pick<Exchange, 'agent' | 'credential'> {
   retryAt?: number;
 }
 
-/** What features keep through a hibernation. It is plain data, and stays in RAM. */
-export interface Carried {
-  /** The user's changes to the network policy, in order. */
-  hosts?: { isAllowed: boolean; pattern: string; port?: number }[];
-  /** What counts toward the limits from before the last wake. `diskMb` is without the RAM disks. */
-  seconds?: number;
-  diskMb?: number;
-  spent?: Spent;
+/** What features keep through a hibernation. It is plain data, and what it adds to `Lasting` stays in RAM. */
+export interface Carried extends Lasting {
   /** The start of the log, which the woken agent's terminal lacks. */
   log?: string;
   /** The real text of the credential files whose tokens are hidden, by path. */
@@ -58,6 +53,8 @@ export interface Events {
   answered: [answer: ModelAnswer];
   /** Tokens or their cost have been counted. */
   spent: [sinceStart: Spent];
+  /** The user has allowed or denied a host, or raised a limit. */
+  decided: [];
   /** A limit has been reached. The status says so a moment later. */
   pausing: [];
   /** A queued prompt is about to be submitted. */

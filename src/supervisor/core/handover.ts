@@ -1,6 +1,7 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { Env } from '../../base/env.ts';
 import type { Plan } from '../../pipeline/plan.ts';
+import type { Lasting } from '../../records/carried.ts';
 import type { SessionState } from '../../records/session.ts';
 import { handoverFile, takeOverRunDir } from '../../runtimes/run-dirs.ts';
 
@@ -11,6 +12,8 @@ export interface Handover {
   env: Env;
   name: string;
   state: SessionState;
+  /** Set for a relaunch at a site: what the session had when it went down. */
+  lasting?: Lasting;
 }
 
 export function writeHandover(handover: Handover): void {

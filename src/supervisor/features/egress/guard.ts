@@ -28,7 +28,7 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
   const mayAsk = network.mode !== 'denied' && session.name !== undefined;
   const onAnswer = (target: Target, answer: Answer, set?: HostSetName): void | Promise<void> => {
     if (answer === 'save') return saveToProfile(session, set ?? formatTarget(target));
-    return answer === 'allow' ? allow(set ?? target.host, target.port) : deny(target.host);
+    return answer === 'allow' ? decide(allow, set ?? target.host, target.port) : decide(deny, target.host);
   };
   const approvals = new Approvals(session, onAnswer, HOLD_MS, rules.hostSets);
   const gate: Gate = {
@@ -42,7 +42,19 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
   };
   const proxy = new EgressProxy({ log, opener, admit: (target, traffic) => admit(gate, target, traffic) });
   const changes = (session.carried.hosts ??= []);
-  for (const { isAllowed, pattern, port } of changes.splice(0)) (isAllowed ? allow : deny)(pattern, port);
+  for (const { isAllowed, pattern, port } of changes.splice(0)) {
+    try {
+      (isAllowed ? allow : deny)(pattern, port);
+    } catch (error) {
+      // A relaunch has the settings as they are now.
+      if (!isAllowed) throw error;
+      session.warn(`${pattern} is no longer allowed: ${describeError(error)}`);
+    }
+  }
+  const decide = (change: typeof allow, pattern: string, port?: number): void => {
+    change(pattern, port);
+    session.events.emit('decided');
+  };
 
   function allow(pattern: string, port?: number): void {
     checkAllowable(session, policy, pattern);
@@ -63,8 +75,8 @@ export function guardEgress(session: Supervised, rules: ProxyPlan, opener?: Open
     proxy.disconnect(({ host }) => policy.isDenied(host));
   }
 
-  session.handle('allow', (_client, pattern, port) => allow(pattern, port ?? undefined));
-  session.handle('deny', (_client, pattern) => deny(pattern));
+  session.handle('allow', (_client, pattern, port) => decide(allow, pattern, port ?? undefined));
+  session.handle('deny', (_client, pattern) => decide(deny, pattern));
   return {
     proxy,
     close: () => {

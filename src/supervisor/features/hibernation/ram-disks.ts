@@ -13,6 +13,7 @@ import type { HostCommand } from '../../../runtimes/runtime.ts';
 import type { Supervised } from '../../core/feature.ts';
 
 // A sandbox's RAM disks end with it, so their files wait in an archive. That stays in RAM, since they may hold secrets.
+// Only a pod, which has no RAM meanwhile, puts it on a disk.
 // Both runs of tar are inside the sandbox, where a planted link leads nowhere new.
 
 const KEPT = ['/tmp', '/var/tmp', '/dev/shm'];
@@ -28,8 +29,15 @@ export function packedDir(runDir: string): string {
   return join(sleepDir(runDir), 'packed');
 }
 
+export function archiveOf(runDir: string): string {
+  return join(packedDir(runDir), ARCHIVE);
+}
+
 /** Makes the archive while the sandbox still runs, so that a failure loses nothing. Empty disks need none. */
-export async function packRamDisks({ plan, sandbox }: Supervised): Promise<void> {
+export async function packRamDisks(session: Supervised): Promise<void> {
+  const { plan, sandbox } = session;
+  const claim = plan.runtime === 'pod' ? await import('./claim-archive.ts') : undefined;
+  claim?.dropDraft(session);
   const disks = sandbox?.contents()?.ramDisks.filter(({ path }) => KEPT.includes(path));
   if (!sandbox || !disks?.every(({ names }) => names)) throw new SandmuxError('it cannot be read');
   const mounted = [...plan.mounts.map(({ target }) => target), ...plan.hidden, ...plan.links.map(({ path }) => path)];
@@ -37,6 +45,7 @@ export async function packRamDisks({ plan, sandbox }: Supervised): Promise<void>
   const entries = disks.flatMap(({ path, names = [] }) => names.map((name) => join(path, name)));
   const wanted = entries.filter((path) => !leftOut.includes(path)).map((path) => path.slice(1));
   if (wanted.length === 0) return;
+  if (claim) await refuseSecrets(plan, wanted);
 
   const { bavail, bsize } = statfsSync(plan.runDir);
   const room = bavail * bsize * SHARE_OF_FREE_ROOM;
@@ -44,7 +53,16 @@ export async function packRamDisks({ plan, sandbox }: Supervised): Promise<void>
   const excluded = ['--anchored', '--no-wildcards', ...leftOut.map((path) => `--exclude=${path.slice(1)}`)];
   const tar = ['tar', '-C', '/', '--sparse', '--format=posix', ...excluded, '-cf', '-', '--null', '-T', '-'];
   mkdirSync(packedDir(plan.runDir), { recursive: true, mode: 0o700 });
-  await saveOutput(sandbox.enter(tar, false), wanted.join('\0'), join(packedDir(plan.runDir), ARCHIVE), room);
+  await saveOutput(sandbox.enter(tar, false), wanted.join('\0'), archiveOf(plan.runDir), room);
+  await claim?.draftOnClaim(session, archiveOf(plan.runDir));
+}
+
+/** The agent may have put a key in any file, in any form. */
+async function refuseSecrets(plan: Plan, paths: string[]): Promise<void> {
+  const secret = (await import('../../../pipeline/keys/real-secrets.ts')).realSecretIn(plan);
+  if (!secret) return;
+  const names = paths.slice(0, 3).map((path) => printable(`/${path}`));
+  throw new SandmuxError(`the agent has ${secret}, so ${names.join(', ')} must not go to the cluster's disk`);
 }
 
 /** Has the archive unpacked before the command starts. */

@@ -58,8 +58,13 @@ export class Watch {
       if (this.phase === 'closed') return;
       const limits = raiseLimits(this.limits, this.readings, asked);
       await this.sandbox.setLimits(limits);
+      for (const name of WATCHED_LIMITS) {
+        const amount = limits[name];
+        if (amount !== null && amount !== this.limits[name]) (this.session.carried.raised ??= {})[name] = amount;
+      }
       this.limits = limits;
       this.session.update({ limits });
+      this.session.events.emit('decided');
       if (this.phase === 'paused') await this.resume();
     });
   }
@@ -78,6 +83,7 @@ export class Watch {
     const { limits } = this;
     const { readings, isWriting } = this.measure();
     this.readings = readings;
+    this.session.carried.seconds = readings.timeoutSeconds;
     const reached = reachedLimits(limits, readings);
     this.reportUsage(readings, reached.length > 0);
     if (reached.length > 0) return this.halt({ reached, limits, readings });
