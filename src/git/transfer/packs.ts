@@ -23,9 +23,9 @@ export async function packHistory(git: Git, scratch: string, wanted: string[], k
   return pack(git, scratch, ['--revs', '--thin'], [...wanted, ...spared.map((id) => `^${id}`)]);
 }
 
-/** Packs just these objects. */
+/** Packs just these objects. A search for deltas among unrelated files would triple the time, and save under a tenth. */
 export function packObjects(git: Git, scratch: string, ids: string[]): Promise<string> {
-  return pack(git, scratch, [], ids);
+  return pack(git, scratch, ['--window=0'], ids);
 }
 
 export function sendFile(file: string, stream: Writable): Promise<void> {
