@@ -15,12 +15,17 @@ export function siteEntries(env: Env): SiteEntry[] {
   return [...loadConfig(env).sites].map(([name, setting]) => ({ name, setting, env }));
 }
 
+export function howToAddSite(name = 'NAME'): string {
+  const set = `sandmux config set sites.${name}`;
+  return `Add one with \`${set}.ssh USER@HOST\`, or \`${set}.kubernetes CONTEXT\`.`;
+}
+
 export function findSite(env: Env, written: string): SiteEntry {
   const entries = siteEntries(env);
   const names = entries.map(({ name }) => name);
   const entry = entries.find(({ name }) => name === findName(names, written));
   if (entry) return entry;
-  const add = `Add one with \`sandmux config set sites.${written}.ssh USER@HOST\`.`;
+  const add = howToAddSite(written);
   const cure = names.length > 0 ? `${suggest(written, names, 'sites')}\n${add}` : add;
   throw new UsageError(`there is no site named "${written}"`, cure);
 }

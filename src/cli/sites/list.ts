@@ -2,7 +2,7 @@ import { SandmuxError } from '../../base/errors.ts';
 import { listSessions } from '../../records/list.ts';
 import { callSite } from '../../sites/client.ts';
 import { REACH } from '../../sites/link/requests.ts';
-import { findSite, siteEntries } from '../../sites/table.ts';
+import { findSite, howToAddSite, siteEntries } from '../../sites/table.ts';
 import { type JsonOption, note, report } from '../output.ts';
 import { formatTable } from '../table.ts';
 
@@ -12,7 +12,7 @@ const PATIENCE_MS = 8000;
 export async function listSites(only: string | undefined, options: JsonOption): Promise<void> {
   const entries = only === undefined ? siteEntries(env) : [findSite(env, only)];
   if (entries.length === 0 && !options.json) {
-    return note('there are no sites. Add one with `sandmux config set sites.NAME.ssh USER@HOST`.');
+    return note(`there are no sites. ${howToAddSite()}`);
   }
   const problems = await Promise.all(entries.map(({ name }) => problemOf(name)));
   const { sessions } = listSessions(env);

@@ -5,7 +5,7 @@ import { RECONNECT } from '../../sites/link/requests.ts';
 import { VERSION } from '../../sites/protocol.ts';
 import { reachSite } from '../../sites/reach.ts';
 import type { SiteFinding } from '../../sites/site.ts';
-import { findSite, openSite, siteEntries } from '../../sites/table.ts';
+import { findSite, howToAddSite, openSite, siteEntries } from '../../sites/table.ts';
 import { formatChecks } from '../doctor/doctor.ts';
 import type { Finding } from '../doctor/finding.ts';
 import { type JsonOption, note, report, warn } from '../output.ts';
@@ -73,5 +73,5 @@ function chosenSite(given: string | undefined): string {
   const names = siteEntries(env).map(({ name }) => name);
   if (names.length > 1) throw new UsageError('say which site', `The sites are: ${names.join(', ')}.`);
   if (names[0]) return names[0];
-  throw new UsageError('there are no sites', 'Add one with `sandmux config set sites.NAME.ssh USER@HOST`.');
+  throw new UsageError('there are no sites', howToAddSite());
 }

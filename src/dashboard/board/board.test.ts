@@ -112,6 +112,8 @@ test('the header and the row agree on a blocked host, a queued session and merge
     ['? waiting', '◌ queued', '✓ merged', '● working'],
   );
   assert.match(rowOf(sessions[2], 200), /bwrap$/);
+  const overQuota = { status: 'starting', queued: true, progress: 'exceeded quota' } as const;
+  assert.match(rowOf(sampleSession('later', overQuota, { site: 'cluster' }), 200), /queued .*exceeded quota$/);
 });
 
 const proposed = sampleSession(

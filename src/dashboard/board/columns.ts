@@ -171,7 +171,7 @@ function remarks(session: Session, now: number): Line {
     session.state.unreachable && bad('unreachable'),
     retryLabel(session, now),
     attention(waiting?.detail),
-    !queued && muted(progress),
+    (!queued || session.site !== undefined) && muted(progress),
     conflicts.length > 0 && bad(`conflict: ${conflicts.join(', ')}`),
     endingLabel(session),
   ]);

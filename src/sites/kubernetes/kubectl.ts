@@ -17,6 +17,7 @@ const WATCH_SECONDS = 1800;
 /** kubectl then pings a quiet connection, and ends where no answer comes. Its own times add up to 45 seconds. */
 const PINGS = { HTTP2_READ_IDLE_TIMEOUT_SECONDS: '4', HTTP2_PING_TIMEOUT_SECONDS: '6' };
 const NOT_SIGNED_IN = /must be logged in|\(Unauthorized\)|getting credentials|provide credentials/;
+const NO_CONTEXT = /context ".*" does not exist|cannot locate context|context was not found/;
 
 export interface Query {
   labelSelector?: string;
@@ -133,7 +134,15 @@ export class Kubectl {
       return { cause, cure: `Sign in from a terminal with \`sandmux site test ${this.site}\`.`, isRefusal: true };
     const reason =
       said && (/^Error from server \((\w+)\)/.exec(said)?.[1] ?? (said.startsWith('The') ? 'Invalid' : ''));
-    if (/ cannot \w+ resource |^namespaces ".*" not found/.test(cause))
+    const correct = (key: string): string => `\`sandmux config set sites.${this.site}.${key} NAME\``;
+    if (NO_CONTEXT.test(cause))
+      return { cause, cure: `Choose one of \`kubectl config get-contexts\`, and run ${correct('kubernetes')}.` };
+    const [, missing] = /^namespaces "(.*)" not found/.exec(cause) ?? [];
+    if (missing) {
+      const make = `\`${this.byHand} create namespace ${missing}\``;
+      return { cause, reason, cure: `Make it with ${make}, or name another with ${correct('namespace')}.` };
+    }
+    if (/ cannot \w+ resource /.test(cause))
       return {
         cause,
         reason,

@@ -23,12 +23,13 @@ const CANNOT_RUN = /^(CreateContainer(Config)?Error|RunContainerError|CrashLoopB
 /** What the pod itself shows, and waiting will not mend. */
 export function faultOf({ status }: Pod, site: string): Obstacle | undefined {
   const seeSetup = `\`sandmux site setup ${site}\` says how to get the official image there.`;
+  const checkImage = `Check \`sites.${site}.image\`, and the pull secret if the registry is private.`;
   for (const { name, state, lastState } of [
     ...(status.initContainerStatuses ?? []),
     ...(status.containerStatuses ?? []),
   ]) {
     const { reason = '', message = reason } = state.waiting ?? {};
-    if (NO_IMAGE.test(reason)) return fault(`the image cannot be pulled: ${message}`, seeSetup);
+    if (NO_IMAGE.test(reason)) return fault(`the image cannot be pulled: ${message}`, `${checkImage}\n${seeSetup}`);
     const end = state.terminated ?? (state.waiting && lastState?.terminated);
     if (end?.exitCode) {
       const words = end.message ?? `${end.reason}, status ${end.exitCode}`;
@@ -66,7 +67,8 @@ export function obstacleIn({ job, claim, pod, events }: Sight, site: string): Ob
     const text = oneLine(`no node takes the pod: ${unscheduled.message ?? unscheduled.reason}`);
     return { text, cure: 'Lower `memory` or `cpus`, or stop another session.', patienceMs: SETTLE_MS, queues: true };
   }
-  const event = latest(events, pod, ({ reason }) => /^(Failed|Pulling)/.test(reason));
+  // The pod has a node by now, so what the scheduler said before is over.
+  const event = latest(events, pod, ({ reason }) => /^(Failed(?!Scheduling)|Pulling)/.test(reason));
   return { text: oneLine(event?.message ?? 'starting the pod'), patienceMs: SLOW_MS };
 }
 

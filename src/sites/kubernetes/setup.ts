@@ -15,7 +15,7 @@ export async function setUpNamespace(kubectl: Kubectl, { apply, onManifest }: Se
     `Run \`sandmux site setup ${site} --apply\`, or give the roles to an administrator:`,
     `sandmux site setup ${site} > roles.yaml`,
   ].join('\n');
-  if (apply) await applyRoles(kubectl, namespace, roles);
+  if (apply) await applyRoles(kubectl, roles);
   else onManifest(asYaml(roles));
   const [lacking, account, standard] = await Promise.all([
     lackingRights(kubectl, namespace),
@@ -40,7 +40,7 @@ export async function setUpNamespace(kubectl: Kubectl, { apply, onManifest }: Se
 
 const ENFORCED_STANDARD = String.raw`{.metadata.labels.pod-security\.kubernetes\.io/enforce}`;
 
-async function applyRoles(kubectl: Kubectl, namespace: string, items: object[]): Promise<void> {
+async function applyRoles(kubectl: Kubectl, items: object[]): Promise<void> {
   try {
     await kubectl.call(['apply', '--server-side', '--validate=false', '-f', '-'], {
       apiVersion: 'v1',
@@ -48,11 +48,8 @@ async function applyRoles(kubectl: Kubectl, namespace: string, items: object[]):
       items,
     });
   } catch (error) {
-    if (!(error instanceof RefusedError)) throw error;
-    const cure =
-      error.reason === 'NotFound'
-        ? `Make it with \`${kubectl.byHand} create namespace ${namespace}\`.`
-        : `Have an administrator apply what \`sandmux site setup ${kubectl.site}\` prints.`;
+    if (!(error instanceof RefusedError) || error.reason === 'NotFound') throw error;
+    const cure = `Have an administrator apply what \`sandmux site setup ${kubectl.site}\` prints.`;
     throw new RefusedError(error.reason, error.message, cure);
   }
 }

@@ -94,7 +94,7 @@ export class Relauncher {
       ...{ status: 'starting', launcher: LINK, exitCode: null, inbox: [], waking: this.isWaking || undefined },
       ...{ interrupted: undefined, launched: undefined, hibernated: undefined, error: undefined, cure: undefined },
       since: state.status === 'starting' ? state.since : new Date().toISOString(),
-      progress: `${this.site} waits for its keys from this machine`,
+      progress: `${this.isWaking ? 'waking' : 'starting'} it at ${this.site}`,
     };
   }
 
