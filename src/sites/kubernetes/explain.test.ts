@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { tests } from '../../../fixtures/harness/index.ts';
+import { tests, World } from '../../../fixtures/harness/index.ts';
 import { Kubectl } from './kubectl.ts';
 import type { ClusterEvent, Job, Pod } from './objects.ts';
 import { obstacleIn } from './obstacles.ts';
@@ -13,6 +13,14 @@ test('a context that does not exist points to its setting', () => {
     assert.is(message, `work is unreachable: ${words}`);
     assert.match(cure ?? '', /get-contexts.*sites\.work\.kubernetes/);
   }
+});
+
+test('a namespace that does not exist points to its setting, and not to the roles', () => {
+  const world = new World({ git: false });
+  world.program('kubectl', '');
+  const kubectl = new Kubectl({ name: 'work', env: world.env, setting: { kubernetes: 'work', namespace: 'typo' } });
+  const { cure } = kubectl.failure('Error from server (NotFound): namespaces "typo" not found\n');
+  assert.match(cure ?? '', /create namespace typo.*sites\.work\.namespace/);
 });
 
 test("the scheduler's complaint is not shown once the pod has a node", () => {
