@@ -4,7 +4,6 @@ import { holdPod } from '../../sites/kubernetes/door.ts';
 import { linkOperations } from '../../sites/link/operations.ts';
 import type { AnyOperation } from '../../sites/operation.ts';
 import { serve } from '../../sites/server.ts';
-import { carryOperations } from '../site-launch/operations.ts';
 import { workOperations } from '../site-work/operations.ts';
 import { examineSite } from './examine.ts';
 import { launchAtSite } from './launch-at-site.ts';
@@ -20,7 +19,6 @@ const OPERATIONS: AnyOperation[] = [
   ...sessionOperations,
   ...terminalOperations,
   ...workOperations,
-  ...carryOperations,
 ];
 
 /** What belongs to the ssh login, and would be stale or unwelcome in a session that outlasts it. */

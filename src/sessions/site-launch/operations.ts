@@ -1,3 +1,0 @@
-import type { AnyOperation } from '../../sites/operation.ts';
-
-export const carryOperations: AnyOperation[] = [];
