@@ -13,8 +13,6 @@ export const INSTRUCTION = `Mind the "quotes", $HOME and 'é' # here.\nThis is i
 const FIRST = 'First prompt of the trial.';
 /** Longer than any screen takes to be believed idle. */
 const STEADY_MS = 1500;
-/** Longer than a supervisor waits for the first sign of work. */
-const DELIVERY_MS = 60_000;
 
 type Note = (claim: ClaimName, verdict: Verdict) => Promise<void>;
 
@@ -53,8 +51,6 @@ export async function runChecks(trial: Trial, note: Note): Promise<void> {
 }
 
 async function checkWorking(trial: Trial): Promise<Verdict> {
-  // A session counts as working while its prompt is typed, whatever the screen shows.
-  await trial.until(() => trial.isDelivered, DELIVERY_MS);
   const isWorking = (): boolean => trial.state.status === 'working';
   const isSeen = trial.isDelivered && isWorking() && !(await trial.until(() => !isWorking(), STEADY_MS));
   return isSeen

@@ -15,6 +15,8 @@ import { SESSION_NAME } from './scratch-machine.ts';
 const LOOK_EVERY_MS = 25;
 /** A first start may unpack the program, or start a container. */
 const START_FACTOR = 4;
+/** As long as a supervisor on a busy machine waits for the first sign of work. */
+const DELIVERY_MS = 120_000;
 const LAST_LINES = 30;
 
 /** One session of an agent that talks to the mock, with the moves that a user has. */
@@ -64,7 +66,9 @@ export class Trial {
   async ask(mark: string, directive = ''): Promise<Turn | undefined> {
     if (!this.session.running) return undefined;
     await sendPrompt(this.env, this.session, `${mark} ${directive}`.trim());
-    await this.until(() => this.turnsWith(mark).length > 0);
+    if (!(await this.until(() => this.turnsWith(mark).length > 0))) return undefined;
+    // Until then the session counts as working, whatever the screen shows. A very short turn may show no work at all.
+    await this.until(() => this.isDelivered, DELIVERY_MS);
     return this.turnsWith(mark)[0];
   }
 
