@@ -36,13 +36,15 @@ export async function runInline(
   // A terminal mixes stderr into stdout. An agent or a shell needs one all the same; other commands keep the two apart.
   const interactive = !capture && isatty(0) && isatty(1) && (isatty(2) || plan.agents.length > 0);
   const terminal = interactive ? (await import('./terminal/on-terminal.ts')).attachToTerminal(session) : undefined;
-  const own = [...(capture ? [] : [forwardSignals]), ...(terminal?.features ?? []), ...features];
+  let hasStdio = false;
+  const lend = <T>(stdio: T): T => ((hasStdio = true), stdio);
+  const own = [...(capture ? [] : [forwardSignals(() => hasStdio)]), ...(terminal?.features ?? []), ...features];
   claimRunDir(env, plan);
   let leftToSweep = false;
   try {
     const exitCode = await supervise(session, withCommonFeatures(...own), {
-      attach: (command) => terminal?.relay.attach(command) ?? attachToPipes(command, plan.runDir, capture),
-      pipes: terminal ? undefined : () => pipeStreams(capture),
+      attach: (command) => lend(terminal?.relay.attach(command) ?? attachToPipes(command, plan.runDir, capture)),
+      pipes: terminal ? undefined : () => lend(pipeStreams(capture)),
       report: (text) => session.say(text),
     });
     return session.endedBy?.outcome ?? { exitCode };
@@ -56,15 +58,25 @@ export async function runInline(
   }
 }
 
-/** A signal for sandmux is meant for the command. Before the command runs, and after a hang-up, it ends the launch. */
-const forwardSignals: Feature = (session) => {
-  const end = (): void => session.end();
-  const forward = (signal: NodeJS.Signals): void =>
-    session.sandbox && session.state.status !== 'paused' ? session.sandbox.signal(signal) : end();
-  for (const signal of FORWARDED) process.on(signal, forward);
-  process.on('SIGHUP', end);
-  return () => {
-    for (const signal of FORWARDED) process.off(signal, forward);
-    process.off('SIGHUP', end);
+/**
+ * A signal for sandmux is meant for the command. Before the command runs, and after a hang-up, it ends the launch. A
+ * command that has its stdio may run before its runtime says so, so one signal is held until then.
+ */
+function forwardSignals(hasStdio: () => boolean): Feature {
+  return (session) => {
+    let held: NodeJS.Signals | undefined;
+    const end = (): void => session.end();
+    const forward = (signal: NodeJS.Signals): void => {
+      if (session.sandbox && session.state.status !== 'paused') session.sandbox.signal(signal);
+      else if (!session.sandbox && hasStdio() && !held) held = signal;
+      else end();
+    };
+    session.events.once('started', (sandbox) => held && sandbox.signal(held));
+    for (const signal of FORWARDED) process.on(signal, forward);
+    process.on('SIGHUP', end);
+    return () => {
+      for (const signal of FORWARDED) process.off(signal, forward);
+      process.off('SIGHUP', end);
+    };
   };
-};
+}
