@@ -21,15 +21,27 @@ export interface Standby extends SupervisorWindow {
  * `command` is the likely one, and decides only what is loaded ahead. It gives nothing where tmux or the run folder
  * fails, which the launch then meets and reports itself.
  */
-export async function openStandby(env: Env, [program = '-']: string[] = []): Promise<Standby | undefined> {
-  const isAgent = program.startsWith('-') || AGENT_NAMES.some((name) => name === basename(program));
-  const id = newSessionId();
-  const runDir = runDirOf(env, id);
+export async function openStandby(env: Env, command?: string[]): Promise<Standby | undefined> {
   try {
     // Behind others, a launch is likely to be queued.
     if (ticketIds(env).length > 0) return undefined;
     // A server that was started for a launch that then fails could outlast it, by the user's own tmux settings.
     if (!env.TMUX && !(await askTmux({ env }, ['display-message', '-p', answer('#{pid}')]))) return undefined;
+  } catch {
+    return undefined;
+  }
+  return openStandbyFor(newSessionId(), env, command);
+}
+
+/** For a session whose id is known already, as at a site. */
+export async function openStandbyFor(
+  id: string,
+  env: Env,
+  [program = '-']: string[] = [],
+): Promise<Standby | undefined> {
+  const isAgent = program.startsWith('-') || AGENT_NAMES.some((name) => name === basename(program));
+  const runDir = runDirOf(env, id);
+  try {
     claimRunDir(env, { runDir, runtime: 'host' });
     return { id, runDir, ...(await openSupervisorWindow(env, runDir, isAgent)) };
   } catch {

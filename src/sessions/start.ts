@@ -48,6 +48,8 @@ export interface Launch {
   standby?: Standby;
   /** Set where the queue starts it. */
   fromQueue?: boolean;
+  /** Whether the caller will attach. A session at a site then gets its window while it starts. */
+  willAttach?: boolean;
   /** Set for a relaunch at a site. */
   lasting?: Lasting;
 }

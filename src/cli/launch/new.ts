@@ -17,7 +17,7 @@ export async function newSession(request: LaunchRequest, options: LaunchOptions,
       throw error;
     },
   );
-  const session = await startWithWarnings(launch);
+  const session = await startWithWarnings({ ...launch, willAttach: options.attach });
   report(options, toJson(session), () => session.name);
   if (options.attach && !session.state.queued) await attachSession(session, process.env);
   else await followSetup(session);

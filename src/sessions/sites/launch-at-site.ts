@@ -11,6 +11,7 @@ import type { Cargo } from '../site-launch/cargo.ts';
 import { markCutTurn } from '../site-launch/cut-turn.ts';
 import { removeHomeFiles, unpackCargo, withCargoForChecks, writeHomeFiles } from '../site-launch/unpack.ts';
 import { receivedStart } from '../site-work/receive.ts';
+import { dismissStandby, openStandbyFor } from '../standby.ts';
 import { type Launch, startSession } from '../start.ts';
 
 export interface LaunchOrder {
@@ -51,12 +52,20 @@ async function carryOut(order: LaunchOrder, at: AtSite): Promise<{ runtime: stri
   const isTaken = !session && sessions.some((other) => other.name === name);
   const request = { ...order.request, name: isTaken ? freeName(name, sessions) : name };
   const previous = session && { conversation: session.state.conversation, worktree: session.worktree, fresh };
-  const planned = await planLaunch({ ...context, request, ...(previous ? { previous } : receivedStart(env, id)) });
+  const opening = session ? undefined : openStandbyFor(id, env, request.command);
+  const planned = await planLaunch({
+    ...context,
+    request,
+    ...(previous ? { previous } : receivedStart(env, id)),
+  }).catch(async (error: unknown) => {
+    await dismissStandby(await opening, env);
+    throw error;
+  });
   // The link also launches a stopped session whose restart had to wait for room.
   const lasting = order.isRelaunch && session?.state.interrupted ? readLasting(env, id) : undefined;
   const warnings = [...new Set([...order.warnings, ...planned.warnings])];
   const plan = { ...planned, warnings, limits: withRaises(planned.limits, lasting) };
-  const launch: Launch = { plan, request, env, session, fresh, group, lasting };
+  const launch: Launch = { plan, request, env, session, fresh, group, lasting, standby: await opening };
   writeHomeFiles(cargo, at);
   if (session) await markCutTurn(session, env);
   try {

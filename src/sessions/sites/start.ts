@@ -27,6 +27,7 @@ import { forgetSession } from './forget.ts';
 import { launchAtSite } from './launch-at-site.ts';
 import { stopAtSite } from './operations.ts';
 import type { PackedLaunch } from './plan.ts';
+import { openRemoteWindow } from './window.ts';
 
 /** For the link to hear that a session is queued. */
 const QUEUED_MS = 3000;
@@ -54,6 +55,8 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     const asked = { isNew: !launch.session, onProgress: showProgress, onAlmostReady };
     const { queued } = (await site.provide?.(plan, asked)) ?? {};
     if (queued) return await leaveQueued(launch, name, site);
+    // The attach that follows tries again, and reports what fails.
+    const opening = launch.willAttach && openRemoteWindow(plan.id, env).catch(() => undefined);
     const there = await sendProject(launch, showProgress);
     if (isCalledOff(env, plan.id)) throw new StoppedError(name);
     const { prompt, env: variables } = launch.request;
@@ -64,7 +67,7 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     const { runtime } = await callSite(env, place, launchAtSite, args, options).catch((error: unknown) => {
       throw isCalledOff(env, plan.id) ? error : locate(error, launch.site, site);
     });
-    await keepRuntime(launch, runtime);
+    await Promise.all([keepRuntime(launch, runtime), opening]);
     // `stop` may have got there before the launch.
     if (isCalledOff(env, plan.id)) await callSite(env, place, stopAtSite, null);
   } catch (error) {

@@ -33,18 +33,26 @@ const WAKING = 'waking. What you type is kept.';
 /** As on this machine, the window comes first, because it keeps the keys that the user types during a wake. */
 export async function attachRemote(found: Session, env: Env, onShown?: () => void): Promise<void> {
   const { id, name, site } = found;
-  const placeOf = (): Session['state']['tmux'] => readSession(env, id)?.state.tmux;
-  if (!placeOf()) await callSite(env, { site }, REACH, null);
+  if (!readSession(env, id)?.state.tmux) await callSite(env, { site }, REACH, null);
   const session = readSession(env, id);
   if (!session?.running) throw new NotRunningError(name);
   if (session.state.queued) throw new QueuedError(session);
-  if (!placeOf()) await openCommandWindow({ show: 'remote', session: id, env, cwd: '/' });
-  const place = await poll(placeOf, WINDOW_MS);
+  const place = await openRemoteWindow(id, env);
   if (!place) throw new NotRunningError(name);
   await goToPane({ env, socket: place.socket }, place.pane);
   onShown?.();
   const woken = session.state.unreachable ? session : await wakeSession(session, env, 'launched');
   if (woken.state.queued) throw new QueuedError(woken);
+}
+
+/** Gives the session's window, which it opens unless there is one. It gives nothing if the session ends first. */
+export async function openRemoteWindow(id: string, env: Env): Promise<Session['state']['tmux']> {
+  if (!readSession(env, id)?.state.tmux) await openCommandWindow({ show: 'remote', session: id, env, cwd: '/' });
+  const found = await poll(() => {
+    const session = readSession(env, id);
+    return session?.running ? session.state.tmux && { place: session.state.tmux } : { place: undefined };
+  }, WINDOW_MS);
+  return found?.place;
 }
 
 /** Shows the session in this pane, through every loss of contact, until it ends. Closing the pane leaves it running. */
@@ -84,7 +92,8 @@ export async function showRemote(id: string, env: Env): Promise<void> {
         .catch(() => undefined);
       clearInterval(timer);
     }
-    await delay(LOOK_EVERY_MS);
+    if (session.state.launcher && !launched) await poll(() => readSession(env, id)?.state.launched, LOOK_EVERY_MS, 10);
+    else await delay(LOOK_EVERY_MS);
   }
 }
 
