@@ -19,7 +19,7 @@ import { ask, type Question } from './protocol.ts';
 const PATIENCE_MS = 15_000;
 /** The supervisor does nothing else meanwhile. */
 const BLOCKING_PATIENCE_MS = 3000;
-const NEW_POD = 'Stop the session and restart it, which makes a new pod.';
+const NEW_POD = 'Stop the session, and restart it once its pod has gone.';
 
 const usageSchema = object({
   ...{ diskMb: optional(number()), memoryMb: optional(number()), processes: optional(number()) },

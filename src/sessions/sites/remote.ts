@@ -34,9 +34,9 @@ export async function stopSession(session: Session, env: Env): Promise<void> {
   if (session.state.launcher) callOffStart(env, session.id);
   else if (!session.running && !session.state.interrupted) return;
   const site = await openSite(env, session.site ?? '');
-  if (hasServer(site, session)) await callSite(env, session, stopAtSite, null);
-  if (!site.suspend) return;
-  await site.suspend(session.id);
+  // Its pod then leaves by itself, and not in the middle of the command that comes next.
+  if (hasServer(site, session)) return callSite(env, session, stopAtSite, null);
+  await site.suspend?.(session.id);
   await poll(() => !readSession(env, session.id)?.running, HEARD_MS);
 }
 

@@ -96,7 +96,10 @@ test.asRoot('with the least roles, a session sleeps without a pod, wakes, waits 
   await turn(world, '[[run cat note]]');
   assert.match(await world.logs('api'), /^kept$/m);
   assert.equal([times(untilGo), resumes()], [2, 2]);
+  // The command after a stop must not meet a pod that is being deleted.
   await world.ok(['stop', 'api']);
+  assert.is(await site.kubectl(['get', 'job', `sandmux-${api.id}`, '-o=jsonpath={.spec.suspend}']), 'false');
+  assert.match(await world.logs('api'), /^kept$/m);
   await untilNo(site, 'pods');
   assert.match(await world.logs('web'), '[[exit 0]]');
   assert.is((await world.session('web'))?.status, 'stopped');

@@ -43,7 +43,8 @@ export class KubernetesSite implements Site {
     if (!id) throw new SandmuxError(`${this.kubectl.site} is a cluster, where only a session has a server`);
     const known = this.connections.get(id);
     const connection = await known;
-    if (connection?.isOpen) return connection;
+    // The pod of a suspended Job is about to end.
+    if (connection?.isOpen && !this.jobs.jobOf(id)?.spec.suspend) return connection;
     if (this.connections.get(id) !== known) return this.connect(id);
     const opening = withEachPod(() => this.open(new SessionJob(this.kubectl, id)));
     const forget = (): unknown => this.connections.get(id) === opening && this.connections.delete(id);
