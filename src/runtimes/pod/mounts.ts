@@ -129,6 +129,6 @@ function isProtectedProjectFile({ source, target, writable }: Mount, { dir, runD
 function cannotMount({ target, writable }: Mount): SandmuxError {
   return new SandmuxError(
     `the session needs ${target} ${writable ? 'writable' : 'read-only'}, and its pod was not made with that`,
-    'If the settings have changed, stop the session and restart it, which makes a new pod.',
+    'If the settings have changed, restart the session, which then gets a new pod.',
   );
 }
