@@ -45,8 +45,8 @@ export interface ProvideOptions {
   /** Set where the site cannot have anything of this session yet. */
   isNew: boolean;
   onProgress(text: string): void;
-  /** Called when the link may begin to connect, which saves time. That connection then waits for the rest. */
-  onAlmostReady?(): void;
+  /** Called when the link may begin to connect, with a hint for `connect`. That connection then waits for the rest. */
+  onAlmostReady?(hint: string): void;
 }
 
 export interface Provided {
@@ -71,7 +71,7 @@ export interface Site {
   // Called in the link, which keeps one `Site` until contact is lost.
 
   /** The server beside that session. The site keeps its connections, and opens another for one that has closed. */
-  connect(id: string | undefined): Promise<ServerConnection>;
+  connect(id: string | undefined, hint?: string): Promise<ServerConnection>;
   /** Reports on all sessions. It resolves when the signal is aborted, and rejects, with the reason, when contact is lost. */
   watch(watcher: Watcher): Promise<void>;
   /** Ends all connections. */

@@ -143,6 +143,8 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
     await refusal(start('none')),
     /policy does not hold.* agent was not started: a TCP connection to .*10\./,
   );
+  withRules('s/table inet/no such command/');
+  assert.match(await refusal(start('broken')), /container "firewall" (has failed|sets it)/);
   withRules('s/meta skgid/meta nfproto ipv6 meta l4proto udp accept; &/');
   assert.match(await refusal(start('gap')), /policy does not hold.* a UDP packet to the pod's address fe80:/);
   withRules('');

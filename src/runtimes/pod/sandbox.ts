@@ -183,7 +183,7 @@ function unheldLimitWarnings({ cpus, memoryMb, maxProcesses }: Limits, held: Ker
 function leakError(leak: string): SandmuxError {
   return new SandmuxError(
     `the network policy does not hold in this pod, so the agent was not started: ${printable(leak)}`,
-    `The init container "firewall" sets it, and the cluster must run that unchanged. ${NEW_POD}\n` +
+    `The container "firewall" sets it. The image must have nft, and the cluster must run that unchanged. ${NEW_POD}\n` +
       'To go without a network policy, use a profile with network = "open".',
   );
 }

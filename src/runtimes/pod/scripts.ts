@@ -3,7 +3,7 @@ import { contains } from '../../base/paths.ts';
 import type { PodMount } from './layout.ts';
 import { CLAIM_DIR, GUEST_LINK, ORDERS, RAM_DIR, RAM_HOME_DIR, SHOWN_DIR } from './paths.ts';
 
-// These run before sandmux itself is on the claim. bash is the first process of both containers, since it reaps orphans.
+// These run before sandmux itself is on the claim. bash is the first process where there are orphans to reap.
 
 /** Runs its arguments, passes SIGTERM on, and holds the pipe of orders open for as long as they run. */
 export const SUPERVISOR_INIT = `mkdir -p ${dirname(join(SHOWN_DIR, ORDERS))}
@@ -28,6 +28,11 @@ while read -r order; do
   if [ "$order" = start ]; then node --v8-pool-size=1 /run/${GUEST_LINK} </dev/null & fi
 done
 exit 1`;
+
+/** Sets the rules in `$0`. It then stays, because a pod with a container that has ended never counts as ready. */
+export const FIREWALL_INIT = `trap 'exit 1' TERM
+/usr/sbin/nft "$0"
+sleep infinity & wait`;
 
 /**
  * Makes each argument: a folder if it ends in a slash, else a file. What the agent left in the way is mended first. The

@@ -11,8 +11,8 @@ import type { Cargo } from '../site-launch/cargo.ts';
 import { markCutTurn } from '../site-launch/cut-turn.ts';
 import { removeHomeFiles, unpackCargo, withCargoForChecks, writeHomeFiles } from '../site-launch/unpack.ts';
 import { receivedStart } from '../site-work/receive.ts';
-import { dismissStandby, openStandbyFor } from '../standby.ts';
 import { type Launch, startSession } from '../start.ts';
+import { takeStandby } from './standby-at-site.ts';
 
 export interface LaunchOrder {
   /** With the site's paths, and the session's name. */
@@ -52,22 +52,15 @@ async function carryOut(order: LaunchOrder, at: AtSite): Promise<{ runtime: stri
   const isTaken = !session && sessions.some((other) => other.name === name);
   const request = { ...order.request, name: isTaken ? freeName(name, sessions) : name };
   const previous = session && { conversation: session.state.conversation, worktree: session.worktree, fresh };
-  const opening = session ? undefined : openStandbyFor(id, env, request.command);
-  const planned = await planLaunch({
-    ...context,
-    request,
-    ...(previous ? { previous } : receivedStart(env, id)),
-  }).catch(async (error: unknown) => {
-    await dismissStandby(await opening, env);
-    throw error;
-  });
+  const planned = await planLaunch({ ...context, request, ...(previous ? { previous } : receivedStart(env, id)) });
   // The link also launches a stopped session whose restart had to wait for room.
   const lasting = order.isRelaunch && session?.state.interrupted ? readLasting(env, id) : undefined;
   const warnings = [...new Set([...order.warnings, ...planned.warnings])];
   const plan = { ...planned, warnings, limits: withRaises(planned.limits, lasting) };
-  const launch: Launch = { plan, request, env, session, fresh, group, lasting, standby: await opening };
+  const launch: Launch = { plan, request, env, session, fresh, group, lasting };
   writeHomeFiles(cargo, at);
   if (session) await markCutTurn(session, env);
+  launch.standby = await takeStandby(id);
   try {
     await startSession(request.untilCheck ? withCargoForChecks(launch, cargo, at) : launch, at.progress);
   } catch (error) {

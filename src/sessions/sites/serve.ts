@@ -8,11 +8,13 @@ import { workOperations } from '../site-work/operations.ts';
 import { examineSite } from './examine.ts';
 import { launchAtSite } from './launch-at-site.ts';
 import { sessionOperations } from './operations.ts';
+import { standByAtSite } from './standby-at-site.ts';
 import { terminalOperations } from './terminal-at-site.ts';
 import { watchAtSite } from './watch-at-site.ts';
 
 const OPERATIONS: AnyOperation[] = [
   watchAtSite,
+  standByAtSite,
   launchAtSite,
   examineSite,
   ...linkOperations,

@@ -27,6 +27,7 @@ import { forgetSession } from './forget.ts';
 import { launchAtSite } from './launch-at-site.ts';
 import { stopAtSite } from './operations.ts';
 import type { PackedLaunch } from './plan.ts';
+import { standByAtSite } from './standby-at-site.ts';
 import { openRemoteWindow } from './window.ts';
 
 /** For the link to hear that a session is queued. */
@@ -45,18 +46,20 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     // Once the site has the session, its state says this.
     void changeState(env, plan.id, ({ state }) => (state.prompts ? undefined : { progress })).catch(() => undefined);
   };
+  const over = new AbortController();
   let isSent = false;
   try {
     await reserveWork(launch);
     if (mustWait) return await leaveInQueue(launch, name);
     // A restart may replace its pod, which the link must not take for an eviction.
     if (site.provide) await changeState(env, plan.id, () => ({ launcher: identify(process.pid) }));
-    const onAlmostReady = (): void => void callSite(env, place, REACH, null).catch(() => undefined);
+    // The attach that follows tries again, and reports what fails.
+    const opening = launch.willAttach && openRemoteWindow(plan.id, env).catch(() => undefined);
+    const onAlmostReady = (hint: string): void => void callSite(env, place, REACH, hint).catch(() => undefined);
     const asked = { isNew: !launch.session, onProgress: showProgress, onAlmostReady };
     const { queued } = (await site.provide?.(plan, asked)) ?? {};
     if (queued) return await leaveQueued(launch, name, site);
-    // The attach that follows tries again, and reports what fails.
-    const opening = launch.willAttach && openRemoteWindow(plan.id, env).catch(() => undefined);
+    callSite(env, place, standByAtSite, request.command, { signal: over.signal }).catch(() => undefined);
     const there = await sendProject(launch, showProgress);
     if (isCalledOff(env, plan.id)) throw new StoppedError(name);
     const { prompt, env: variables } = launch.request;
@@ -82,6 +85,7 @@ export async function startOnSite(planned: Launch, onProgress?: (text: string) =
     if (launch.fromQueue && !isCalledOff(env, plan.id)) await noteFailedStart(launch, error);
     throw error;
   } finally {
+    over.abort();
     const isStopped = !isSent && (!launch.session || launch.fromQueue) && isCalledOff(env, plan.id);
     await changeState(env, plan.id, () => ({ launcher: undefined, ...(isStopped && STOPPED) }));
   }

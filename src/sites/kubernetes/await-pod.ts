@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { SandmuxError } from '../../base/errors.ts';
+import type { Kubectl } from './kubectl.ts';
 import type { Job, Pod } from './objects.ts';
 import { faultOf, type Obstacle, obstacleIn } from './obstacles.ts';
 import type { SessionJob } from './session-job.ts';
@@ -24,13 +25,17 @@ export interface Waiter {
   signal?: AbortSignal;
   /** The only container that has to run. */
   container?: string;
+  /** Called for each container, as soon as it is known to have started. */
+  onStarted?(container: string, pod: string): void;
 }
 
 /** Resolves with the name of the session's pod once all its containers run. */
-export async function awaitPod(session: SessionJob, { tend, onProgress, signal, container }: Waiter): Promise<string> {
+export async function awaitPod(session: SessionJob, waiter: Waiter): Promise<string> {
+  const { tend, onProgress, signal, container, onStarted } = waiter;
   const { kubectl } = session;
   const done = new AbortController();
   let pod: Pod | undefined;
+  let heard: string | undefined;
 
   const follow = (): Promise<string> =>
     new Promise((resolve, reject) => {
@@ -42,10 +47,20 @@ export async function awaitPod(session: SessionJob, { tend, onProgress, signal, 
           return;
         }
         pod = object;
+        const { name: podName, uid } = pod.metadata;
         const fault = faultOf(pod, kubectl.site);
-        const needed = pod.status.containerStatuses?.filter(({ name }) => name === (container ?? name));
-        if (needed?.length && needed.every(({ state }) => state.running)) resolve(pod.metadata.name);
+        const needed = pod.status.containerStatuses?.filter(({ name }) => name === (container ?? name)) ?? [];
+        const awaited = new Set(needed.filter(({ state }) => !state.running).map(({ name }) => name));
+        if (needed.length > 0 && awaited.size === 0) resolve(podName);
         else if (fault) reject(new NoPodError(kubectl.site, fault, true));
+        else if (needed.length > 0 && heard !== uid) {
+          heard = uid;
+          followStarts(kubectl, object, done.signal, (name) => {
+            if (pod?.metadata.uid !== uid || !awaited.delete(name)) return;
+            onStarted?.(name, podName);
+            if (awaited.size === 0) resolve(podName);
+          });
+        }
       };
       const again = (): unknown => done.signal.aborted || resolve(delay(LOOK_MS.first).then(follow));
       kubectl.watch('pods', { labelSelector: session.selector }, done.signal, onChange).then(again, reject);
@@ -76,4 +91,14 @@ export async function awaitPod(session: SessionJob, { tend, onProgress, signal, 
   };
 
   return Promise.race([follow(), examine()]).finally(() => done.abort());
+}
+
+/** The kubelet brings a pod's status up to date once a second, and tells of a start at once. An event may get lost. */
+function followStarts(kubectl: Kubectl, pod: Pod, signal: AbortSignal, listener: (container: string) => void): void {
+  const fieldSelector = `involvedObject.uid=${pod.metadata.uid},reason=Started`;
+  kubectl
+    .watch('events', { fieldSelector }, signal, ({ object }) =>
+      listener(/\{(.*)\}/.exec(object.involvedObject.fieldPath ?? '')?.[1] ?? ''),
+    )
+    .catch(() => undefined);
 }

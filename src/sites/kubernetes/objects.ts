@@ -89,7 +89,7 @@ export interface Claim extends Item {
 }
 
 export interface ClusterEvent extends Item {
-  involvedObject: { uid?: string };
+  involvedObject: { uid?: string; fieldPath?: string };
   reason: string;
   message: string;
   lastTimestamp?: string | null;

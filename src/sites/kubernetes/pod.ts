@@ -10,16 +10,13 @@ import type { Plan } from '../../pipeline/plan.ts';
 import { FIREWALL_RULES, SUPERVISOR_GID } from '../../runtimes/pod/firewall.ts';
 import { type PodMount, podMounts, type PodShape } from '../../runtimes/pod/layout.ts';
 import { CLAIM_DIR, RAM_DIR, RAM_HOME_DIR, RUNTIME_DIR, SITE_DIR, TOKEN_DIR } from '../../runtimes/pod/paths.ts';
-import { AGENT_INIT, makePathsCommand, SUPERVISOR_INIT } from '../../runtimes/pod/scripts.ts';
+import { AGENT_INIT, FIREWALL_INIT, makePathsCommand, SUPERVISOR_INIT } from '../../runtimes/pod/scripts.ts';
 import { hostInPod } from '../../runtimes/table.ts';
 import { isSandboxed } from '../../runtimes/traits.ts';
 
 export { PROGRAM_DIR, SITE_DIR, TOKEN_DIR } from '../../runtimes/pod/paths.ts';
 
 export const SUPERVISOR_CONTAINER = 'supervisor';
-export const AGENT_CONTAINER = 'agent';
-/** The init container. A pod with an open network has none. */
-export const FIREWALL_CONTAINER = 'firewall';
 
 const SUPERVISOR_HOME = `${CLAIM_DIR}/home`;
 const VOLUMES = { claim: CLAIM_DIR, ram: RAM_DIR, 'ram-home': RAM_HOME_DIR };
@@ -47,7 +44,6 @@ export interface Container {
 }
 
 export interface PodSpec {
-  initContainers: Container[];
   containers: Container[];
   [field: string]: unknown;
 }
@@ -55,7 +51,12 @@ export interface PodSpec {
 /** A session's pod, from the plan of its settings. Equal plans give equal pods. */
 export function podSpec(plan: Plan, { image, claim, serviceAccount, command }: PodOptions): PodSpec {
   const shape = shapeOf(plan, image);
-  const common = { image, terminationMessagePolicy: 'FallbackToLogsOnError' };
+  // The kubelet starts them in this order, and the agent's only after the supervisor's hook has made what it mounts.
+  const containers = [
+    ...(shape.hasFirewall ? [firewallContainer()] : []),
+    supervisorContainer(shape, command),
+    agentContainer(shape, plan),
+  ];
   return {
     restartPolicy: 'OnFailure',
     serviceAccountName: serviceAccount,
@@ -70,12 +71,7 @@ export function podSpec(plan: Plan, { image, claim, serviceAccount, command }: P
       fsGroupChangePolicy: 'OnRootMismatch',
       seccompProfile: { type: 'RuntimeDefault' },
     },
-    initContainers: shape.hasFirewall ? [{ ...firewallContainer(), ...common }] : [],
-    // The kubelet starts the second only after the first's hook has made what the second mounts.
-    containers: [supervisorContainer(shape, command), agentContainer(shape, plan)].map((one) => ({
-      ...one,
-      ...common,
-    })),
+    containers: containers.map((one) => ({ ...one, image, terminationMessagePolicy: 'FallbackToLogsOnError' })),
     volumes: [
       { name: 'claim', persistentVolumeClaim: { claimName: claim } },
       ...RAM_DISKS.map((name) => ({ name, emptyDir: { medium: 'Memory' } })),
@@ -125,17 +121,18 @@ function ramFoldersOf(plan: Plan): string[] {
   return [...new Set(folders)].filter((path) => !folders.some((other) => contains(other, dirname(path)))).sort();
 }
 
+/** As an init container it would hold the others up for a second or two. The agent waits for the proof of its rules. */
 function firewallContainer(): Container {
   return {
-    name: FIREWALL_CONTAINER,
-    command: ['/usr/sbin/nft', FIREWALL_RULES],
+    name: 'firewall',
+    command: ['/bin/sh', '-ec', FIREWALL_INIT, FIREWALL_RULES].map(literal),
     securityContext: {
       ...LOCKED_DOWN,
       // Kubernetes gives a capability to no other user.
       ...{ runAsUser: 0, runAsNonRoot: false },
       capabilities: { drop: ['ALL'], add: ['NET_ADMIN'] },
     },
-    resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '1', memory: '64Mi' } },
+    resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { cpu: '500m', memory: '64Mi' } },
   };
 }
 
@@ -170,7 +167,7 @@ function agentContainer(shape: PodShape, { settings }: Plan): Container {
   });
   const millicores = (amount: number): string => `${Math.ceil(amount * 1000)}m`;
   return {
-    name: AGENT_CONTAINER,
+    name: 'agent',
     command: ['/bin/bash', '-c', AGENT_INIT, 'sandmux-init'].map(literal),
     workingDir: '/',
     securityContext: LOCKED_DOWN,

@@ -16,7 +16,7 @@ export const USER_RULES: Rule[] = [
   { apiGroups: [''], resources: ['pods'], verbs: ['get', 'watch'] },
   // Over WebSocket it counts as `get`.
   { apiGroups: [''], resources: ['pods/exec'], verbs: ['create', 'get'] },
-  { apiGroups: [''], resources: ['events'], verbs: ['list'] },
+  { apiGroups: [''], resources: ['events'], verbs: ['list', 'watch'] },
 ];
 
 /** A role cannot choose Jobs by their labels. */

@@ -15,22 +15,31 @@ echo "authorization: Bearer $(cat ${TOKEN_DIR}/token)" | curl -sSg -m 10 -o /dev
   -X PATCH -H 'content-type: application/merge-patch+json' -d '{"spec":{"suspend":true}}' \\
   "https://$host:$KUBERNETES_SERVICE_PORT/apis/batch/v1/namespaces/$(cat ${TOKEN_DIR}/namespace)/jobs/$1"`;
 
+/** The container's hook makes the folders in RAM, and may still be at it. */
+const CAN_START = `[ -e ${SANDMUX} ] && [ -d "$XDG_RUNTIME_DIR" ]`;
+
 /** Where no program comes in ten minutes, its start was cut short or the laptop sleeps, and the pod makes room. */
 const KEEPER = `looks=0
-until [ -e ${SANDMUX} ]; do
-  if [ $((looks += 1)) -lt 400 ]; then sleep 0.05; else sleep 1; fi
+until ${CAN_START}; do
+  if [ $((looks += 1)) -lt 400 ]; then sleep 0.02; else sleep 1; fi
   if [ $((looks % 1000)) = 0 ]; then ${SUSPEND}; fi
 done
 exec node --max-semi-space-size=1 --v8-pool-size=1 ${SANDMUX} site keep "$0"`;
 
-/** A running supervisor keeps the folder that it started from. */
-const INSTALL = `set -e; umask 077; cd ${PROGRAM_DIR}
-if [ ! -d "$0" ]; then echo ${WANTED}; mkdir "$0.$$"; tar -xzf - -C "$0.$$"; mv -T "$0.$$" "$0" || [ -d "$0" ]; fi
+/**
+ * A running supervisor keeps the folder that it started from. A read-only `dist` gets no code cache, which would cost
+ * the first start more than it saves a later one.
+ */
+const INSTALL = `set -e; umask 077
+until cd ${PROGRAM_DIR} 2>/dev/null; do sleep 0.02; done
+if [ ! -d "$0" ]; then
+  echo ${WANTED}; mkdir "$0.$$"; tar -xzf - -C "$0.$$"; chmod a-w "$0.$$/dist"; mv -T "$0.$$" "$0" || [ -d "$0" ]
+fi
 ln -sfn "$0" "current.$$"; mv -T "current.$$" current`;
 
 /** The program may be on its way. Ten seconds are well within the time that a server has to answer. */
 const SERVER = `looks=0
-until [ -e ${SANDMUX} ]; do [ $((looks += 1)) -lt 200 ] || exit ${NO_PROGRAM}; sleep 0.05; done
+until ${CAN_START}; do [ $((looks += 1)) -lt 500 ] || exit ${NO_PROGRAM}; sleep 0.02; done
 exec node ${SANDMUX} site serve`;
 
 export const SERVER_COMMAND = ['sh', '-c', SERVER];

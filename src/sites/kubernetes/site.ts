@@ -39,14 +39,15 @@ export class KubernetesSite implements Site {
     this.jobs = new JobWatch(this.kubectl);
   }
 
-  async connect(id: string | undefined): Promise<ServerConnection> {
+  async connect(id: string | undefined, hint?: string): Promise<ServerConnection> {
     if (!id) throw new SandmuxError(`${this.kubectl.site} is a cluster, where only a session has a server`);
     const known = this.connections.get(id);
     const connection = await known;
     // The pod of a suspended Job is about to end.
     if (connection?.isOpen && !this.jobs.jobOf(id)?.spec.suspend) return connection;
-    if (this.connections.get(id) !== known) return this.connect(id);
-    const opening = withEachPod(() => this.open(new SessionJob(this.kubectl, id)));
+    if (this.connections.get(id) !== known) return this.connect(id, hint);
+    const session = new SessionJob(this.kubectl, id);
+    const opening = withEachPod((attempt) => this.open(session, attempt === 1 ? hint : undefined));
     const forget = (): unknown => this.connections.get(id) === opening && this.connections.delete(id);
     this.connections.set(id, opening);
     opening.then(({ closed }) => closed).then(forget, forget);
@@ -84,12 +85,21 @@ export class KubernetesSite implements Site {
     onProgress(`starting a pod at ${this.kubectl.site}`);
     await session.renew(plan, isNew);
     const packing = currentProgram(this.kubectl.env);
+    const installIn = async (pod: string): Promise<void> => {
+      // On a volume that has been used, the server would be of the version that is there.
+      if (isNew) onAlmostReady?.(pod);
+      await install(this.kubectl, pod, await packing);
+      if (!isNew) onAlmostReady?.(pod);
+    };
     try {
       await withEachPod(async () => {
-        const [pod, program] = await Promise.all([awaitPod(session, { tend, onProgress }), packing]);
-        // On a volume that has been used, the server would be of the version that is there.
-        if (isNew) onAlmostReady?.();
-        await install(this.kubectl, pod, program);
+        let early: { pod: string; installing: Promise<void> } | undefined;
+        const onStarted = (container: string, pod: string): void => {
+          if (container === SUPERVISOR_CONTAINER) early = { pod, installing: installIn(pod) };
+          early?.installing.catch(() => undefined);
+        };
+        const [pod] = await Promise.all([awaitPod(session, { tend, onProgress, onStarted }), packing]);
+        await (early?.pod === pod ? early.installing : installIn(pod));
       });
       return {};
     } catch (error) {
@@ -121,8 +131,17 @@ export class KubernetesSite implements Site {
     return (await import('./setup.ts')).setUpNamespace(this.kubectl, options);
   }
 
+  private async open(session: SessionJob, known?: string): Promise<ServerConnection> {
+    const { kubectl } = this;
+    const pod = known ?? (await this.podOf(session));
+    const connection = await openServer(kubectl, pod);
+    if (connection) return connection;
+    await install(kubectl, pod, await currentProgram(kubectl.env));
+    return this.open(session);
+  }
+
   /** A session that has no pod gets one, which leaves again by itself when the connection has closed. */
-  private async open(session: SessionJob): Promise<ServerConnection> {
+  private async podOf(session: SessionJob): Promise<string> {
     const { kubectl } = this;
     const { signal } = this.closing;
     let isOurs = false;
@@ -136,22 +155,18 @@ export class KubernetesSite implements Site {
     const hold = known && !known.status?.active && !known.spec.suspend ? holdOn(known) : undefined;
     if (hold?.why === 'queued') throw new UnreachableError(`the session is queued at ${kubectl.site}: ${hold.reason}`);
     if (known) await tend(known);
-    const pod = await awaitPod(session, { tend, signal, container: SUPERVISOR_CONTAINER }).catch(async (error) => {
+    return awaitPod(session, { tend, signal, container: SUPERVISOR_CONTAINER }).catch(async (error) => {
       if (isOurs && error instanceof NoPodError) await session.change({ suspend: true });
       throw error;
     });
-    const connection = await openServer(kubectl, pod);
-    if (connection) return connection;
-    await install(kubectl, pod, await currentProgram(kubectl.env));
-    return this.open(session);
   }
 }
 
 /** A pod leaves by itself when it has nothing to do, and may do so just as it is wanted. */
-async function withEachPod<T>(work: () => Promise<T>): Promise<T> {
+async function withEachPod<T>(work: (attempt: number) => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await work();
+      return await work(attempt);
     } catch (error) {
       if (!(error instanceof PodLeftError) || attempt === ATTEMPTS.count) throw error;
       await delay(ATTEMPTS.pauseMs);

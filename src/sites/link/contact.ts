@@ -82,8 +82,8 @@ export class Contact {
     await this.reach(env);
   }
 
-  async connect(id: string | undefined, env?: Env): Promise<ServerConnection> {
-    return (await this.reach(env)).connect(id);
+  async connect(id: string | undefined, env?: Env, hint?: string): Promise<ServerConnection> {
+    return (await this.reach(env)).connect(id, hint);
   }
 
   /** A call of the link's own. It goes by the link's socket like any other, so that its report is stored. */

@@ -121,7 +121,8 @@ class Link {
     if (name === DELIVER.name) return answer(socket, { result: await this.mirror.find(id ?? '')?.deliver() });
     if (name === REACH.name && id === undefined) return this.contact.reachAsSet(env).then(() => answer(socket, {}));
     if (name === 'wake') await this.mirror.find(id ?? '')?.wake(request.args === 'ready');
-    const connection = await this.contact.connect(id, env);
+    const hint = name === REACH.name && typeof request.args === 'string' ? request.args : undefined;
+    const connection = await this.contact.connect(id, env, hint);
     if (name === REACH.name) return answer(socket, {});
     if (socket.destroyed) return undefined;
     const wire = connection.open();

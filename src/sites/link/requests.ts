@@ -3,8 +3,8 @@ import { void as nothing } from 'zod/mini';
 import type { Signature } from '../operation.ts';
 import { SEND } from './outbox.ts';
 
-/** Resolves once the site answers and, given a session, the server beside that one. */
-export const REACH: Signature<null, void> = { name: 'reach', result: nothing() };
+/** Resolves once the site answers and, given a session, the server beside that one. It may have a hint of `provide`'s. */
+export const REACH: Signature<string | null, void> = { name: 'reach', result: nothing() };
 /** Hangs up, so that the next connection meets what has been set up since. */
 export const RECONNECT: Signature<null, void> = { name: 'reconnect', result: nothing() };
 /** Sends the prompts in the session's local queue. */
