@@ -13,6 +13,7 @@ import { findProject } from '../core/project.ts';
 import { Git, joinFields, type OpenRepository, pathOf } from '../core/run.ts';
 import { entryAt } from '../core/small-file.ts';
 import { findFilesToCopy } from '../worktrees/copy-files.ts';
+import { kilobytesOf } from './packs.ts';
 import type { SiteFolders } from './site-folders.ts';
 
 /** The tree of the copies, or the commit of the submodule at a path. */
@@ -24,6 +25,8 @@ export interface Extra {
 export interface ExtraSource extends Extra {
   /** Gives git with all its objects, which may take a while. */
   open(): Promise<Git>;
+  /** A rough figure. */
+  kilobytes(): Promise<number>;
 }
 
 /** Nothing is written outside `scratch`, since the copies often hold secrets. */
@@ -40,7 +43,9 @@ export async function copiesToSend(store: Store, patterns: string[], scratch: st
   const git = withIndex('index');
   await git.text(['update-index', '--add', '--remove', '--info-only', '-z', '--stdin'], joinFields(names));
   const open = async (): Promise<Git> => (await addFiles(withIndex('written'), names), git);
-  return [{ root: await git.text(['write-tree', '--missing-ok']), open }];
+  const sizeOf = (name: string): number => entryAt(pathOf(store.repository.checkout, name))?.size ?? 0;
+  const kilobytes = async (): Promise<number> => names.reduce((sum, name) => sum + sizeOf(name), 0) / 1024;
+  return [{ root: await git.text(['write-tree', '--missing-ok']), open, kilobytes }];
 }
 
 /** Those of a commit's submodules, and of theirs, that the user has checked out with the commit in question. */
@@ -59,7 +64,7 @@ export async function submodulesToSend(
     if (!(await resolveCommit(inner, root))) continue;
     const submodule = join(above, path);
     found.push(
-      { root, submodule, open: async () => inner.git },
+      { root, submodule, open: async () => inner.git, kilobytes: () => kilobytesOf(inner.git) },
       ...(await submodulesToSend(inner, root, env, submodule)),
     );
   }

@@ -80,14 +80,20 @@ export function packWholeHistory(git: Git, scratch: string, commit: string): Pro
   return pack(git, scratch, ['--revs', '--window=0'], [commit]);
 }
 
-/** Takes from such a pack the commit's whole history, which its id vouches for, and nothing else. It throws if any lacks. */
-export async function keepHistoryOf(
+/** Takes from another pod's pack what `repack` finds by ids, which vouch for it, and nothing else. It throws if any lacks. */
+export async function keepRepacked(
   git: Git,
   objects: string,
-  { file, scratch, commit }: { file: string; scratch: string; commit: string },
+  { file, scratch }: { file: string; scratch: string },
+  repack: (git: Git) => Promise<string>,
 ): Promise<void> {
   const { apart } = await indexApart(git, objects, file, scratch, []);
-  await keepPack(git, objects, await packWholeHistory(apart, scratch, commit), join(scratch, 'checked'));
+  await keepPack(git, objects, await repack(apart), join(scratch, 'checked'));
+}
+
+export async function kilobytesOf(git: Git): Promise<number> {
+  const sizes = (await git.text(['count-objects', '-v'])).matchAll(/^size(?:-pack)?: (\d+)/gm);
+  return [...sizes].reduce((sum, [, size]) => sum + Number(size), 0);
 }
 
 async function indexApart(

@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { networkInterfaces } from 'node:os';
 import type { Duplex } from 'node:stream';
-import { connect, createServer, type TLSSocket } from 'node:tls';
+import { connect, createServer, type Server, type TLSSocket } from 'node:tls';
 import { SandmuxError } from '../../base/errors.ts';
 import { PEER_PORT, PEER_WINDOW_SECONDS } from './firewall.ts';
 
@@ -13,6 +13,8 @@ const TLS = { ciphers: 'ECDHE-PSK-CHACHA20-POLY1305', minVersion: 'TLSv1.2', max
 const CONNECT_MS = 2000;
 const SILENCE_MS = 30_000;
 
+let lastServer: Server | undefined;
+
 /** Opens the firewall for a moment, tells `onOpen` the pod's address, and resolves with the first peer that has the key. */
 export async function acceptPeer(key: string, onOpen: (address: string) => void, signal: AbortSignal): Promise<Duplex> {
   const own = Object.values(networkInterfaces()).flatMap((all = []) => all);
@@ -20,6 +22,8 @@ export async function acceptPeer(key: string, onOpen: (address: string) => void,
   if (!address) throw new SandmuxError('the pod has no address');
   const windowMs = PEER_WINDOW_SECONDS * 1000;
   const server = createServer({ ...TLS, pskCallback: () => Buffer.from(key, 'hex'), handshakeTimeout: windowMs });
+  lastServer?.close();
+  lastServer = server;
   await once(server.listen(PEER_PORT), 'listening');
   // The port stays taken for as long as it is open.
   setTimeout(() => server.close(), windowMs + 1000).unref();

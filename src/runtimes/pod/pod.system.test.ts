@@ -146,7 +146,7 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
   withRules('s/table inet/no such command/');
   assert.match(await refusal(start('broken')), /container "firewall" (has failed|sets it)/);
   withRules('s/meta skgid/meta nfproto ipv6 meta l4proto udp accept; &/');
-  assert.match(await refusal(start('gap')), /policy does not hold.* a UDP packet to the pod's address fe80:/);
+  assert.match(await refusal(start('gap')), /policy does not hold.* a UDP packet to the pod's address ff01::1/);
   withRules('');
   const { profile } = await world.json(['site', 'test', '--json']);
   assert.equal([profile.runtime, profile.passed], ['pod', true]);
@@ -178,11 +178,13 @@ test.asRoot('no agent starts without the firewall, which also keeps other pods o
   assert.is((await fetch(`http://127.0.0.1:${host}/README.md`)).status, 200);
 });
 
-test.asRoot("a second session gets the history from the first one's pod, unless that is damaged", async () => {
-  const world = new World({ settings: '[sandbox]\ngit = "read-write"\n' });
+test.asRoot("a second session gets the project from the first one's pod, unless that is damaged", async () => {
+  const world = new World({ settings: '[sandbox]\ngit = "read-write"\ncopy_files = ["deps"]\n' });
   const large = 4 * 2 ** 20;
-  world.write('large', randomBytes(large));
-  await world.sh('git add . && git commit -qm Large');
+  for (const path of ['large', 'deps/large', '../lib/large']) world.write(path, randomBytes(large));
+  world.write('.gitignore', 'deps\n');
+  await world.sh(`(cd ../lib && git init -q && git add . && git commit -qm Library)
+    git -c protocol.file.allow=always submodule -q add ../lib lib; git add . && git commit -qm Large`);
   const site = await addClusterSite(world);
   const sentFor = async (name: string): Promise<number> => {
     const before = site.link.counts.up;
@@ -194,9 +196,10 @@ test.asRoot("a second session gets the history from the first one's pod, unless 
   world.write('later', '');
   await world.sh('git add . && git commit -qm Later');
   const second = await sentFor('second');
-  assert.ok(second < first - 0.9 * large, `${second} bytes after ${first}`);
-  const look = `git fsck --no-dangling >&2; git log --format=%s; sha1sum large; git cat-file -e ${secret} || echo none`;
-  const expected = `Later\nLarge\nFirst\n${await world.sh('sha1sum large')}\nnone`;
+  assert.ok(second < first - 2.9 * large, `${second} bytes after ${first}`);
+  const sums = 'sha1sum large deps/large lib/large';
+  const look = `git fsck --no-dangling >&2; git log --format=%s; ${sums}; git cat-file -e ${secret} || echo none`;
+  const expected = `Later\nLarge\nFirst\n${await world.sh(sums)}\nnone`;
   assert.is(await inside(world, 'second', look), expected);
 
   const damage = `pack=$(ls -S $(git rev-parse --git-common-dir)/objects/pack/*.pack | head -1)

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as assert from 'uvu/assert';
-import { tests, World } from '../../../fixtures/harness/index.ts';
+import { tests, until, World } from '../../../fixtures/harness/index.ts';
 import { serveHttp } from '../../../fixtures/network/servers.ts';
 import { commandLinesHolding, filesHolding, searchSandboxes } from '../../../fixtures/sign-in-server/search.ts';
 import { addSshSite } from '../../../fixtures/sshd/index.ts';
@@ -117,5 +117,35 @@ test.asRoot(
     assert.equal(filesHolding(host.world.root, [KEY, TOKEN]), []);
   },
 );
+
+test.asRoot('an agent that cannot take the instruction gets the same box, and starts only after it', async () => {
+  const world = new World({ settings: '[sandbox]\ncustom_instruction = "Be brief."\n' });
+  const host = await addSshSite(world);
+  installStandIn(host.world, 'gemini');
+  const terminal = await world.dashboard();
+  await terminal.type('ngemini\t\t\t\t');
+  await terminal.press('Right', 'Enter');
+  assert.match(await terminal.sees('Enter start without it'), /gemini.* cannot take/i);
+  assert.equal(await world.json(['list', '--json']), []);
+  await terminal.press('Enter');
+  await terminal.sees('Stand-in for gemini');
+  assert.is((await world.session('gemini'))?.site, 'big');
+});
+
+test.asRoot('a start that fails takes back the windows that it has opened at both ends', async () => {
+  const world = new World();
+  const host = await addSshSite(world);
+  const windows = async (): Promise<string> =>
+    (await world.exec(['pgrep', '-af', 'dist/(window|supervisor).js'])).stdout;
+  // The site refuses the first before it has used its waiting supervisor.
+  for (const flags of [['--runtime', 'docker', 'cat'], ['no-such-program']]) {
+    const { code, stderr } = await world.sandmux(['new', '--on', 'big', '--attach', ...flags]);
+    assert.is.not(code, 0);
+    assert.match(stderr, 'at big: ');
+    await until(windows, async () => (await windows()) === '');
+  }
+  assert.equal(await world.json(['list', '--json']), []);
+  assert.is(await host.sh('find "$XDG_RUNTIME_DIR" -name "*.owner"'), '');
+});
 
 test.run();

@@ -39,7 +39,7 @@ import { placeNote } from './place-note.ts';
 import { offerProject, receiveProject, type Start } from './receive.ts';
 import { dropBothEnds, removeAbandoned } from './remove.ts';
 import { sendExtra } from './send-extra.ts';
-import { copyFromSibling } from './sibling.ts';
+import { copyExtraFromSibling, copyHistoryFromSibling } from './sibling.ts';
 
 /** What a fork starts with, in place of the user's checkout. */
 export interface ForkedWork {
@@ -126,7 +126,10 @@ export async function sendProject(
   return withScratch(store, async (scratch) => {
     const patterns = plan.settings.copy_files;
     const copies = await copiesToSend(store, patterns, scratch);
-    for (const extra of [...copies, ...submodules]) await sendExtra(env, { ...place, project }, store, extra);
+    for (const extra of [...copies, ...submodules]) {
+      await copyExtraFromSibling(launch, extra);
+      await sendExtra(env, { ...place, project }, store, extra);
+    }
     await sendLfs(env, { ...place, project }, store, sealed);
     const present = new Set(there.tags);
     const tags = [...reached].filter(([name]) => !present.has(name));
@@ -136,7 +139,7 @@ export async function sendProject(
       conversation: conversationNote.read(dir),
     };
     const wanted = [sealed, ...(baseTip ? [baseTip] : []), ...tags.map(([, id]) => id)];
-    const copied = await copyFromSibling(launch, writer, start);
+    const copied = await copyHistoryFromSibling(launch, writer, start);
     const file = await packHistory(writer, scratch, wanted, [...there.known, ...copied]);
     const received = await callSite(env, place, receiveProject, start, { stream: (stream) => sendFile(file, stream) });
     placeNote.write(dir, { ...note, isSent: true, baseTip, told: undefined });

@@ -11,8 +11,9 @@ export async function sendExtra(
   env: Env,
   { project, ...place }: Partial<Place> & InProject,
   store: Store,
-  { open, ...extra }: ExtraSource,
+  { open, root, submodule }: ExtraSource,
 ): Promise<void> {
+  const extra = { root, submodule };
   const lacking = async (ids: string[]): Promise<string[]> => {
     const has = await callSite(env, place, offerExtra, { project, extra, ids });
     return ids.filter((_, index) => !has[index]);

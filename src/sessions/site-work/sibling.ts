@@ -1,5 +1,5 @@
-// Each pod has a repository of its own. A new one gets the history from a pod of the same project that is running, so
-// that it need not cross the laptop's link again.
+// Each pod has a repository of its own. A new one gets the history and the extras from a pod of the same project that is
+// running, so that they need not cross the laptop's link again. If anything at all goes wrong, the laptop sends them.
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { isIP } from 'node:net';
@@ -8,11 +8,14 @@ import { boolean, void as nothing } from 'zod/mini';
 import { SandmuxError } from '../../base/errors.ts';
 import { storeDir } from '../../git/checkpoints/store.ts';
 import type { Git } from '../../git/core/run.ts';
-import { keepHistoryOf, packWholeHistory, presentAmong, receiveUntrusted, sendFile } from '../../git/transfer/packs.ts';
+import { type Extra, type ExtraSource, objectsOf, openExtra } from '../../git/transfer/extras.ts';
+import { keepRepacked, kilobytesOf, packObjects, packWholeHistory, presentAmong } from '../../git/transfer/packs.ts';
+import { receiveUntrusted, sendFile } from '../../git/transfer/packs.ts';
 import { siteFolders } from '../../git/transfer/site-folders.ts';
 import { type GitFiles, openSiteRepository, writeGitFiles } from '../../git/transfer/site-repository.ts';
 import { listSessions } from '../../records/list.ts';
 import { readSession } from '../../records/read.ts';
+import type { Session } from '../../records/session.ts';
 import { callSite } from '../../sites/client.ts';
 import { type AtSite, operation } from '../../sites/operation.ts';
 import type { SiteLaunch } from '../sites/plan.ts';
@@ -22,56 +25,68 @@ import { placeNote } from './place-note.ts';
 const LEAST_KB = 2048;
 const ANSWER_MS = 10_000;
 
+/** An extra, or else the whole history of the commit `root`. */
+type Parcel = Extra & { isExtra?: boolean; files?: GitFiles };
+
 interface Transfer {
-  commit: string;
+  parcel: Parcel;
   key: string;
 }
 
-/** Returns the commits whose history the new session's pod has got. None, if anything at all goes wrong. */
-export async function copyFromSibling(
-  { env, site, plan }: SiteLaunch,
+/** Returns the commits whose history the new session's pod has got. */
+export async function copyHistoryFromSibling(
+  launch: SiteLaunch,
   git: Git,
   { sealed, files }: { sealed: string; files: GitFiles },
 ): Promise<string[]> {
-  const [sibling] = listSessions(env)
-    .sessions.filter((other) => other.site === site && other.project === plan.project.root && other.id !== plan.id)
-    .filter(({ running, runtime, state }) => running && runtime === 'pod' && state.launched && !state.hibernated)
-    .slice(-1);
-  const baseTip = sibling && placeNote.read(storeDir(env, sibling.id))?.baseTip;
+  const sibling = siblingOf(launch);
+  const baseTip = sibling && placeNote.read(storeDir(launch.env, sibling.id))?.baseTip;
   if (!baseTip || (await kilobytesOf(git)) < LEAST_KB) return [];
-  const from = { site, id: sibling.id };
+  // So only what the new session would be sent anyway is asked for, and nothing of the other's work.
+  const root = await git.ask(['merge-base', sealed, baseTip]);
+  return root && (await copy(launch, sibling, { root, files })) ? [root] : [];
+}
+
+/** Only where the other session started with the very same. */
+export async function copyExtraFromSibling(launch: SiteLaunch, source: ExtraSource): Promise<void> {
+  const sibling = siblingOf(launch);
+  const { root, submodule } = source;
+  if (sibling && (await source.kilobytes()) >= LEAST_KB)
+    await copy(launch, sibling, { root, submodule, isExtra: true });
+}
+
+function siblingOf({ env, site, plan }: SiteLaunch): Session | undefined {
+  return listSessions(env)
+    .sessions.filter((other) => other.site === site && other.project === plan.project.root && other.id !== plan.id)
+    .findLast(({ running, runtime, state }) => running && runtime === 'pod' && state.launched && !state.hibernated);
+}
+
+async function copy({ env, site, plan }: SiteLaunch, from: Session, parcel: Parcel): Promise<boolean> {
   const failed = new AbortController();
   try {
-    // So only what the new session would be sent anyway is asked for, and nothing of the other's work.
-    const commit = await git.text(['merge-base', sealed, baseTip]);
-    if (!(await callSite(env, from, holdsCommit, commit, { signal: AbortSignal.timeout(ANSWER_MS) }))) return [];
-    const transfer = { commit, key: randomBytes(32).toString('hex') };
+    if (!(await callSite(env, from, holdsParcel, parcel, { signal: AbortSignal.timeout(ANSWER_MS) }))) return false;
+    const transfer = { parcel, key: randomBytes(32).toString('hex') };
     const onNote = (address: unknown): void => {
-      callSite(env, from, sendHistory, { ...transfer, address: String(address) }).catch(() => failed.abort());
+      callSite(env, from, sendParcel, { ...transfer, address: String(address) }).catch(() => failed.abort());
     };
-    await callSite(env, { site, id: plan.id }, takeHistory, { ...transfer, files }, { onNote, signal: failed.signal });
-    return [commit];
+    await callSite(env, { site, id: plan.id }, takeParcel, transfer, { onNote, signal: failed.signal });
+    return true;
   } catch {
-    return [];
+    return false;
   }
 }
 
-async function kilobytesOf(git: Git): Promise<number> {
-  const sizes = (await git.text(['count-objects', '-v'])).matchAll(/^size(?:-pack)?: (\d+)/gm);
-  return [...sizes].reduce((sum, [, size]) => sum + Number(size), 0);
-}
-
 /** It also opens the connection to that pod, so that the new pod's port need be open only for a moment. */
-const holdsCommit = operation('holds-commit', boolean(), (commit: string, at) =>
-  inRepository(at, async (git) => (await presentAmong(git, [commit])).length > 0),
+const holdsParcel = operation('holds-parcel', boolean(), (parcel: Parcel, at) =>
+  inRepository(parcel, at, async ({ git }) => (await presentAmong(git, [parcel.root])).length > 0),
 );
 
-const sendHistory = operation('send-history', nothing(), async (order: Transfer & { address: string }, at) => {
+const sendParcel = operation('send-parcel', nothing(), async (order: Transfer & { address: string }, at) => {
   if (!isIP(order.address)) throw new SandmuxError('the other pod has named no address');
   const { connectToPeer } = await import('../../runtimes/pod/peer.ts');
   const peer = await connectToPeer(order.address, order.key);
-  await inRepository(at, async (git, scratch) =>
-    sendFile(await packWholeHistory(git, scratch, order.commit), peer),
+  await inRepository(order.parcel, at, async ({ git }, scratch) =>
+    sendFile(await packParcel(git, scratch, order.parcel), peer),
   ).catch((error: unknown) => {
     peer.destroy();
     throw error;
@@ -79,26 +94,34 @@ const sendHistory = operation('send-history', nothing(), async (order: Transfer 
 });
 
 /** Sends the pod's address as a note once it listens. The other pod's agent may have changed what comes. */
-const takeHistory = operation('take-history', nothing(), async (order: Transfer & { files: GitFiles }, at) => {
+const takeParcel = operation('take-parcel', nothing(), async ({ parcel, key }: Transfer, at) => {
   if (readSession(at.env, at.id)) throw new SandmuxError('a pod opens no port once its agent has run');
   const { acceptPeer } = await import('../../runtimes/pod/peer.ts');
-  const folders = siteFolders(at.env, at.id);
-  writeGitFiles(folders, order.files);
-  await inRepository(at, async (git, scratch) => {
-    const peer = await acceptPeer(order.key, at.note, at.signal);
+  if (parcel.files) writeGitFiles(siteFolders(at.env, at.id), parcel.files);
+  await inRepository(parcel, at, async ({ git, gitDir }, scratch) => {
+    const peer = await acceptPeer(key, at.note, at.signal);
     const file = await receiveUntrusted(peer, scratch).finally(() => peer.destroy());
-    await keepHistoryOf(git, join(folders.commonDir, 'objects'), { file, scratch, commit: order.commit });
+    await keepRepacked(git, join(gitDir, 'objects'), { file, scratch }, (apart) => packParcel(apart, scratch, parcel));
   });
 });
 
-export const siblingOperations = [holdsCommit, sendHistory, takeHistory];
+export const siblingOperations = [holdsParcel, sendParcel, takeParcel];
 
-async function inRepository<T>({ env, id }: AtSite, work: (git: Git, scratch: string) => Promise<T>): Promise<T> {
+async function packParcel(git: Git, scratch: string, parcel: Parcel): Promise<string> {
+  if (!parcel.isExtra) return packWholeHistory(git, scratch, parcel.root);
+  return packObjects(git, scratch, await objectsOf(git, parcel));
+}
+
+async function inRepository<T>(
+  parcel: Parcel,
+  { env, id }: AtSite,
+  work: (repository: { git: Git; gitDir: string }, scratch: string) => Promise<T>,
+): Promise<T> {
   const folders = siteFolders(env, id);
-  const { git } = await openSiteRepository(folders, env);
+  const repository = await (parcel.isExtra ? openExtra(folders, parcel, env) : openSiteRepository(folders, env));
   const scratch = mkdtempSync(join(folders.project, 'passing-'));
   try {
-    return await work(git, scratch);
+    return await work(repository, scratch);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
