@@ -58,7 +58,7 @@ export async function measureClusterStart(): Promise<Row[]> {
     await until('the pods to be gone', async () => (await site.get('pods')).length === 0);
   });
   const measure = "`new --on` a cluster to Claude's prompt";
-  return [{ measure, peer: 'a Job, and `kubectl exec` with the agent', unit: 'ms', ...(await compare(3)), atMost: 2 }];
+  return [{ measure, peer: 'a Job, and `kubectl exec` with the agent', unit: 'ms', ...(await compare(7)), atMost: 2 }];
 }
 
 /** Points the world at a mock model, and returns the command that starts the agent without sandmux. */
