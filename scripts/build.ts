@@ -23,6 +23,7 @@ const LIBRARIES = {
   yaml: 'yaml',
   re2js: 're2js',
   asn1js: 'asn1js',
+  'fast-xml-parser': 'xml',
 };
 
 const common: BuildOptions = {
