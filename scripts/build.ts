@@ -14,6 +14,8 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 
 const PROGRAMS = { sandmux: 'src/cli/main.ts', window: 'src/cli/window.ts', supervisor: 'src/supervisor/entry.ts' };
+/** The program `sandmux` loads `run` for that one command. */
+const OWN_BUNDLES = { ...PROGRAMS, run: 'src/cli/launch/run.main.ts' };
 
 /** Large libraries that most commands do without. Each is a bundle of its own, loaded when it is first used. */
 const LIBRARIES = {
@@ -38,7 +40,7 @@ const common: BuildOptions = {
 
 rmSync(dist, { recursive: true, force: true });
 const builds = await Promise.all([
-  buildBundles(PROGRAMS, ['blessed', 'node-pty', ...Object.keys(LIBRARIES)]),
+  buildBundles(OWN_BUNDLES, ['blessed', 'node-pty', ...Object.keys(LIBRARIES)]),
   buildBundles(Object.fromEntries(Object.entries(LIBRARIES).map(([id, name]) => [name, id])), []),
   buildGuests(),
   buildPodPrograms(),
@@ -51,9 +53,10 @@ writeFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(root, met
 cpSync(join(root, 'src/image/files'), join(dist, 'image'), { recursive: true });
 // CommonJS starts some milliseconds sooner, and only it can be given a code cache.
 writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
-for (const name of Object.keys(PROGRAMS)) {
+for (const name of Object.keys(OWN_BUNDLES)) {
   const flags = name === 'supervisor' ? SUPERVISOR_FLAGS : [];
-  execaSync(process.execPath, [...flags, join(dist, `${name}.js`)], {
+  const call = name in PROGRAMS ? [join(dist, `${name}.js`)] : [join(dist, 'sandmux.js'), name];
+  execaSync(process.execPath, [...flags, ...call], {
     env: { SANDMUX_WARM_CACHE: '1' },
     extendEnv: false,
   });
@@ -116,7 +119,7 @@ function buildPodPrograms(): Promise<BuildResult> {
 }
 
 async function buildPrograms(): Promise<void> {
-  const hashes = [...Object.keys(PROGRAMS), ...Object.values(LIBRARIES)].map((name) => {
+  const hashes = [...Object.keys(OWN_BUNDLES), ...Object.values(LIBRARIES)].map((name) => {
     const content = readFileSync(join(dist, 'lib', `${name}.js`));
     return [name, createHash('sha256').update(content).digest('hex').slice(0, 12)];
   });

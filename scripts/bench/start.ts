@@ -16,7 +16,7 @@ export async function measureContainerStart(): Promise<Row[]> {
     const engine = runtimeOf(kind);
     const { image } = await world.json<{ image: string }>(['plan', '--json', '--runtime', engine, 'true']);
     const ours = ['sandmux', 'run', '--runtime', engine, 'true'];
-    const samples = await compare(world, 11, ours, [engine, 'run', '--rm', '--network', 'none', image, 'true']);
+    const samples = await compare(world, 21, ours, [engine, 'run', '--rm', '--network', 'none', image, 'true']);
     rows.push({
       measure: `\`run true\`, \`restricted\`, ${kind}`,
       peer: 'its `run --rm`',

@@ -7,5 +7,7 @@ const words = process.argv.slice(2);
 const isCommand =
   BUNDLE === 'sandmux' && /^[a-z]+$/.test(words[0] ?? '') && !words.some((word) => /^(-h|--help)$/.test(word));
 
-if (process.env.SANDMUX_WARM_CACHE) warmBundle(BUNDLE);
-else loadBundle(BUNDLE, isCommand ? words[0] : undefined);
+const bundle = BUNDLE === 'sandmux' && words[0] === 'run' ? 'run' : BUNDLE;
+
+if (process.env.SANDMUX_WARM_CACHE) warmBundle(bundle);
+else loadBundle(bundle, isCommand ? words[0] : undefined);

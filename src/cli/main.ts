@@ -1,42 +1,5 @@
-import './launch/head-start.ts';
-
-import { CommanderError } from 'commander';
-import { CommandNotFoundError, describeError, errorCode, SandmuxError } from '../base/errors.ts';
-import { note } from './output.ts';
+import { execute } from './execute.ts';
 import { createProgram } from './program.ts';
 import { reviveLinks } from './sites/revive.ts';
-import { sweepAndWarn } from './sweep.ts';
 
-let finished = false;
-let outputLost = false;
-const program = createProgram(process.argv[2]);
-program.hook('preAction', sweepAndWarn).hook('preAction', reviveLinks);
-
-// A reader that has had enough, as in `sandmux logs api | head`, is no failure, and no reason to leave work half done.
-process.stdout.on('error', (error) => {
-  if (errorCode(error) === 'EPIPE' || outputLost) return;
-  outputLost = true;
-  note(`the output could not be written: ${describeError(error)}`);
-});
-process.stderr.on('error', () => undefined);
-process.on('uncaughtException', (error) => process.exit(fail(error)));
-// Node exits with 0 when nothing is left to wait for, also in the middle of a command.
-process.once('beforeExit', () => {
-  if (!finished) process.exitCode = fail(new Error('the command ended before it was done'));
-  if (outputLost) process.exitCode ||= program.args[0] === 'run' ? 125 : 1;
-  // This spares Node the tearing down of its heap.
-  process.exit();
-});
-void program
-  .parseAsync()
-  .catch((error: unknown) => (process.exitCode = fail(error)))
-  .finally(() => (finished = true));
-
-/** Reports the failure and returns the exit code. `run` keeps the low codes for its command. */
-function fail(error: unknown): number {
-  const isRun = program.args[0] === 'run';
-  if (error instanceof CommanderError) return error.exitCode && (isRun ? 125 : 2);
-  note(process.env.SANDMUX_DEBUG && error instanceof Error ? String(error.stack) : describeError(error));
-  if (isRun) return error instanceof CommandNotFoundError ? 127 : 125;
-  return error instanceof SandmuxError ? error.exitCode : 1;
-}
+execute(createProgram(process.argv[2]).hook('preAction', reviveLinks));

@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { UsageError } from '../base/errors.ts';
 import { suggest } from '../config/suggest.ts';
 import { agentCommands } from './agents/commands.ts';
@@ -9,6 +9,7 @@ import { mcpCommands } from './mcp/commands.ts';
 import { policyCommands } from './policy/commands.ts';
 import { promptCommands } from './prompts/commands.ts';
 import { reviewCommands } from './review/commands.ts';
+import { rootCommand } from './root.ts';
 import { sessionCommands } from './sessions/commands.ts';
 import { settingsCommands } from './settings/commands.ts';
 import { signInCommands } from './sign-in/commands.ts';
@@ -35,17 +36,13 @@ const groups = [
   ['This machine:', doctorCommands],
 ] as const;
 
-/** The tree of commands. Help, completions and the reference page all come from it. A launch gets only its own group. */
+/** The tree of commands. Help, completions and the reference page all come from it. `new` gets only its own group. */
 export function createProgram(called?: string): Command {
-  const program = new Command('sandmux')
+  const program = rootCommand()
     .description(`${packageJson.description}.\nWith no command it opens the dashboard.`)
     .version(packageJson.version)
-    .option('--popup', 'open a dashboard here that closes once a session is chosen')
-    .exitOverride()
-    .enablePositionalOptions()
-    .showHelpAfterError('  Add --help to see how it is called.')
-    .configureOutput({ outputError: (text, write) => write(text.replace(/^error: /, 'sandmux: ')) });
-  const needed = called === 'new' || called === 'run' ? groups.slice(0, 1) : groups;
+    .option('--popup', 'open a dashboard here that closes once a session is chosen');
+  const needed = called === 'new' ? groups.slice(0, 1) : groups;
   for (const [heading, declare] of needed) declare(program.commandsGroup(heading));
   return program.helpCommand(true).allowExcessArguments().action(openDashboard);
 }

@@ -2,7 +2,7 @@ import { describeError, SandmuxError } from '../base/errors.ts';
 import { shortenHome } from '../base/paths.ts';
 import type { Session } from '../records/session.ts';
 import { removeSession, UnsavedWorkError } from '../sessions/remove.ts';
-import { unsavedWork } from '../sessions/review/lifecycle.ts';
+import { unsavedWork } from '../sessions/review/drop-work.ts';
 import type { MainScreen } from './actions.ts';
 import { counted, named } from './board/labels.ts';
 import { busy, choose, confirm } from './ui/dialogs.ts';

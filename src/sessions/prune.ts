@@ -11,7 +11,7 @@ import type { Session } from '../records/session.ts';
 import { unfinishedWork } from './prompts.ts';
 import { removeSession } from './remove.ts';
 import { withCurrentBases } from './review/bases.ts';
-import { unsavedWork } from './review/lifecycle.ts';
+import { unsavedWork } from './review/drop-work.ts';
 import { openSessionStore, refresh, repositoryOf } from './review/open.ts';
 import { listAbandoned, removeAbandoned } from './site-work/remove.ts';
 import { removeCache, unusedCaches } from './unused-caches.ts';

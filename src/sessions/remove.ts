@@ -8,7 +8,7 @@ import { filesDir, recordFile, stateFile } from '../records/paths.ts';
 import type { Session } from '../records/session.ts';
 import { forgetVariables } from './kept-variables.ts';
 import { withRecordsLock } from './names.ts';
-import { dropWork, unsavedWork } from './review/lifecycle.ts';
+import { dropWork, unsavedWork } from './review/drop-work.ts';
 import { followMove } from './review/moved.ts';
 import { repositoryOf, whyNoRepository } from './review/open.ts';
 import { stopSession } from './stop.ts';

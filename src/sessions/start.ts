@@ -126,7 +126,7 @@ export async function startSession(launch: Launch, onProgress?: (text: string) =
   if (!standby) claimRunDir(env, launch.plan);
   let registered: Registration | undefined;
   try {
-    const worktrees = launch.plan.worktree && (await import('./review/lifecycle.ts'));
+    const worktrees = launch.plan.worktree && (await import('./review/create-worktree.ts'));
     // Before all slow work, so that the session is listed, and can be stopped, from here on.
     registered = await register(launch, (sessions) => worktrees?.refuseTakenWorktree(launch.plan, sessions));
     const { name, state, ticket } = registered;

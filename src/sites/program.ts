@@ -11,7 +11,8 @@ import { run } from '../base/run.ts';
 
 const OWN_FILES = ['dist', 'package.json', 'sandbox.toml', 'src/agents/agents.toml'];
 const PTY_FILES = ['package.json', 'LICENSE', 'lib', 'prebuilds'];
-const NOT_NEEDED = /\/(dist\/cache|prebuilds\/win32-\w+)$/;
+/** A site has no `run`, no dashboard and no queue of its own. */
+const NOT_NEEDED = /\/(dist\/cache|dist\/lib\/(run|window)\.js|prebuilds\/win32-\w+)$/;
 
 /** This sandmux, as it is sent to a site. */
 export interface Program {

@@ -1,9 +1,9 @@
-import { InvalidArgumentError, Option } from 'commander';
-import { UsageError } from '../../base/errors.ts';
+import { InvalidArgumentError } from 'commander';
 import type { GroupShape } from '../../sessions/tasks/group.ts';
 import type { CommandGroup } from '../command.ts';
 import { JSON_FLAG } from '../output.ts';
-import { type LaunchOptions, toRequest, withLaunchOptions } from './options.ts';
+import { type LaunchOptions, onlyForNew, toRequest, withLaunchOptions } from './options.ts';
+import { runCommand } from './run-command.ts';
 
 const MAX_COUNT = 100;
 
@@ -28,11 +28,7 @@ export const launchCommands: CommandGroup = (program) => {
       await (await import('./new.ts')).newSession(request, options, standby);
     });
 
-  withLaunchOptions(program.command('run').description('the same launch in this terminal, without tmux'))
-    .addOption(onlyForNew())
-    .action(async (command: string[], options: LaunchOptions) =>
-      (await import('./run.ts')).run(toRequest(command, options)),
-    );
+  runCommand(program);
 
   withLaunchOptions(program.command('plan').description('show what a launch would do, and start nothing'))
     .addOption(onlyForNew())
@@ -41,15 +37,6 @@ export const launchCommands: CommandGroup = (program) => {
       (await import('./plan.ts')).showPlan(toRequest(command, options), options),
     );
 };
-
-function onlyForNew(): Option {
-  return new Option('--on <site>').hideHelp().argParser((site) => {
-    throw new UsageError(
-      '--on is only for `sandmux new`: `run` and `plan` are for this machine',
-      `\`sandmux site test ${site}\` tries a profile there, and \`sandmux new --on ${site} --attach\` starts a session.`,
-    );
-  });
-}
 
 function wholeNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_COUNT) return Number(text);

@@ -2,5 +2,4 @@
 // not known yet, so PATH is not searched.
 import { startHelperEarly } from '../../runtimes/bwrap/helper.ts';
 
-const [command, ...words] = process.argv.slice(2);
-if (command === 'run' && !words.some((word) => word.startsWith('--runtime'))) startHelperEarly({}, []);
+if (!process.argv.some((word) => word.startsWith('--runtime'))) startHelperEarly({}, []);

@@ -59,3 +59,12 @@ function port(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535) return Number(text);
   throw new InvalidArgumentError("Give the sandbox's port, from 1 to 65535. The host's is chosen for you.");
 }
+
+export function onlyForNew(): Option {
+  return new Option('--on <site>').hideHelp().argParser((site) => {
+    throw new UsageError(
+      '--on is only for `sandmux new`: `run` and `plan` are for this machine',
+      `\`sandmux site test ${site}\` tries a profile there, and \`sandmux new --on ${site} --attach\` starts a session.`,
+    );
+  });
+}

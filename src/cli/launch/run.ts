@@ -12,7 +12,8 @@ export async function run(request: LaunchRequest): Promise<void> {
   const { runInline } = await import('../../supervisor/inline.ts');
   let plan = await planLaunch({ request, env, prompter: terminalPrompter(), purpose: 'inline' });
   dropEarlyHelperUnlessFor(plan.runtime);
-  if (plan.worktree) plan = await (await import('../../sessions/review/lifecycle.ts')).createWorktree(plan, env, note);
+  if (plan.worktree)
+    plan = await (await import('../../sessions/review/create-worktree.ts')).createWorktree(plan, env, note);
   for (const warning of plan.warnings) warn(warning);
   const { exitCode, error } = await runInline(plan, env);
   if (error) note(error);

@@ -30,7 +30,7 @@ import { listSessions } from '../../records/list.ts';
 import { readSession } from '../../records/read.ts';
 import { callSite } from '../../sites/client.ts';
 import { openSite } from '../../sites/table.ts';
-import { refuseTakenWorktree } from '../review/lifecycle.ts';
+import { refuseTakenWorktree } from '../review/create-worktree.ts';
 import type { SiteLaunch } from '../sites/plan.ts';
 import type { Caller } from '../start.ts';
 import { conversationNote, type CopiedConversation } from './conversation.ts';

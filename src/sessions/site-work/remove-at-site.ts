@@ -17,7 +17,7 @@ import { readSession } from '../../records/read.ts';
 import { operation } from '../../sites/operation.ts';
 import { text } from '../../sites/snapshot.ts';
 import { removeSession } from '../remove.ts';
-import { unsavedWork } from '../review/lifecycle.ts';
+import { unsavedWork } from '../review/drop-work.ts';
 import { type InProject, withProjectLock } from './receive.ts';
 
 /** What removing the session would lose beside the commits of its branch, and the last of those. */

@@ -14,7 +14,7 @@ import { callOffStart } from '../../records/call-off.ts';
 import type { Session } from '../../records/session.ts';
 import { callSite } from '../../sites/client.ts';
 import { UnsavedWorkError } from '../remove.ts';
-import { dropWork, unsavedFiles } from '../review/lifecycle.ts';
+import { dropWork, unsavedFiles } from '../review/drop-work.ts';
 import { withBranch } from '../review/merge.ts';
 import { forgetSession } from '../sites/forget.ts';
 import { stopAtSite } from '../sites/operations.ts';

@@ -4,7 +4,7 @@ import { inWords, suggest } from '../../config/suggest.ts';
 import type { LaunchRequest } from '../../pipeline/request.ts';
 import { listSessions } from '../../records/list.ts';
 import type { Session } from '../../records/session.ts';
-import { refuseTakenWorktree } from '../review/lifecycle.ts';
+import { refuseTakenWorktree } from '../review/create-worktree.ts';
 import { type Caller, type Launch, planSession } from '../start.ts';
 
 /** With both, each agent gets `count` sessions. */
