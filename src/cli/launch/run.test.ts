@@ -80,12 +80,12 @@ test('the host runtime says what it is', async () => {
   assert.match(stderr, 'no sandbox');
 });
 
-test('a plain run loads none of the large libraries', async () => {
+test('a plain run loads its own bundle and none of the large libraries', async () => {
   const world = new World();
   const spy = `const fs = require('fs'), read = fs.readFileSync;
     fs.readFileSync = (file, ...rest) => (/dist.lib/.test(file) && console.log(file.split('/').pop()), read(file, ...rest));`;
   const env = { NODE_OPTIONS: `--require ${world.write('../spy.cjs', spy)}` };
-  assert.is(await world.ok(['run', 'true'], { env }), 'sandmux.js');
+  assert.is(await world.ok(['run', 'true'], { env }), 'run.js');
 });
 
 test.run();
