@@ -88,6 +88,19 @@ for (const [title, { ready, header, env, args = [] }] of Object.entries(CASES)) 
   });
 }
 
+test("Claude does not take another session's start for a crash of its own", async () => {
+  const model = await startModelServer();
+  const world = new World({ realAgents: true, env: { ...FAKE_KEYS, ANTHROPIC_BASE_URL: model.url } });
+  for (const name of ['a', 'b']) {
+    await world.ok(['new', '-n', name, '--prompt', 'Hello', 'claude']);
+    await world.ok(['wait', name]);
+    const logs = await world.ok(['logs', name]);
+    assert.match(logs, 'Mock reply');
+    assert.not.match(logs, 'fullscreen renderer');
+    assert.equal(filesHolding(world.dataDir, ['fullscreenBootPending']), []);
+  }
+});
+
 test('the stand-in for Vibe gets a placeholder, its switch, its settings and the notices', async () => {
   const world = new World({ env: { MISTRAL_API_KEY: 'fake-mistral-key' } });
   const standIn = installStandIn(world, 'vibe');

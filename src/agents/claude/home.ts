@@ -8,7 +8,9 @@ export const KEY_VARIABLES = shippedEntry('claude').key_variables ?? [];
 
 export const home: Quirks['home'] = {
   settings: {
-    [STATE_FILE]: ['customApiKeyResponses', 'primaryApiKey', 'oauthAccount'],
+    // `fullscreenBootPending` names the process that is starting. Another sandbox cannot see that process, so its Claude
+    // would count a crash, and turn the fullscreen renderer off after two.
+    [STATE_FILE]: ['customApiKeyResponses', 'primaryApiKey', 'oauthAccount', 'fullscreenBootPending'],
     [SETTINGS_FILE]: ['env.ANTHROPIC_API_KEY', 'env.ANTHROPIC_AUTH_TOKEN', 'env.CLAUDE_CODE_OAUTH_TOKEN'],
   },
   aliases: { '.claude.json': STATE_FILE },
