@@ -24,6 +24,10 @@ export class Failures {
   private workSeen = 0;
   /** `Infinity` during a turn. */
   private verdictBy = -Infinity;
+  /** When work or a failure was last noticed. */
+  private noticedAt = -Infinity;
+  /** The error that the idle screen last showed. */
+  private shown?: string;
   /** Set while the agent asks what to do about the failure, and from our answer until the turn has ended. */
   private dialog?: 'open' | 'closing';
 
@@ -52,11 +56,12 @@ export class Failures {
 
   /** `delivering` means that a prompt is on its way, so the screen still shows the turn before. */
   update(view: View, delivering: boolean): void {
-    const { activity, steady, workSeen, inCommand } = this.monitor;
+    const { activity, steady, workSeen, inCommand, lastTypedAt } = this.monitor;
     const now = performance.now();
     if (this.dialog === 'closing') return this.awaitEndOfTurn();
     if (workSeen > this.workSeen) {
       this.workSeen = workSeen;
+      this.noticedAt = now;
       this.verdictBy = Infinity;
       if (activity === 'working' && !inCommand) this.clear();
     }
@@ -64,8 +69,11 @@ export class Failures {
     this.followDialog(view);
     if (activity !== 'idle') return;
     this.verdictBy = Math.min(this.verdictBy, now + VERDICT_MS);
-    const message = now < this.verdictBy ? this.read(view) : undefined;
-    if (message !== undefined) this.raise(message);
+    const message = this.read(view);
+    // A typed prompt can fail before any sign of work is drawn. Its only trace is then an error that was not there.
+    const answersTyping = lastTypedAt > this.noticedAt && !inCommand && message !== this.shown;
+    this.shown = message;
+    if (message !== undefined && (now < this.verdictBy || answersTyping)) this.raise(message);
   }
 
   /** The dialog stays for the user to answer. It is closed once they continue, skip the turn or send another prompt. */
@@ -99,6 +107,7 @@ export class Failures {
   private raise(message: string): void {
     const { session, monitor } = this;
     const { name = '', plan, state } = session;
+    this.noticedAt = performance.now();
     const masked = printable(maskSecrets([message], plan).join(''));
     const failure = explainFailure(masked, { name, agent: plan.agent, compact: monitor.rules?.compactCommand });
     if (failure.cause === state.failedTurn?.cause) return;
