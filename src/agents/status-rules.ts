@@ -4,7 +4,7 @@ import type { Pattern } from './pattern.ts';
 export interface View {
   title: string;
   /** What the program last said of itself through OSC 7501. */
-  report?: 'working' | 'blocked' | 'idle' | 'error';
+  report?: 'working' | 'blocked' | 'idle' | 'done' | 'error';
   /** The message that came with that. */
   reportText?: string;
   /** Whether it has a progress bar up, through OSC 9;4. */

@@ -63,32 +63,38 @@ test('a failed turn holds its queue across commands and a restart, until it is c
   }
 });
 
-test('a typed prompt that fails before any sign of work is drawn is a failed turn', async () => {
-  const settings = `[agents.quick]
-    command = "quick"
-    working_pattern = "never shown"
-    input_pattern = "^> ?"
-    failed_pattern = "^Error: (.*)"`;
-  const world = new World({ settings });
-  const script = `while printf '> '; read -r line; do [ "$line" = good ] && echo Done || echo "Error: $line"; done`;
-  world.write(join(world.bin, 'quick'), `#!/bin/sh\n${script}`, 0o755);
-  await world.ok(['new', '-n', 'a', 'quick']);
-  await world.untilStatus('a', 'idle');
-  const session = () => findSession(world.env, 'a');
-  const type = (text) => world.tmux('send-keys', '-t', session().state.tmux.pane, text, 'Enter');
+const QUICK_AGENT = `[agents.quick]
+command = "quick"
+working_pattern = "never shown"
+input_pattern = "^> ?"
+failed_pattern = "^Error: (.*)"`;
 
-  for (const cause of ['no credit', 'no model']) {
-    await type(cause);
-    await world.untilStatus('a', 'waiting');
-    const [item] = session().state.inbox;
-    assert.match(item.detail, cause);
-    await request(session(), 'answer', item.id, 's');
+for (const [how, report] of [
+  ['with no sign of work', ':'],
+  ['while the agent reports only that it is idle again', 'printf "\\033]7501;state=%s\\007" working idle'],
+]) {
+  test(`a typed prompt that fails ${how} is a failed turn`, async () => {
+    const world = new World({ settings: QUICK_AGENT });
+    const turn = `${report}; [ "$line" = good ] && echo Done || echo "Error: $line"`;
+    world.write(join(world.bin, 'quick'), `#!/bin/sh\nwhile printf '> '; read -r line; do ${turn}; done`, 0o755);
+    await world.ok(['new', '-n', 'a', 'quick']);
     await world.untilStatus('a', 'idle');
-  }
-  await type('good');
-  await world.untilLogs('a', 'Done');
-  assert.is(await world.ok(['wait', 'a']), 'idle');
-});
+    const session = () => findSession(world.env, 'a');
+    const type = (text) => world.tmux('send-keys', '-t', session().state.tmux.pane, text, 'Enter');
+
+    for (const cause of ['no credit', 'no model']) {
+      await type(cause);
+      await world.untilStatus('a', 'waiting');
+      const [item] = session().state.inbox;
+      assert.match(item.detail, cause);
+      await request(session(), 'answer', item.id, 's');
+      await world.untilStatus('a', 'idle');
+    }
+    await type('good');
+    await world.untilLogs('a', 'Done');
+    assert.is(await world.ok(['wait', 'a']), 'idle');
+  });
+}
 
 test("an answer picks the option that it names in Claude Code's dialog for adding a directory", async () => {
   const { world } = await talkingWorld();

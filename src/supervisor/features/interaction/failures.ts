@@ -100,8 +100,9 @@ export class Failures {
 
   private read(view: View): string | undefined {
     const shown = this.monitor.rules?.failure?.(view);
-    if (!view.report) return shown;
-    return view.report === 'error' ? view.reportText || (shown ?? '') : undefined;
+    if (view.report === 'error') return view.reportText || (shown ?? '');
+    // If a key is pressed just as a turn ends, Codex reports only `idle`, whichever way it ended.
+    return view.report === 'done' ? undefined : shown;
   }
 
   private raise(message: string): void {

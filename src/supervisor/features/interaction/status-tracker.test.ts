@@ -32,6 +32,17 @@ test('a custom command that reports its state is believed', async () => {
   assert.is(await after('\x1b]9;4;3\x07\x1b]9;4;0\x07', 2000), 'idle');
 });
 
+test('how a turn ended stands until the program reports new work', async () => {
+  const screen = new Screen(40, 10);
+  const reported = async (...states) => {
+    await screen.write(states.map((state) => `\x1b]7501;state=${state}\x07`).join(''));
+    return [screen.view().report, screen.view().reportText];
+  };
+  assert.equal(await reported('working', `error:msg=${btoa('no credit')}`, 'idle'), ['error', 'no credit']);
+  assert.equal(await reported('working', 'done', 'idle'), ['done', '']);
+  assert.equal(await reported('working', 'idle'), ['idle', '']);
+});
+
 test('an agent that is slow to start is not idle, and its first-run dialog is a question', async () => {
   const { status } = agents.claude.interaction;
   assert.is(await after('\x1b[?2004h', 120_000, status), 'starting');
