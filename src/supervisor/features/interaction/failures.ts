@@ -101,7 +101,7 @@ export class Failures {
   private read(view: View): string | undefined {
     const shown = this.monitor.rules?.failure?.(view);
     if (view.report === 'error') return view.reportText || (shown ?? '');
-    // If a key is pressed just as a turn ends, Codex reports only `idle`, whichever way it ended.
+    // A key press makes Codex report `idle` in place of an error, which then shows only on the screen.
     return view.report === 'done' ? undefined : shown;
   }
 

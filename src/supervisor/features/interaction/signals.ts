@@ -56,8 +56,8 @@ export class Signals {
       Object.assign(this, { setupDone: true, title: '', report: undefined, inProgress: false });
     }
     if (!state || fields.has('id')) return;
-    // Codex goes back to `idle` at the next key press, which changes nothing about how the turn ended.
-    if (state === 'idle' && (this.report === 'done' || this.report === 'error')) return;
+    // Codex goes back to `idle` at the next key press, but its turn has still succeeded.
+    if (state === 'idle' && this.report === 'done') return;
     // A key that is refused blocks Claude Code, but opens no dialog.
     this.report = state === 'blocked' && fields.get('kind') === 'auth' ? 'error' : REPORTS.get(state);
     if (this.report === 'error') this.errors++;

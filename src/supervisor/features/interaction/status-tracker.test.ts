@@ -32,13 +32,14 @@ test('a custom command that reports its state is believed', async () => {
   assert.is(await after('\x1b]9;4;3\x07\x1b]9;4;0\x07', 2000), 'idle');
 });
 
-test('how a turn ended stands until the program reports new work', async () => {
+test('a reported success stands until new work, and a program can take its error back', async () => {
   const screen = new Screen(40, 10);
   const reported = async (...states) => {
     await screen.write(states.map((state) => `\x1b]7501;state=${state}\x07`).join(''));
     return [screen.view().report, screen.view().reportText];
   };
-  assert.equal(await reported('working', `error:msg=${btoa('no credit')}`, 'idle'), ['error', 'no credit']);
+  assert.equal(await reported('working', `error:msg=${btoa('no credit')}`), ['error', 'no credit']);
+  assert.equal(await reported('idle'), ['idle', '']);
   assert.equal(await reported('working', 'done', 'idle'), ['done', '']);
   assert.equal(await reported('working', 'idle'), ['idle', '']);
 });
